@@ -281,6 +281,13 @@ INSERT INTO HF_INBOX (writer_id, post_no, content_length, content) VALUES (?, ?,
 -- statements.pagePosts (leave the row limit out of an override)
 SELECT * FROM (SELECT writer_id, post_no, content_length, content FROM HF_INBOX ORDER BY writer_id, post_no) WHERE ROWNUM <= 256;
 
+-- statements.pageWritersPosts (leave the row limit out of an override)
+SELECT * FROM (SELECT writer_id, post_no, content_length, content FROM HF_INBOX
+WHERE writer_id = ? AND post_no <= ? ORDER BY writer_id, post_no) WHERE ROWNUM <= 256;
+
+-- statements.lastPosts
+SELECT writer_id, MAX(post_no) FROM HF_INBOX GROUP BY writer_id ORDER BY writer_id;
+
 -- statements.deletePost
 DELETE FROM HF_INBOX WHERE writer_id = ? AND post_no = ?;
 

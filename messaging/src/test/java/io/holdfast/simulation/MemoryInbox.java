@@ -7,7 +7,10 @@ import io.holdfast.internal.store.InboxRow;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.simulation.MemoryDatabase.Defect;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 
 /** The inbox of the in-memory Store. */
 record MemoryInbox(Connection connection) implements Inbox {
@@ -43,11 +46,29 @@ record MemoryInbox(Connection connection) implements Inbox {
     }
 
     @Override
+    public List<End> ends() {
+        return connection.read("inbox ends", tables -> {
+            Map<String, End> ends = new LinkedHashMap<>();
+            tables.inbox.forEach(row -> ends.put(row.writer(), new End(row.writer(), row.number())));
+            return List.copyOf(ends.values());
+        });
+    }
+
+    @Override
     public Page read() {
+        return read(row -> true);
+    }
+
+    @Override
+    public Page read(End end) {
+        return read(row -> row.writer().equals(end.writer()) && row.number() <= end.number());
+    }
+
+    private Page read(Predicate<InboxRow> wanted) {
         return connection.read("inbox", tables -> {
             List<InboxRow> rows = new ArrayList<>();
             long bytes = 0;
-            for (InboxRow row : tables.inbox) {
+            for (InboxRow row : tables.inbox.stream().filter(wanted).toList()) {
                 bytes += row.content().length();
                 if (rows.size() == PAGE_ROWS || (bytes > PAGE_BYTES && !rows.isEmpty())) {
                     return new Page(rows, true);

@@ -427,6 +427,24 @@ public abstract class StoreContract {
         }
 
         @Test
+        void canBeReadByWriterUpToWhereEachStoodAtOneMoment() {
+            Poster other = new Poster("w2");
+            other.post(store, sending(message("c")));
+            post(Change.merge(List.of(sending(message("a")), sending(message("b")))));
+
+            List<Inbox.End> ends = store.inbox().ends();
+            post(sending(message("later")));
+
+            assertThat(ends).containsExactly(new Inbox.End("w1", 2), new Inbox.End("w2", 1));
+            assertThat(store.inbox().read(ends.get(0)).rows())
+                    .extracting(InboxRow::number)
+                    .containsExactly(1L, 2L);
+            assertThat(store.inbox().read(ends.get(1)).rows())
+                    .extracting(InboxRow::writer)
+                    .containsExactly("w2");
+        }
+
+        @Test
         void areCountedSoThatARetryAddsNothing() {
             Batch first = new Batch(1, 0, sending(message("1")));
             assertThat(store.inbox().wasPosted("w1", 1)).isFalse();

@@ -17,7 +17,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -45,14 +44,17 @@ final class InboxDrain {
     private final GroupCommit writer;
     private final Runner runner;
     private final Deque<Waiter> waiters = new ArrayDeque<>();
-    /** The Outbox's count at the last time that the inbox was drained to its end. */
+    /** The Outbox's count at the start of the last round that has ended. */
     private volatile long drainedThrough = -1;
 
     private @Nullable String stopReason;
 
     // These belong to the drain's thread.
     private final Deque<InboxRow> rows = new ArrayDeque<>();
-    private OptionalLong endOfInbox = OptionalLong.empty();
+    /** What is left of a round: all that was in the inbox at one moment, when that was more than a page. */
+    private final Deque<Inbox.End> round = new ArrayDeque<>();
+
+    private long postedBeforeRound;
     private @Nullable CompletableFuture<Void> writing;
     private Way way = Way.WITH_ITS_PAGE;
     private String refusal = "";
@@ -141,7 +143,7 @@ final class InboxDrain {
                     e);
             failing = true;
             rows.clear();
-            endOfInbox = OptionalLong.empty();
+            round.clear();
             return LONGEST_POLL_NANOS;
         }
     }
@@ -164,20 +166,32 @@ final class InboxDrain {
             return LONGEST_POLL_NANOS;
         }
         failing = false;
-        if (endOfInbox.isEmpty()) {
+        if (!round.isEmpty()) {
             return Worker.AGAIN;
         }
-        drainedThrough = endOfInbox.getAsLong();
+        drainedThrough = postedBeforeRound;
         endWaiters(waiter -> waiter.posted() <= drainedThrough, null);
         pollNanos = Math.min(pollNanos * 2, LONGEST_POLL_NANOS);
         return pollNanos;
     }
 
+    /** A round leaves newer rows to the next one, so that a busy writer starves neither the others nor the master. */
     private void read() {
-        long posted = services.outbox().posted();
-        Inbox.Page page = services.store().inbox().read();
+        Inbox inbox = services.store().inbox();
+        Inbox.Page page;
+        if (round.isEmpty()) {
+            postedBeforeRound = services.outbox().posted();
+            page = inbox.read();
+            if (page.more()) {
+                round.addAll(inbox.ends());
+            }
+        } else {
+            page = inbox.read(round.element());
+            if (!page.more()) {
+                round.remove();
+            }
+        }
         rows.addAll(page.rows());
-        endOfInbox = page.more() ? OptionalLong.empty() : OptionalLong.of(posted);
         way = rows.stream().anyMatch(row -> row.post() instanceof Post.Unreadable) ? Way.ALONE : Way.WITH_ITS_PAGE;
     }
 

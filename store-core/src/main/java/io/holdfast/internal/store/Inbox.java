@@ -21,4 +21,13 @@ public interface Inbox {
 
     /** Reads a bounded number of rows and bytes, but at least one row if there is any. */
     Page read();
+
+    /** The last row that one writer has waiting. */
+    record End(String writer, long number) {}
+
+    /** Lists them by writer, which takes as long as the inbox is deep. */
+    List<End> ends();
+
+    /** Like {@link #read()}, but only one writer's rows, and none past that end. */
+    Page read(End end);
 }

@@ -106,12 +106,28 @@ final class InboxTable implements Inbox {
     }
 
     @Override
+    public List<End> ends() {
+        return database.shared()
+                .read(link -> link.query(Sql.LAST_POSTS, row -> new End(row.getString(1), row.getLong(2))));
+    }
+
+    @Override
     public Page read() {
+        return read(Sql.PAGE_POSTS);
+    }
+
+    @Override
+    public Page read(End end) {
+        return read(Sql.PAGE_WRITERS_POSTS, end.writer(), end.number());
+    }
+
+    private Page read(Sql query, Object... values) {
         return database.shared().read(link -> {
             List<Stored> found = link.queryFirst(
                     PAGE_ROWS,
-                    Sql.PAGE_POSTS,
-                    row -> new Stored(row.getString(1), row.getLong(2), row.getInt(3), link.bytes(row, 4)));
+                    query,
+                    row -> new Stored(row.getString(1), row.getLong(2), row.getInt(3), link.bytes(row, 4)),
+                    values);
             List<InboxRow> rows = new ArrayList<>();
             long bytes = 0;
             for (Stored stored : found) {

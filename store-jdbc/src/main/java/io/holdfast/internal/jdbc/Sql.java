@@ -89,6 +89,10 @@ enum Sql {
 
     INSERT_POST("INSERT INTO {prefix}INBOX (writer_id, post_no, content_length, content) VALUES (?, ?, ?, ?)"),
     PAGE_POSTS("SELECT writer_id, post_no, content_length, content FROM {prefix}INBOX ORDER BY writer_id, post_no"),
+    PAGE_WRITERS_POSTS("""
+            SELECT writer_id, post_no, content_length, content FROM {prefix}INBOX
+            WHERE writer_id = ? AND post_no <= ? ORDER BY writer_id, post_no"""),
+    LAST_POSTS("SELECT writer_id, MAX(post_no) FROM {prefix}INBOX GROUP BY writer_id ORDER BY writer_id"),
     DELETE_POST("DELETE FROM {prefix}INBOX WHERE writer_id = ? AND post_no = ?"),
 
     INSERT_WRITER("INSERT INTO {prefix}WRITER (writer_id, last_batch, inquiries) VALUES (?, 0, 0)"),
@@ -120,6 +124,6 @@ enum Sql {
 
     /** Says whether it is only ever run through the Dialect's row limit. */
     boolean isPaged() {
-        return this == PAGE_MESSAGES || this == UNUSED_BODIES || this == PAGE_POSTS;
+        return this == PAGE_MESSAGES || this == UNUSED_BODIES || this == PAGE_POSTS || this == PAGE_WRITERS_POSTS;
     }
 }

@@ -1,0 +1,45 @@
+package io.holdfast.jms;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Post;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreProvider;
+import io.holdfast.testkit.Poster;
+import io.holdfast.testkit.Samples;
+import java.util.Collections;
+import org.junit.jupiter.api.Test;
+
+class BusyInboxTest extends OnRiggedStore {
+    private static final int ROWS = 600;
+
+    private static Change sending(DestinationName queue, int rows) {
+        return Change.merge(
+                Collections.nCopies(rows, Change.posting(new Post.Send(Samples.adds(queue, Samples.message("m"))))));
+    }
+
+    @Test
+    void aWriterThatKeepsItFullHoldsUpNeitherALaterWriterNorTheMastersOwnSends() throws Exception {
+        try (Store other = StoreProvider.storeFor(Settings.of(store.derby))) {
+            other.open();
+            Poster busy = new Poster("a");
+            DestinationName flood = DestinationName.queue("flood");
+            busy.post(other, sending(flood, ROWS));
+            new Poster("b").post(other, sending(DestinationName.queue("quiet"), 1));
+            store.rig("write", (call, arguments) -> {
+                busy.post(other, sending(flood, ROWS));
+                return call.call();
+            });
+
+            start().send("own");
+
+            assertThat(other.depths())
+                    .extracting(depth -> depth.destination().name())
+                    .contains("quiet", "orders");
+            store.mend();
+        }
+    }
+}

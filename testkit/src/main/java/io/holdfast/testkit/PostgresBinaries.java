@@ -18,7 +18,17 @@ final class PostgresBinaries {
     private PostgresBinaries() {}
 
     static Optional<Path> find() {
-        return Workplace.findPrograms(PROPERTY, debianNewestFirst(), PostgresBinaries::holdsServer);
+        return Workplace.findPrograms(PROPERTY, debianNewestFirst(), PostgresBinaries::holdsServer)
+                .map(PostgresBinaries::pastLinks);
+    }
+
+    /** A folder on the PATH may link to only some of the programs. */
+    private static Path pastLinks(Path folder) {
+        try {
+            return folder.resolve("initdb").toRealPath().resolveSibling(".");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static boolean holdsServer(Path folder) {

@@ -21,11 +21,13 @@ public final class PostgresServer implements DatabaseServer {
     private final Path binaries;
     private final Workplace place = new Workplace("postgres");
     private final Path data = place.folder().resolve("data");
-    private final String password = UUID.randomUUID().toString();
+    private final String password;
     private int databases;
 
-    private PostgresServer(Path binaries) {
+    private PostgresServer(Path binaries, String password) {
         this.binaries = binaries;
+        this.password = password;
+        Runtime.getRuntime().addShutdownHook(new Thread(this::close, "postgres-cleanup"));
     }
 
     /**
@@ -38,14 +40,41 @@ public final class PostgresServer implements DatabaseServer {
                         "PostgreSQL's initdb and pg_ctl were not found; install the server, or name their folder with -D"
                                 + PostgresBinaries.PROPERTY));
         try {
-            PostgresServer server = new PostgresServer(binaries);
-            Runtime.getRuntime().addShutdownHook(new Thread(server::close, "postgres-cleanup"));
+            PostgresServer server =
+                    new PostgresServer(binaries, UUID.randomUUID().toString());
             server.initialise();
             server.start();
             return server;
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot set up PostgreSQL from " + binaries, e);
         }
+    }
+
+    /** Starts a copy that follows this server, which from then on confirms no commit until the copy has it. */
+    public PostgresServer startSynchronousReplica() throws IOException {
+        PostgresServer replica = new PostgresServer(binaries, password);
+        replica.handOver(replica.place.folder());
+        replica.run(
+                "pg_basebackup",
+                "--pgdata=" + replica.data,
+                "--write-recovery-conf",
+                "--checkpoint=fast",
+                "--no-sync",
+                "--dbname=host=127.0.0.1 port=%d user=%s password=%s".formatted(port(), USER, password));
+        Files.writeString(
+                replica.data.resolve("postgresql.conf"),
+                "port = %d%n".formatted(replica.port()),
+                StandardOpenOption.APPEND);
+        replica.start();
+        execute(url("postgres"), "ALTER SYSTEM SET synchronous_standby_names = '*'");
+        stop();
+        start();
+        return replica;
+    }
+
+    /** Makes a replica writable. */
+    public void promote() {
+        run("pg_ctl", "promote", "--wait", "--pgdata=" + data);
     }
 
     @Override
@@ -102,13 +131,9 @@ public final class PostgresServer implements DatabaseServer {
     }
 
     private synchronized void initialise() throws IOException {
-        Path folder = place.folder();
         Path passwordFile = place.write("password", password);
-        if (Workplace.ROOT) {
-            var owner = folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("postgres");
-            Files.setOwner(folder, owner);
-            Files.setOwner(passwordFile, owner);
-        }
+        handOver(place.folder());
+        handOver(passwordFile);
         // --no-sync spares only initdb's own flush; the server runs with fsync on.
         run(
                 "initdb",
@@ -127,6 +152,13 @@ public final class PostgresServer implements DatabaseServer {
                 synchronous_commit = on
                 max_prepared_transactions = 100
                 """.formatted(port()), StandardOpenOption.APPEND);
+    }
+
+    private void handOver(Path file) throws IOException {
+        if (Workplace.ROOT) {
+            Files.setOwner(
+                    file, file.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("postgres"));
+        }
     }
 
     /** PostgreSQL refuses to run as root, which then borrows the {@code postgres} account. */

@@ -26,6 +26,7 @@
     <module>messaging</module>
     <module>rar</module>
     <module>cli</module>
+    <module>benchmarks</module>
     <module>ear-sample</module>
     <module>arquillian-tests</module>
   </modules>
@@ -385,6 +386,18 @@
     <profile>
       <!-- Runs the sample in WildFly instead of the tests; arquillian-tests holds the rest of this profile. -->
       <id>demo</id>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Runs a benchmark instead of the tests; benchmarks holds the rest of this profile. -->
+      <id>benchmark</id>
+      <activation>
+        <property>
+          <name>benchmark</name>
+        </property>
+      </activation>
       <properties>
         <skipTests>true</skipTests>
       </properties>

@@ -1,0 +1,162 @@
+package io.holdfast.benchmarks.failover;
+
+import io.holdfast.jms.HoldfastConnectionFactory;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSRuntimeException;
+import jakarta.jms.Message;
+import jakarta.jms.XAJMSContext;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+
+/** What each node does whatever its role: it sends in three ways, and relays in two. */
+final class Load {
+    private static final Duration BETWEEN_SENDS = Duration.ofMillis(5);
+    private static final Duration AFTER_FAILURE = Duration.ofMillis(20);
+    private static final int RELAYED_AT_ONCE = 50;
+    private static final int PROMPT_DELIVERIES = 3;
+
+    private final HoldfastConnectionFactory factory;
+    private final String run;
+    private final Coordinator coordinator;
+    private final List<Thread> threads = new ArrayList<>();
+    private volatile boolean finishing;
+
+    Load(HoldfastConnectionFactory factory, String node, String run) {
+        this.factory = factory;
+        this.run = run;
+        this.coordinator = new Coordinator(node, run);
+    }
+
+    void start() {
+        repeat(factory::createXAContext, (context, round) -> {
+            coordinator.recover(context.getXAResource());
+            return false;
+        });
+        repeat(factory::createContext, (context, round) -> send(context, Route.ORDERED, "plain", round));
+        repeat(this::transacted, (context, round) -> send(context, Route.TWO_PHASE, "local", round));
+        repeat(factory::createXAContext, this::sendInTwoPhases);
+        repeat(this::transacted, (context, round) -> relay(context));
+        repeat(factory::createXAContext, this::relayInTwoPhases);
+    }
+
+    void finish() throws InterruptedException {
+        finishing = true;
+        for (Thread thread : threads) {
+            thread.join();
+        }
+    }
+
+    private JMSContext transacted() {
+        return factory.createContext(JMSContext.SESSION_TRANSACTED);
+    }
+
+    private interface Step<C> {
+        /** Returns whether to go on. */
+        boolean take(C context, long round) throws JMSException, XAException;
+    }
+
+    /** A failure gets a new context, as it would in an application, and closing the old one rolls its work back. */
+    private <C extends JMSContext> void repeat(Supplier<C> contexts, Step<C> step) {
+        Thread thread = new Thread(() -> {
+            long round = 0;
+            for (boolean wanted = true; wanted && !finishing; ) {
+                try (C context = contexts.get()) {
+                    while (wanted && !finishing) {
+                        wanted = step.take(context, ++round);
+                    }
+                } catch (JMSException | JMSRuntimeException | XAException e) {
+                    System.getLogger("load").log(System.Logger.Level.INFO, e.toString());
+                    pause(AFTER_FAILURE);
+                }
+            }
+        });
+        thread.setDaemon(true);
+        threads.add(thread);
+        thread.start();
+    }
+
+    private boolean send(JMSContext context, Route route, String producer, long round) {
+        String id = Account.id(run + "-" + producer, round);
+        boolean transacted = context.getTransacted();
+        Event.print(Event.Type.SENDING, id);
+        try {
+            context.createProducer().send(route.input(), id);
+            if (transacted) {
+                context.commit();
+            }
+        } catch (JMSRuntimeException e) {
+            if (!"OUTCOME_UNKNOWN".equals(e.getErrorCode())) {
+                Event.print(Event.Type.REFUSED, id);
+            }
+            throw e;
+        }
+        Event.print(Event.Type.SENT, id);
+        pause(BETWEEN_SENDS);
+        return true;
+    }
+
+    private boolean sendInTwoPhases(XAJMSContext context, long round) throws XAException {
+        String id = Account.id(run + "-xa", round);
+        Event.print(Event.Type.SENDING, id);
+        XAResource resource = context.getXAResource();
+        Xid xid = coordinator.begin(resource, id);
+        context.createProducer().send(Route.ORDERED.input(), id);
+        if (coordinator.prepare(resource, xid)) {
+            Event.print(Event.Type.SENT, id);
+            Coordinator.settle(resource, xid, true);
+        } else {
+            Event.print(Event.Type.REFUSED, id);
+        }
+        pause(BETWEEN_SENDS);
+        return true;
+    }
+
+    private static boolean relay(JMSContext context) throws JMSException {
+        List<String> moved = move(context, Route.ORDERED);
+        context.commit();
+        moved.forEach(id -> Event.print(Event.Type.CONSUMED, id));
+        return true;
+    }
+
+    private boolean relayInTwoPhases(XAJMSContext context, long round) throws JMSException, XAException {
+        XAResource resource = context.getXAResource();
+        Xid xid = coordinator.begin(resource, Account.id(run + "-relay", round));
+        List<String> moved = move(context, Route.TWO_PHASE);
+        if (coordinator.prepare(resource, xid)) {
+            moved.forEach(id -> Event.print(Event.Type.CONSUMED, id));
+            Coordinator.settle(resource, xid, true);
+        }
+        return true;
+    }
+
+    private static List<String> move(JMSContext context, Route route) throws JMSException {
+        List<String> moved = new ArrayList<>();
+        try (JMSConsumer consumer = context.createConsumer(route.input())) {
+            Message message = consumer.receive(500);
+            while (message != null) {
+                String id = message.getBody(String.class);
+                if (moved.isEmpty()) {
+                    Event.print(Event.Type.DELIVERED, id);
+                }
+                moved.add(id);
+                context.createProducer()
+                        .setProperty(Route.BACKED_OFF, message.getIntProperty("JMSXDeliveryCount") > PROMPT_DELIVERIES)
+                        .send(route.output(), id);
+                message = moved.size() < RELAYED_AT_ONCE ? consumer.receiveNoWait() : null;
+            }
+        }
+        return moved;
+    }
+
+    static void pause(Duration time) {
+        LockSupport.parkNanos(time.toNanos());
+    }
+}

@@ -1,0 +1,120 @@
+package io.holdfast.benchmarks.failover;
+
+import static org.awaitility.Awaitility.await;
+
+import io.holdfast.benchmarks.Product;
+import io.holdfast.testkit.DatabaseServer;
+import io.holdfast.testkit.FaultProxy;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiPredicate;
+
+/** Two node processes under load on one new store. */
+final class Pair implements AutoCloseable {
+    static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    private final DatabaseServer database;
+    private final Map<String, String> store;
+    private final Duration lease;
+    private final List<Member> members = new ArrayList<>();
+    private final Account account = new Account();
+    private final List<Watch> watches = new CopyOnWriteArrayList<>();
+
+    private record Watch(BiPredicate<Member, Event> wanted, CompletableFuture<Long> nanoTime) {}
+
+    /** Each node's log goes into the folder. */
+    Pair(Product product, DatabaseServer database, Duration lease, Path logs) throws IOException {
+        this.database = database;
+        this.lease = lease;
+        this.store = database.newStore();
+        for (String name : List.of("a", "b")) {
+            FaultProxy proxy = FaultProxy.to(database.port());
+            Map<String, String> settings = new HashMap<>(store);
+            settings.computeIfPresent(
+                    "storeUrl",
+                    (key, url) ->
+                            url.replace(":" + database.port() + "/", ":" + proxy.port() + "/") + product.clearText());
+            settings.put("leaseMillis", Long.toString(lease.toMillis()));
+            // Faults are no reason to give a message up.
+            settings.put("maxDeliveries", "1000");
+            Path log = Files.createDirectories(logs).resolve(product + "-" + name + ".log");
+            Files.deleteIfExists(log);
+            members.add(new Member(name, settings, proxy, log.toAbsolutePath(), this::hear));
+        }
+        for (Member member : members) {
+            member.start();
+        }
+    }
+
+    private void hear(Member member, Event event) {
+        long now = System.nanoTime();
+        account.hear(event);
+        watches.removeIf(
+                watch -> watch.wanted().test(member, event) && watch.nanoTime().complete(now));
+    }
+
+    /** Completes with the time of the member's next event of that type. */
+    CompletableFuture<Long> next(Event.Type type, Member member) {
+        return next((from, event) -> from.equals(member) && event.type() == type);
+    }
+
+    CompletableFuture<Long> next(BiPredicate<Member, Event> wanted) {
+        Watch watch = new Watch(wanted, new CompletableFuture<>());
+        watches.add(watch);
+        return watch.nanoTime().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+    }
+
+    DatabaseServer database() {
+        return database;
+    }
+
+    Duration lease() {
+        return lease;
+    }
+
+    Member other(Member one) {
+        return members.get(1 - members.indexOf(one));
+    }
+
+    /** Returns the master once it relays, and the other node is a standby, and both send. */
+    Member awaitSteady() {
+        await().pollInSameThread()
+                .pollInterval(Duration.ofMillis(10))
+                .atMost(PATIENCE)
+                .until(() -> members.stream()
+                        .anyMatch(one -> one.has("MASTER") && other(one).has("STANDBY")));
+        members.stream().map(member -> next(Event.Type.SENT, member)).toList().forEach(CompletableFuture::join);
+        next((from, event) -> event.type() == Event.Type.CONSUMED).join();
+        return members.stream().filter(one -> one.has("MASTER")).findFirst().orElseGet(this::awaitSteady);
+    }
+
+    /** Stops both nodes, and accounts for every message. */
+    Account.Balance audit() throws Exception {
+        awaitSteady();
+        for (Member member : members) {
+            CompletableFuture<Long> idle = next(Event.Type.IDLE, member);
+            member.finishLoad();
+            idle.join();
+        }
+        for (Member member : members) {
+            member.signal("TERM");
+            member.awaitExit();
+        }
+        Audit.of(store, account);
+        return account.close();
+    }
+
+    @Override
+    public void close() {
+        members.forEach(Member::close);
+    }
+}

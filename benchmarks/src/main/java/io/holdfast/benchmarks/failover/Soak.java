@@ -1,0 +1,38 @@
+package io.holdfast.benchmarks.failover;
+
+import io.holdfast.benchmarks.Benchmark;
+import io.holdfast.benchmarks.Options;
+import io.holdfast.benchmarks.Product;
+import io.holdfast.testkit.DatabaseServer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
+/** Strikes a pair with faults in a seeded order, and then accounts for every message. */
+public final class Soak implements Benchmark {
+    @Override
+    public Map<String, String> defaults() {
+        return Map.of("faults", "200", "seed", "1", "leaseMillis", "1500");
+    }
+
+    @Override
+    public void run(Product product, DatabaseServer server, Options options) throws Exception {
+        Random random = new Random(options.number("seed"));
+        List<Fault> faults = List.of(Fault.values());
+        Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
+        try (Pair pair = new Pair(product, server, Duration.ofMillis(options.number("leaseMillis")), Path.of("logs"))) {
+            for (int i = 1; i <= options.number("faults"); i++) {
+                Fault fault = faults.get(random.nextInt(faults.size()));
+                System.out.printf(
+                        "%3d %-30s served after %5d ms%n",
+                        i, fault, fault.strike(pair).toMillis());
+                struck.merge(fault, 1, Integer::sum);
+            }
+            System.out.println(struck);
+            System.out.println(pair.audit().orThrow());
+        }
+    }
+}

@@ -23,6 +23,7 @@ import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -37,6 +38,8 @@ class InflowTest {
     private final AtomicInteger rejections = new AtomicInteger();
     private final AtomicInteger endpointFailures = new AtomicInteger();
     private final AtomicInteger beanFailures = new AtomicInteger();
+    private final String url = "jdbc:derby:memory:" + UUID.randomUUID() + ";create=true";
+    private Runnable beanWork = () -> {};
 
     private static <T> T fake(Class<T> type, InvocationHandler handler) {
         return type.cast(Proxy.newProxyInstance(InflowTest.class.getClassLoader(), new Class<?>[] {type}, handler));
@@ -55,7 +58,6 @@ class InflowTest {
             }
             return null;
         });
-        String url = "jdbc:derby:memory:" + UUID.randomUUID() + ";create=true";
         adapter.setStoreUrl(url);
         adapter.setNodeName("test");
         adapter.start(fake(BootstrapContext.class, (proxy, method, arguments) -> workManager));
@@ -86,6 +88,7 @@ class InflowTest {
         return fake(Endpoint.class, (proxy, method, arguments) -> {
             if (method.getName().equals("onMessage")) {
                 deliveryCounts.add(((Message) arguments[0]).getIntProperty("JMSXDeliveryCount"));
+                beanWork.run();
                 if (beanFailures.getAndDecrement() > 0) {
                     throw new StackOverflowError();
                 }
@@ -126,5 +129,27 @@ class InflowTest {
         deliverOneMessage();
 
         assertThat(List.of(deliveryCounts.take(), deliveryCounts.take())).containsExactly(1, 2);
+    }
+
+    @Test
+    void aBeanThatIgnoresTheInterruptDoesNotKeepAStoppingServerMaster() throws Exception {
+        Semaphore finish = new Semaphore(0);
+        beanWork = finish::acquireUninterruptibly;
+        Properties successor = new Properties();
+        successor.putAll(Map.of("storeUrl", url, "nodeName", "successor"));
+        try (FakeServerState server = new FakeServerState()) {
+            deliverOneMessage();
+            assertThat(deliveryCounts.take()).isOne();
+
+            server.announceStop();
+
+            try (HoldfastConnectionFactory factory = new HoldfastConnectionFactory(successor);
+                    JMSContext context = factory.createContext()) {
+                assertThat(context.createConsumer(context.createQueue("orders")).receiveBody(String.class, 30_000))
+                        .isEqualTo("a");
+            }
+        } finally {
+            finish.release();
+        }
     }
 }

@@ -17,6 +17,7 @@ import jakarta.resource.spi.work.WorkEvent;
 import jakarta.resource.spi.work.WorkException;
 import jakarta.resource.spi.work.WorkManager;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -41,6 +42,7 @@ final class Activation {
     private boolean stopped;
     private boolean failing;
     private long resumeAtNanos;
+    private long toldToEndAtNanos;
 
     Activation(
             Node node,
@@ -126,7 +128,7 @@ final class Activation {
             finished(failure);
         }
 
-        /** A bean's work cannot be cut short from here. */
+        /** The adapter's stop decides when a bean has had its time. */
         @Override
         public void release() {}
 
@@ -173,14 +175,20 @@ final class Activation {
     }
 
     synchronized void stop() {
+        if (stopped) {
+            return;
+        }
         stopped = true;
+        toldToEndAtNanos = System.nanoTime();
         if (pull != null) {
             pull.abandon();
             pull = null;
         }
     }
 
-    synchronized void awaitIdle(long deadlineNanos) {
+    /** Returns whether every delivery has ended within that time of {@link #stop} or {@link #cutShort}. */
+    synchronized boolean awaitIdle(Duration limit) {
+        long deadlineNanos = toldToEndAtNanos + limit.toNanos();
         try {
             while (busy > 0 && deadlineNanos - System.nanoTime() > 0) {
                 TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
@@ -188,8 +196,21 @@ final class Activation {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        if (busy > 0) {
-            LOG.log(Level.WARNING, "Stopping with %d deliveries from %s still running".formatted(busy, queue));
-        }
+        return isIdle();
+    }
+
+    synchronized boolean isIdle() {
+        return busy == 0;
+    }
+
+    synchronized void warnOfRunning(String consequence) {
+        LOG.log(
+                Level.WARNING,
+                "Stopping with %d deliveries from %s still running. %s".formatted(busy, queue, consequence));
+    }
+
+    synchronized void cutShort() {
+        toldToEndAtNanos = System.nanoTime();
+        bean.cutShort();
     }
 }

@@ -13,7 +13,9 @@ import jakarta.resource.spi.endpoint.MessageEndpoint;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.Method;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 
 /** Carries one message through a bean's endpoint: in the container's transaction, or acknowledged afterwards. */
 final class BeanDelivery {
@@ -24,6 +26,8 @@ final class BeanDelivery {
     private final MessageEndpointFactory factory;
     private final Method onMessage;
     private final boolean transacted;
+    private final Set<Thread> inBean = new HashSet<>();
+    private boolean cutShort;
 
     BeanDelivery(Client client, XaPresenter presenter, MessageEndpointFactory factory) throws ResourceException {
         this.client = client;
@@ -49,6 +53,25 @@ final class BeanDelivery {
         } finally {
             attempt.leaveNothingOpen();
         }
+    }
+
+    /** Interrupts the calls of onMessage that are running. Each then fails, however the bean takes it. */
+    synchronized void cutShort() {
+        cutShort = true;
+        inBean.forEach(Thread::interrupt);
+    }
+
+    private synchronized void enterBean() {
+        inBean.add(Thread.currentThread());
+    }
+
+    /** Returns false if the call was cut short. The interrupt must not reach the transaction manager's log. */
+    private synchronized boolean leaveBean() {
+        inBean.remove(Thread.currentThread());
+        if (cutShort) {
+            Thread.interrupted();
+        }
+        return !cutShort;
     }
 
     private final class Attempt {
@@ -94,15 +117,20 @@ final class BeanDelivery {
         }
 
         private boolean invoke(MessageListener listener) {
+            boolean returned = false;
+            enterBean();
             try {
                 listener.onMessage(message);
-                return true;
+                returned = true;
             } catch (RuntimeException | Error e) {
+                LOG.log(Level.DEBUG, "A message-driven bean failed", e);
+            }
+            boolean succeeded = leaveBean() && returned;
+            if (!succeeded) {
                 // A failure on the way to the bean does not mark the transaction, which would then commit the receive.
                 enlistment.failOpenBranches();
-                LOG.log(Level.DEBUG, "A message-driven bean failed", e);
-                return false;
             }
+            return succeeded;
         }
 
         void leaveNothingOpen() {

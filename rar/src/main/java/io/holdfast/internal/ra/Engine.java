@@ -23,7 +23,7 @@ public final class Engine {
     private final Client client;
     private final XaPresenter presenter;
     private final Inflow inflow;
-    private final StopSignal stopSignal = new StopSignal(this::stopServing);
+    private final StopSignal stopSignal = new StopSignal(this::serverIsStopping);
 
     private Engine(Settings settings, BootstrapContext context) {
         this.settings = settings;
@@ -42,9 +42,7 @@ public final class Engine {
                     given.isEmpty() && !RUNNING.isEmpty() ? RUNNING.get(0).settings : ServerDefaults.fillIn(given);
             BundledDerby.prepare(settings);
             Engine engine = new Engine(settings, context);
-            if (settings.find(Setting.DATA_SOURCE_JNDI_NAME).isPresent()) {
-                engine.stopSignal.listen();
-            }
+            engine.stopSignal.listen();
             RUNNING.add(engine);
             return engine;
         }
@@ -66,6 +64,17 @@ public final class Engine {
     /** Returns the {@link jakarta.transaction.Status} of the calling thread's transaction. */
     int transactionStatus() {
         return context.getTransactionSynchronizationRegistry().getTransactionStatus();
+    }
+
+    /**
+     * The node serves the applications until the adapter stops, unless that would be too late to release the lease: a
+     * DataSource is gone by then, and a bean that never returns keeps the server from getting there.
+     */
+    private synchronized void serverIsStopping() {
+        boolean beansReturned = inflow.stop();
+        if (!beansReturned || settings.find(Setting.DATA_SOURCE_JNDI_NAME).isPresent()) {
+            share.close();
+        }
     }
 
     private synchronized void stopServing() {

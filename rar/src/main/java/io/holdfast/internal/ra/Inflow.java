@@ -12,11 +12,13 @@ import jakarta.resource.spi.work.WorkManager;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Drives every activation from one thread. A bean that waits for messages holds none of the server's. */
 public final class Inflow {
     private static final Duration STOP_WAIT = Duration.ofSeconds(10);
+    private static final Duration INTERRUPT_WAIT = Duration.ofSeconds(2);
 
     private record Key(MessageEndpointFactory factory, ActivationSpec spec) {}
 
@@ -25,6 +27,10 @@ public final class Inflow {
     private final WorkManager workManager;
     private final Runner runner;
     private final Map<Key, Activation> activations = new ConcurrentHashMap<>();
+
+    /** Those that take no more messages but may be busy. WildFly deactivates its beans before it announces its stop. */
+    private final Set<Activation> ending = ConcurrentHashMap.newKeySet();
+
     private boolean started;
     private volatile boolean stopped;
 
@@ -52,30 +58,41 @@ public final class Inflow {
         runner.wake();
     }
 
-    /** May come twice for one activation. */
+    /** May come twice for one activation. The node stays, so a delivery that runs on can still commit. */
     public void deactivate(MessageEndpointFactory factory, ActivationSpec spec) {
         Activation activation = activations.remove(new Key(factory, spec));
-        if (activation != null) {
-            end(List.of(activation));
+        if (activation == null) {
+            return;
         }
+        activation.stop();
+        ending.add(activation);
+        if (!activation.awaitIdle(STOP_WAIT)) {
+            activation.warnOfRunning("They may yet commit.");
+        }
+        ending.removeIf(Activation::isIdle);
     }
 
-    void stop() {
-        List<Activation> ending;
+    /**
+     * Lets running deliveries finish, for a time, and then interrupts them: WildFly would wait for ever for a bean.
+     * Returns whether all have ended. One that did not commit will be redelivered, or settled by recovery.
+     */
+    boolean stop() {
         synchronized (this) {
             stopped = true;
-            ending = List.copyOf(activations.values());
+            ending.addAll(activations.values());
             activations.clear();
         }
         runner.wake();
-        end(ending);
-    }
-
-    /** Lets running deliveries finish, for a time. One that does not will be redelivered, or settled by recovery. */
-    private static void end(List<Activation> ending) {
-        long deadline = System.nanoTime() + STOP_WAIT.toNanos();
         ending.forEach(Activation::stop);
-        ending.forEach(activation -> activation.awaitIdle(deadline));
+        List<Activation> late = ending.stream()
+                .filter(activation -> !activation.awaitIdle(STOP_WAIT))
+                .toList();
+        ending.clear();
+        for (Activation activation : late) {
+            activation.warnOfRunning("They are interrupted, and their messages will be delivered again.");
+            activation.cutShort();
+        }
+        return late.stream().allMatch(activation -> activation.awaitIdle(INTERRUPT_WAIT));
     }
 
     private long step() {

@@ -10,8 +10,8 @@ import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hears that WildFly is about to stop or reload. By the time it stops the adapter its DataSources are gone, so this is
- * the last chance to release the lease through one.
+ * Hears that WildFly is about to stop or reload. By the time it stops the adapter its DataSources are gone, and it has
+ * waited without limit for every running bean.
  */
 final class StopSignal implements NotificationListener {
     private static final System.Logger LOG = System.getLogger("io.holdfast");

@@ -49,6 +49,12 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.derby</groupId>
+      <artifactId>derbyclient</artifactId>
+      <!-- Bundled below, as holdfast-derbyclient.jar. -->
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>jakarta.jms</groupId>
       <artifactId>jakarta.jms-api</artifactId>
       <scope>provided</scope>
@@ -90,6 +96,20 @@
               <outputDirectory>${project.build.directory}/derby-${derby.version}</outputDirectory>
             </configuration>
           </execution>
+          <execution>
+            <!-- Apart, since both drivers have a META-INF/services/java.sql.Driver. -->
+            <id>derbyclient</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeGroupIds>org.apache.derby</includeGroupIds>
+              <includeArtifactIds>derbyclient</includeArtifactIds>
+              <excludes>META-INF/MANIFEST.MF,module-info.class</excludes>
+              <outputDirectory>${project.build.directory}/derbyclient-${derby.version}</outputDirectory>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -111,6 +131,18 @@
             <configuration>
               <classifier>derby</classifier>
               <classesDirectory>${project.build.directory}/derby-${derby.version}</classesDirectory>
+              <outputDirectory>${project.build.directory}/${project.build.finalName}</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>derbyclient</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>derbyclient</classifier>
+              <classesDirectory>${project.build.directory}/derbyclient-${derby.version}</classesDirectory>
               <outputDirectory>${project.build.directory}/${project.build.finalName}</outputDirectory>
             </configuration>
           </execution>

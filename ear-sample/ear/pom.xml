@@ -62,7 +62,7 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
-            <id>derby-for-the-setup-script</id>
+            <id>derby-for-the-setup-scripts</id>
             <phase>package</phase>
             <goals>
               <goal>copy</goal>
@@ -82,6 +82,14 @@
                 <artifactItem>
                   <groupId>org.apache.derby</groupId>
                   <artifactId>derbytools</artifactId>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.derby</groupId>
+                  <artifactId>derbyclient</artifactId>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.derby</groupId>
+                  <artifactId>derbynet</artifactId>
                 </artifactItem>
               </artifactItems>
             </configuration>

@@ -50,4 +50,11 @@ public class OrdersResource {
     public Status status() throws JMException {
         return new Status(book.counts(), book.latest(), Node.local());
     }
+
+    /** Reads no row, so it answers even while the counts wait for a transaction in doubt. */
+    @GET
+    @Path("node")
+    public Node node() throws JMException {
+        return Node.local();
+    }
 }

@@ -65,6 +65,14 @@
       <version>1.7.0.Final</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.derby</groupId>
+      <artifactId>derbyclient</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.derby</groupId>
+      <artifactId>derbytools</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.holdfast</groupId>
       <artifactId>holdfast-testkit</artifactId>
       <scope>test</scope>

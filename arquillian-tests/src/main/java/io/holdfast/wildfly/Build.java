@@ -32,6 +32,14 @@ final class Build {
         return built("ear-sample/ear/target/orders-on-derby.cli");
     }
 
+    static Path ordersOnDerbyServer() {
+        return built("ear-sample/ear/target/orders-on-derby-server.cli");
+    }
+
+    static Path derbyJars() {
+        return built("ear-sample/ear/target/derby");
+    }
+
     private static Path built(String file) {
         return existing(property("holdfast.root").resolve(file));
     }

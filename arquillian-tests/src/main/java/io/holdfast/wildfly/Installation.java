@@ -20,7 +20,13 @@ record Installation(Path home, Ports ports) {
     private static final long SCRIPT_TIMEOUT_MINUTES = 5;
 
     /** These JVMs live for seconds or minutes, so a quick start matters more than peak speed. */
-    private static final List<String> QUICK_START = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+    static final List<String> QUICK_START = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+
+    /** A recovery scan every 3 s in place of every 130 s. */
+    static final List<String> QUICK_RECOVERY = List.of(
+            "-DRecoveryEnvironmentBean.periodicRecoveryPeriod=2",
+            "-DRecoveryEnvironmentBean.recoveryBackoffPeriod=1",
+            "-DJTAEnvironmentBean.orphanSafetyInterval=1000");
 
     /** Makes a stock WildFly in {@code target/servers/name}, in place of whatever an earlier run left there. */
     static Installation stock(String name, Ports ports) throws IOException {
@@ -29,15 +35,20 @@ record Installation(Path home, Ports ports) {
 
     /** As {@link #stock}, from any stopped WildFly. */
     static Installation copyOf(Path original, String name, Ports ports) throws IOException {
-        Path home = Build.servers().resolve(name);
-        delete(home);
-        Files.createDirectories(Build.servers());
+        Path home = vacate(name);
         try (Stream<Path> files = Files.walk(original)) {
             for (Path file : files.toList()) {
                 copy(file, home.resolve(original.relativize(file)));
             }
         }
         return new Installation(home, ports);
+    }
+
+    /** Returns {@code target/servers/name}, with nothing there. */
+    static Path vacate(String name) throws IOException {
+        Path folder = Files.createDirectories(Build.servers()).resolve(name);
+        delete(folder);
+        return folder;
     }
 
     void run(Path script) throws IOException, InterruptedException {

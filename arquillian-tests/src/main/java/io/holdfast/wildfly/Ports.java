@@ -21,12 +21,17 @@ record Ports(int offset) {
 
     /** 8080 if that is free, else 8180, and so on. */
     static Ports lowestFree() {
-        return firstFree(IntStream.iterate(0, offset -> offset < MAX_OFFSET, offset -> offset + 100));
+        return lowestFreeFrom(0);
     }
 
     /** Random, so that builds that share a machine do not race for the same ports. */
     static Ports anyFree() {
         return firstFree(ThreadLocalRandom.current().ints(100, 2_000, MAX_OFFSET));
+    }
+
+    /** For a second server, whether or not the first has bound these yet. */
+    Ports nextFree() {
+        return lowestFreeFrom(offset + 100);
     }
 
     int http() {
@@ -35,6 +40,10 @@ record Ports(int offset) {
 
     int management() {
         return MANAGEMENT + offset;
+    }
+
+    private static Ports lowestFreeFrom(int first) {
+        return firstFree(IntStream.iterate(first, offset -> offset < first + MAX_OFFSET, offset -> offset + 100));
     }
 
     private static Ports firstFree(IntStream offsets) {

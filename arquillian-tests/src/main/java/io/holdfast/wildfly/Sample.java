@@ -2,10 +2,14 @@ package io.holdfast.wildfly;
 
 import java.io.IOException;
 import java.net.URI;
+import java.util.List;
 import org.jboss.dmr.ModelNode;
 
 /** The sample application, as its REST endpoint shows it. */
 record Sample(URI page) {
+    private static final List<String> ITEMS =
+            List.of("Anchor", "Bollard", "Cleat", "Fender", "Mooring line", "Shackle");
+
     record Counts(long placed, long fulfilled, long duplicates) {}
 
     static Sample on(Installation installation) {
@@ -18,6 +22,11 @@ record Sample(URI page) {
         order.get("quantity").set(quantity);
         order.get("rollBack").set(rollBack);
         post(order.toJSONString(true)).bodyOfSuccess();
+    }
+
+    /** Places one of a series of orders that differ a little. */
+    void placeNumber(int number) throws IOException, InterruptedException {
+        place(ITEMS.get(number % ITEMS.size()), 1 + number % 5, false);
     }
 
     Http.Reply post(String json) throws IOException, InterruptedException {
@@ -37,9 +46,12 @@ record Sample(URI page) {
     }
 
     /** False too while the application does not answer. */
-    boolean isOnMaster() throws InterruptedException {
+    boolean hasRole(String role) throws InterruptedException {
         try {
-            return status().get("node", "role").asString().equals("MASTER");
+            return ModelNode.fromJSONString(Http.get(page.resolve("api/node")).bodyOfSuccess())
+                    .get("role")
+                    .asString()
+                    .equals(role);
         } catch (IOException notUp) {
             return false;
         }

@@ -55,6 +55,7 @@ record SampleChecks(Sample sample) {
         assertThat(sample.status().get("node", "master").asString())
                 .isNotEmpty()
                 .isEqualTo(nodeName);
+        assertThat(sample.hasRole("MASTER")).isTrue();
     }
 
     private void assertRefused(String json, int status, String reason) throws Exception {

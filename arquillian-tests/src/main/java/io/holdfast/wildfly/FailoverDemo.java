@@ -1,0 +1,131 @@
+package io.holdfast.wildfly;
+
+import static io.holdfast.wildfly.Console.say;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** {@code mvn -Pdemo verify -Ddemo.failover}: two servers share a Derby network server, and the master is killed. */
+final class FailoverDemo {
+    private static final String A = "node-a";
+    private static final String B = "node-b";
+    private static final int ORDERS_PER_STAGE = 100;
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
+
+    /** The sample's counts, and what the customers and the databases say beside them. */
+    record Outcome(Sample.Counts counts, long confirmed, long unconfirmed, long inDoubt, long waiting) {
+        boolean isExact() {
+            return counts.fulfilled() == counts.placed()
+                    && counts.duplicates() == 0
+                    && counts.placed() >= confirmed
+                    && counts.placed() <= confirmed + unconfirmed
+                    && inDoubt == 0
+                    && waiting == 0;
+        }
+    }
+
+    private final DemoServer a;
+    private final DemoServer b;
+    private final Unfinished unfinished;
+
+    private FailoverDemo(DemoServer a, DemoServer b, Unfinished unfinished) {
+        this.a = a;
+        this.b = b;
+        this.unfinished = unfinished;
+    }
+
+    /** Takes a stopped WildFly after install.cli, and makes a pair of it. Throws unless the counts come out exact. */
+    static Outcome run(Installation first, boolean stayUp) throws IOException, InterruptedException {
+        String name = String.valueOf(first.home().getFileName());
+        say("Starting a Derby network server, for Holdfast's store and the sample's orders");
+        try (DerbyNetworkServer derby = DerbyNetworkServer.start(name + "-derby")) {
+            derby.serve(first);
+            first.deployAtBoot(Build.sample());
+            Installation second =
+                    Installation.copyOf(first.home(), name + "-b", first.ports().nextFree());
+            try (DemoServer a = server(first, A);
+                    DemoServer b = server(second, B)) {
+                say("Starting %s; its log is %s".formatted(A, first.log()));
+                a.startAs("MASTER");
+                say("Starting %s; its log is %s".formatted(B, second.log()));
+                b.startAs("STANDBY");
+                Outcome outcome = new FailoverDemo(a, b, new Unfinished(derby)).show();
+                if (stayUp) {
+                    say("The pages are at %s and %s"
+                            .formatted(a.sample().page(), b.sample().page()));
+                    say("Press Ctrl-C to stop.");
+                    a.awaitExit();
+                    b.awaitExit();
+                }
+                return outcome;
+            }
+        }
+    }
+
+    private static DemoServer server(Installation installation, String name) {
+        List<String> options = new ArrayList<>(Installation.QUICK_RECOVERY);
+        options.addAll(List.of("-Djboss.node.name=" + name, "-Djboss.tx.node.id=" + name));
+        return new DemoServer(installation, options);
+    }
+
+    private Outcome show() throws IOException, InterruptedException {
+        Customers customers = new Customers(List.of(a.sample(), b.sample()));
+        try (customers) {
+            say("%s is master and %s is standby. Placing orders at both".formatted(A, B));
+            customers.start();
+            awaitMoreFulfilments();
+            killTheMaster(customers);
+            awaitMoreFulfilments();
+        }
+        settle();
+        return report(customers);
+    }
+
+    private void awaitMoreFulfilments() throws IOException, InterruptedException {
+        long goal = unfinished.fulfilmentsSoFar() + ORDERS_PER_STAGE;
+        if (!Condition.await(TIMEOUT, () -> unfinished.fulfilmentsSoFar() >= goal)) {
+            throw new IllegalStateException("Orders are not being fulfilled; see the servers' logs");
+        }
+    }
+
+    private void killTheMaster(Customers customers) throws IOException, InterruptedException {
+        a.kill();
+        long killedAtNanos = System.nanoTime();
+        long before = customers.confirmed();
+        say("Killed %s after %d orders. On Derby the standby waits for the lease to run out".formatted(A, before));
+        b.awaitRole("MASTER");
+        say("%s is master after %.1f s, and took %d orders meanwhile"
+                .formatted(B, (System.nanoTime() - killedAtNanos) / 1e9, customers.confirmed() - before));
+    }
+
+    private void settle() throws IOException, InterruptedException {
+        int unprepared = unfinished.rollBackUnpreparedOf(A);
+        if (unprepared > 0) {
+            say("Unprepared transactions of %s rolled back, ahead of Derby's time-out: %d".formatted(A, unprepared));
+        }
+        say("No more orders. Branches in doubt: %d. Starting %s again, to settle its own"
+                .formatted(unfinished.inDoubt(), A));
+        a.startAs("STANDBY");
+        // Once more at the end, since a message's branch may be gone before its row's.
+        if (!Condition.await(TIMEOUT, () -> unfinished.inDoubt() + unfinished.messages() + unfinished.inDoubt() == 0)) {
+            throw new IllegalStateException("%d branches are still in doubt and %d messages wait; see the servers' logs"
+                    .formatted(unfinished.inDoubt(), unfinished.messages()));
+        }
+    }
+
+    private Outcome report(Customers customers) throws IOException, InterruptedException {
+        Sample.Counts counts = b.sample().counts();
+        Outcome outcome = new Outcome(
+                counts, customers.confirmed(), customers.unconfirmed(), unfinished.inDoubt(), unfinished.messages());
+        say("Customers saw %d orders confirmed, and %d unconfirmed"
+                .formatted(outcome.confirmed(), outcome.unconfirmed()));
+        say("placed %d, fulfilled %d, duplicates %d, in doubt %d"
+                .formatted(counts.placed(), counts.fulfilled(), counts.duplicates(), outcome.inDoubt()));
+        if (!outcome.isExact()) {
+            throw new IllegalStateException("The counts do not agree: " + outcome);
+        }
+        return outcome;
+    }
+}

@@ -6,17 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.jboss.arquillian.container.test.api.Deployment;
-import org.jboss.dmr.ModelNode;
 import org.jboss.shrinkwrap.api.Archive;
 import org.junit.jupiter.api.Test;
 
 /** The adapter as install.cli leaves it: the sample, the pool, reloads and crash recovery. */
 abstract class InstalledAdapterContract extends MessagingContract {
-    private static final String TRANSACTION_LOG = "/subsystem=transactions/log-store=log-store";
-
     @Deployment(name = "sample", managed = false, testable = false)
     static Archive<?> sampleArchive() {
         return Archives.sample();
@@ -50,8 +46,15 @@ abstract class InstalledAdapterContract extends MessagingContract {
                 .isEqualTo(IntStream.range(0, 2000).mapToObj(Integer::toString).toList());
     }
 
+    /** A thread that any of the rounds left behind is still there when the last has stopped the adapter. */
     @Test
-    void reloadKeepsMdbsWorkingAndLeavesNoThread() throws Exception {
+    void reloadsKeepMdbsWorkingAndLeaveNoThread() throws Exception {
+        for (String round : List.of("reloaded-once", "reloaded-twice")) {
+            server.reload();
+            probe.awaitRole("MASTER");
+            probe.send("work", round);
+            probe.assertHandledOnce(round);
+        }
         assertThat(holdfastThreads()).isNotEmpty();
 
         server.reloadToAdminOnly();
@@ -63,7 +66,7 @@ abstract class InstalledAdapterContract extends MessagingContract {
 
         probe.awaitRole("MASTER");
         probe.send("work", "reloaded");
-        assertHandledOnce("reloaded");
+        probe.assertHandledOnce("reloaded");
     }
 
     /** With no MDB deployed, only the connection factory can bring Holdfast to Narayana's recovery. */
@@ -71,14 +74,12 @@ abstract class InstalledAdapterContract extends MessagingContract {
     void outboundBranchesAreSettledAfterACrash() throws Exception {
         deployer.undeploy("mdbs");
         try {
-            probe.send("undecided-in", "undecided");
-            probe.send("decided-in", "decided");
-            probe.startRelay("undecided-in", "undecided-out", HANG_BEFORE_DECISION);
-            probe.startRelay("decided-in", "decided-out", HANG_AFTER_DECISION);
+            probe.startRelay("undecided", HANG_BEFORE_DECISION);
+            probe.startRelay("decided", HANG_AFTER_DECISION);
             crashOnceHanging("undecided", "decided");
 
-            assertThat(awaitMessages("undecided-in")).containsExactly("undecided");
-            assertThat(awaitMessages("decided-out")).containsExactly("decided");
+            assertThat(probe.awaitMessages("undecided-in")).containsExactly("undecided");
+            assertThat(probe.awaitMessages("decided-out")).containsExactly("decided");
             awaitNothingInDoubt();
             assertThat(probe.rows("undecided")).isEmpty();
             assertThat(probe.drain("undecided-out")).isEmpty();
@@ -105,8 +106,8 @@ abstract class InstalledAdapterContract extends MessagingContract {
                             .asBoolean())
                     .isTrue();
 
-            assertHandledOnce(undecided);
-            assertHandledOnce(decided);
+            probe.assertHandledOnce(undecided);
+            probe.assertHandledOnce(decided);
             awaitNothingInDoubt();
             assertThat(probe.rows(undecided + "-tries")).containsExactly("1 fresh", "2 redelivered");
             assertThat(probe.rows(decided + "-tries")).containsExactly("1 fresh");
@@ -120,9 +121,7 @@ abstract class InstalledAdapterContract extends MessagingContract {
     }
 
     private void crashOnceHanging(String... tags) throws Exception {
-        for (String tag : tags) {
-            server.awaitLog("Hanging: " + tag);
-        }
+        server.awaitHanging(tags);
         server.kill();
         assertBranchesInDoubt(tags.length);
         startAsMaster();
@@ -130,10 +129,9 @@ abstract class InstalledAdapterContract extends MessagingContract {
 
     private void awaitNothingInDoubt() {
         Patience.until(() -> {
-            server.management().execute(TRANSACTION_LOG, "probe", Map.of());
-            ModelNode logged = server.management()
-                    .execute(TRANSACTION_LOG, "read-children-names", Map.of("child-type", "transactions"));
-            assertThat(logged.asList()).as("Narayana's log").isEmpty();
+            assertThat(server.management().loggedTransactions())
+                    .as("Narayana's log")
+                    .isEmpty();
             assertBranchesInDoubt(0);
         });
     }

@@ -1,6 +1,7 @@
 package io.holdfast.wildfly;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jboss.as.controller.client.ModelControllerClient;
@@ -12,6 +13,7 @@ record Management(Ports ports) {
     static final String ADAPTER = "/subsystem=resource-adapters/resource-adapter=holdfast";
     static final String FACTORY = ADAPTER + "/connection-definitions=ConnectionFactory";
 
+    private static final String TRANSACTION_LOG = "/subsystem=transactions/log-store=log-store";
     private static final Pattern STEP = Pattern.compile("/([^=]+)=([^/]+)");
 
     ModelNode read(String address, String attribute) throws IOException {
@@ -20,6 +22,13 @@ record Management(Ports ports) {
 
     void write(String address, String attribute, String value) throws IOException {
         execute(address, "write-attribute", Map.of("name", attribute, "value", value));
+    }
+
+    /** The transactions that Narayana has decided to commit, and has yet to finish. */
+    List<ModelNode> loggedTransactions() throws IOException {
+        execute(TRANSACTION_LOG, "probe", Map.of());
+        return execute(TRANSACTION_LOG, "read-children-names", Map.of("child-type", "transactions"))
+                .asList();
     }
 
     /** Connects afresh each time, because these servers are reloaded and killed. */

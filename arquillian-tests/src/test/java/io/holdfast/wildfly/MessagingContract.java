@@ -5,7 +5,6 @@ import static io.holdfast.wildfly.probe.Ending.ROLLBACK;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.wildfly.probe.Meeting;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -31,7 +30,7 @@ abstract class MessagingContract extends ServerSuite {
     void mdbCommitsItsRowAndItsAnswer() throws Exception {
         probe.send("work", "plain");
 
-        assertHandledOnce("plain");
+        probe.assertHandledOnce("plain");
         assertThat(probe.rows("plain-tries")).containsExactly("1 fresh");
     }
 
@@ -39,7 +38,7 @@ abstract class MessagingContract extends ServerSuite {
     void failingMdbGetsTheMessageAgainAndItsFirstTryLeavesNothing() throws Exception {
         probe.send("work", "fail-once");
 
-        assertHandledOnce("fail-once");
+        probe.assertHandledOnce("fail-once");
         assertThat(probe.rows("fail-once-tries")).containsExactly("1 fresh", "2 redelivered");
     }
 
@@ -47,7 +46,7 @@ abstract class MessagingContract extends ServerSuite {
     void beanManagedMdbGetsTheMessageUntilItReturns() throws Exception {
         probe.send("bean-managed-work", "bean-managed");
 
-        assertHandledOnce("bean-managed");
+        probe.assertHandledOnce("bean-managed");
         assertThat(probe.rows("bean-managed-tries")).containsExactly("1 fresh", "2 redelivered");
     }
 
@@ -55,7 +54,7 @@ abstract class MessagingContract extends ServerSuite {
     void messageThatAlwaysFailsIsDeadLettered() throws Exception {
         probe.send("work", "fail-always");
 
-        assertThat(awaitMessages("DLQ")).containsExactly("fail-always");
+        assertThat(probe.awaitMessages("DLQ")).containsExactly("fail-always");
         assertThat(probe.rows("fail-always-tries")).containsExactly("1 fresh", "2 redelivered", "3 redelivered");
         assertThat(probe.rows("fail-always")).isEmpty();
         assertThat(probe.drain("fail-always-answers")).isEmpty();
@@ -120,26 +119,10 @@ abstract class MessagingContract extends ServerSuite {
 
         assertThat(probe.drain("kept")).containsExactly("first", "second");
         probe.send("work", "after-restart");
-        assertHandledOnce("after-restart");
+        probe.assertHandledOnce("after-restart");
     }
 
     void stopCleanly() throws Exception {
         server.shutDown();
-    }
-
-    /** The row and the answer commit one after the other, so each is waited for. */
-    final void assertHandledOnce(String tag) throws Exception {
-        assertThat(awaitMessages(tag + "-answers")).containsExactly(tag);
-        probe.awaitRows(tag, "handled");
-    }
-
-    /** Drains the queue until it has given something. */
-    final List<String> awaitMessages(String queue) {
-        List<String> bodies = new ArrayList<>();
-        Patience.until(() -> {
-            bodies.addAll(probe.drain(queue));
-            assertThat(bodies).as("messages on " + queue).isNotEmpty();
-        });
-        return bodies;
     }
 }

@@ -1,15 +1,12 @@
 package io.holdfast.wildfly;
 
 import static io.holdfast.wildfly.probe.Ending.COMMIT;
+import static io.holdfast.wildfly.probe.Ending.HANG_BEFORE_PREPARE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.holdfast.testkit.PostgresServer;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -22,19 +19,21 @@ class PostgresIT extends InstalledAdapterContract {
     @AutoClose
     private PostgresServer postgres;
 
-    private String storeUrl;
+    private Tables store;
 
     @Override
     void configure() throws Exception {
         postgres = PostgresServer.startOrSkip();
-        storeUrl = Scripts.addPostgresDataSources(installation, postgres);
+        store = new Tables(postgres, Scripts.addPostgresDataSources(installation, postgres));
     }
 
     /** One of each for a transaction, since all that it receives and sends is one branch. */
     @Override
     void assertBranchesInDoubt(int count) throws SQLException {
-        assertThat(count("HF_branch")).as("Holdfast's branches").isEqualTo(count);
-        assertThat(count("pg_prepared_xacts")).as("the application's branches").isEqualTo(count);
+        assertThat(store.count("HF_branch")).as("Holdfast's branches").isEqualTo(count);
+        assertThat(store.count("pg_prepared_xacts"))
+                .as("the application's branches")
+                .isEqualTo(count);
     }
 
     @AfterEach
@@ -43,10 +42,16 @@ class PostgresIT extends InstalledAdapterContract {
     }
 
     @Test
-    void serverBootsWhileTheDatabaseIsDownAndServesOnceItIsBack() throws Exception {
+    void serverStopsAndBootsWhileTheDatabaseIsDownAndServesOnceItIsBack() throws Exception {
+        String inFlight = HANG_BEFORE_PREPARE + "-outage";
         probe.send("outage", "before");
+        probe.send("work", inFlight);
+        server.awaitHanging(inFlight);
         postgres.stop();
-        server.terminate();
+
+        server.beginToTerminate();
+        server.release(inFlight);
+        assertThat(timeOf(server::awaitExit)).as("the stop").isLessThan(Duration.ofSeconds(30));
 
         assertThat(timeOf(server::start)).isLessThan(Duration.ofSeconds(60));
         assertThat(server.management().read("/deployment=mdbs.war", "status").asString())
@@ -57,8 +62,10 @@ class PostgresIT extends InstalledAdapterContract {
         postgres.start();
         probe.awaitRole("MASTER");
         assertThat(probe.drain("outage")).containsExactly("before");
+        probe.assertHandledOnce(inFlight);
+        assertThat(probe.rows(inFlight + "-tries")).containsExactly("1 fresh", "2 redelivered");
         probe.send("work", "after-outage");
-        assertHandledOnce("after-outage");
+        probe.assertHandledOnce("after-outage");
     }
 
     @Test
@@ -73,17 +80,19 @@ class PostgresIT extends InstalledAdapterContract {
         probe.writeAndSend("bounce", "after-bounce", COMMIT);
         assertThat(probe.drain("bounce")).containsExactly("before-bounce", "after-bounce");
         probe.send("work", "bounced");
-        assertHandledOnce("bounced");
+        probe.assertHandledOnce("bounced");
     }
 
     /** SIGTERM must release the lease, although WildFly shuts DataSources down before it stops the adapter. */
     @Override
     void stopCleanly() throws Exception {
-        assertThat(count(HELD_LEASES)).isOne();
+        assertThat(store.count(HELD_LEASES)).isOne();
 
         server.terminate();
 
-        assertThat(count(HELD_LEASES)).as("leases held after a clean stop").isZero();
+        assertThat(store.count(HELD_LEASES))
+                .as("leases held after a clean stop")
+                .isZero();
     }
 
     private void assertSendFailsInBoundedTime(String queue) throws Exception {
@@ -101,14 +110,5 @@ class PostgresIT extends InstalledAdapterContract {
         long startNanos = System.nanoTime();
         action.run();
         return Duration.ofNanos(System.nanoTime() - startNanos);
-    }
-
-    private int count(String rows) throws SQLException {
-        try (Connection connection = DriverManager.getConnection(storeUrl, postgres.user(), postgres.password());
-                Statement statement = connection.createStatement();
-                ResultSet result = statement.executeQuery("SELECT COUNT(*) FROM " + rows)) {
-            result.next();
-            return result.getInt(1);
-        }
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.wildfly.probe.Ending;
 import java.io.IOException;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jboss.dmr.ModelNode;
@@ -36,8 +37,10 @@ record Probe(URI base) {
         call("write-and-send?queue=" + queue + "&tag=" + tag + "&ending=" + ending);
     }
 
-    void startRelay(String from, String to, Ending ending) throws Exception {
-        call("start-relay?from=" + from + "&to=" + to + "&ending=" + ending);
+    /** Puts the tag on the queue TAG-in, and starts a transaction that writes a row and moves it to TAG-out. */
+    void startRelay(String tag, Ending ending) throws Exception {
+        send(tag + "-in", tag);
+        call("start-relay?tag=" + tag + "&ending=" + ending);
     }
 
     void sendInTurn(String queue, Ending... endings) throws Exception {
@@ -72,6 +75,22 @@ record Probe(URI base) {
 
     void awaitRole(String role) {
         Patience.until(() -> assertThat(nodes("Role")).containsExactly(role));
+    }
+
+    /** The row and the answer commit one after the other, so each is waited for. */
+    void assertHandledOnce(String tag) throws Exception {
+        assertThat(awaitMessages(tag + "-answers")).containsExactly(tag);
+        awaitRows(tag, "handled");
+    }
+
+    /** Drains the queue until it has given something. */
+    List<String> awaitMessages(String queue) {
+        List<String> bodies = new ArrayList<>();
+        Patience.until(() -> {
+            bodies.addAll(drain(queue));
+            assertThat(bodies).as("messages on " + queue).isNotEmpty();
+        });
+        return bodies;
     }
 
     private List<String> call(String request) throws IOException, InterruptedException {

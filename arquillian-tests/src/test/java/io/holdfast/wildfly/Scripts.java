@@ -36,8 +36,12 @@ final class Scripts {
     /** Gives the store and the application a new database each. Returns the store's URL. */
     private static String addDataSources(Installation installation, String script, DatabaseServer database)
             throws Exception {
-        String storeUrl = database.createDatabase();
-        String ordersUrl = database.createDatabase();
+        return addDataSources(installation, script, database, database.createDatabase(), database.createDatabase());
+    }
+
+    static String addDataSources(
+            Installation installation, String script, DatabaseServer database, String storeUrl, String ordersUrl)
+            throws Exception {
         installation.run(
                 named(script),
                 Map.of(

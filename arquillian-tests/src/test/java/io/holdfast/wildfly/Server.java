@@ -3,13 +3,14 @@ package io.holdfast.wildfly;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.wildfly.probe.Hang;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jboss.arquillian.container.test.api.ContainerController;
 import org.jboss.dmr.ModelNode;
@@ -18,11 +19,6 @@ import org.jboss.dmr.ModelNode;
 final class Server {
     /** WildFly logs one of these two when a boot or a reload is over, without and with errors. */
     private static final String BOOTED = ".*WFLYSRV002[56].*";
-
-    /** A recovery scan every 3 s in place of every 130 s. */
-    private static final String QUICK_RECOVERY = "-DRecoveryEnvironmentBean.periodicRecoveryPeriod=2"
-            + " -DRecoveryEnvironmentBean.recoveryBackoffPeriod=1"
-            + " -DJTAEnvironmentBean.orphanSafetyInterval=1000";
 
     /** A deployment that hangs fails its test after one minute in place of five. */
     private static final String QUICK_FAILURE = "-Djboss.as.management.blocking.timeout=60";
@@ -47,11 +43,14 @@ final class Server {
     }
 
     /** Does nothing if the server runs. */
-    void start() throws IOException {
+    void start(String... javaOptions) throws IOException {
         if (controller.isStarted(container)) {
             return;
         }
-        String options = String.join(" ", String.join(" ", installation.javaOptions()), QUICK_RECOVERY, QUICK_FAILURE);
+        List<String> options = new ArrayList<>(installation.javaOptions());
+        options.addAll(Installation.QUICK_RECOVERY);
+        options.add(QUICK_FAILURE);
+        options.addAll(List.of(javaOptions));
         controller.start(
                 container,
                 Map.of(
@@ -62,7 +61,7 @@ final class Server {
                         "managementPort",
                         Integer.toString(installation.ports().management()),
                         "javaVmArguments",
-                        options));
+                        String.join(" ", options)));
         String pidAtHost = management
                 .read("/core-service=platform-mbean/type=runtime", "name")
                 .asString();
@@ -77,12 +76,30 @@ final class Server {
 
     /** A clean stop by SIGTERM. */
     void terminate() throws Exception {
-        signal(ProcessHandle::destroy);
+        beginToTerminate();
+        awaitExit();
+    }
+
+    /** SIGTERM. Returns while the server may still be stopping. */
+    void beginToTerminate() {
+        process.destroy();
+    }
+
+    void awaitExit() throws Exception {
+        try {
+            process.onExit().get(60, TimeUnit.SECONDS);
+        } finally {
+            // Arquillian would wait for minutes for a server that is stuck.
+            process.destroyForcibly();
+            process.onExit().get(60, TimeUnit.SECONDS);
+            controller.stop(container);
+        }
     }
 
     /** SIGKILL. */
     void kill() throws Exception {
-        signal(ProcessHandle::destroyForcibly);
+        process.destroyForcibly();
+        awaitExit();
     }
 
     void reload() throws IOException {
@@ -103,6 +120,22 @@ final class Server {
         Patience.until(() -> assertThat(log().stream().anyMatch(line -> line.contains(text)))
                 .as("%s holds '%s'", installation.log(), text)
                 .isTrue());
+    }
+
+    void awaitHanging(String... tags) {
+        for (String tag : tags) {
+            awaitLog("Hanging: " + tag);
+        }
+    }
+
+    void release(String tag) throws IOException {
+        Files.createFile(Hang.releaseFile(installation.home(), tag));
+    }
+
+    /** IJ020016 is all that WildFly says when it leaves a resource out of recovery. */
+    void assertLogHoldsNoSilentFault() throws IOException {
+        assertThat(log().stream().filter(line -> line.matches(".*(IJ020016|Exception in thread).*")))
+                .isEmpty();
     }
 
     /** The names of the threads whose name or stack holds the pattern. */
@@ -134,11 +167,5 @@ final class Server {
 
     private long boots() throws IOException {
         return log().stream().filter(line -> line.matches(BOOTED)).count();
-    }
-
-    private void signal(Consumer<ProcessHandle> signal) throws Exception {
-        signal.accept(process);
-        process.onExit().get(60, TimeUnit.SECONDS);
-        controller.stop(container);
     }
 }

@@ -88,11 +88,9 @@ abstract class ServerSuite {
         startAsMaster();
     }
 
-    /** IJ020016 is all that WildFly says when it leaves a resource out of recovery. */
     @AfterEach
     final void logHoldsNoSilentFault() throws IOException {
-        assertThat(server.log().stream().filter(line -> line.matches(".*(IJ020016|Exception in thread).*")))
-                .isEmpty();
+        server.assertLogHoldsNoSilentFault();
     }
 
     final void startAsMaster() throws IOException {

@@ -3,23 +3,41 @@ package io.holdfast.wildfly.probe;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.TransactionManager;
-import java.util.concurrent.Semaphore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.jboss.tm.FirstResource;
 import org.jboss.tm.XAResourceWrapper;
 
-/** One more participant, which holds its transaction between the two phases until the test kills the server. */
+/** One more participant, which holds its transaction at one point until the test releases it or kills the server. */
 public abstract class Hang implements XAResourceWrapper {
-    /** Call it last: Narayana prepares resources in the order in which they were enlisted. */
-    static void enlist(TransactionManager transactions, Ending ending, String tag) {
-        Hang hang = switch (ending) {
-            case HANG_BEFORE_DECISION -> new InLastPrepare(tag);
-            case HANG_AFTER_DECISION -> new InFirstCommit(tag);
-            default -> throw new IllegalArgumentException(ending + " does not hang");
+    /** Does both pieces of work. Narayana prepares, and then commits, in the order in which resources are enlisted. */
+    static void arrange(TransactionManager transactions, Ending ending, String tag, Runnable row, Runnable messages) {
+        Runnable hang = switch (ending) {
+            case HANG_BEFORE_PREPARE -> () -> hang(tag);
+            case HANG_BEFORE_DECISION -> () -> new InPrepare(tag).enlist(transactions);
+            case HANG_AFTER_DECISION -> () -> new InFirstCommit(tag).enlist(transactions);
+            case HANG_AFTER_MESSAGES_COMMIT, HANG_AFTER_ROW_COMMITS -> () -> new InCommit(tag).enlist(transactions);
+            case COMMIT, ROLLBACK -> throw new IllegalArgumentException(ending + " does not hang");
         };
+        List<Runnable> steps = switch (ending) {
+            case HANG_AFTER_MESSAGES_COMMIT -> List.of(messages, hang, row);
+            case HANG_AFTER_ROW_COMMITS -> List.of(row, hang, messages);
+            default -> List.of(row, messages, hang);
+        };
+        steps.forEach(Runnable::run);
+    }
+
+    /** A file, because a server that is stopping takes no requests. */
+    public static Path releaseFile(Path serverHome, String tag) {
+        return serverHome.resolve("release-" + tag);
+    }
+
+    final void enlist(TransactionManager transactions) {
         try {
-            transactions.getTransaction().enlistResource(hang);
+            transactions.getTransaction().enlistResource(this);
         } catch (RollbackException | SystemException e) {
             throw new IllegalStateException(e);
         }
@@ -27,13 +45,21 @@ public abstract class Hang implements XAResourceWrapper {
 
     private static void hang(String tag) {
         System.getLogger("probe").log(System.Logger.Level.INFO, "Hanging: " + tag);
-        new Semaphore(0).acquireUninterruptibly();
+        Path release = releaseFile(Path.of(System.getProperty("jboss.home.dir")), tag);
+        try {
+            while (!Files.exists(release)) {
+                Thread.sleep(50);
+            }
+        } catch (InterruptedException e) {
+            // Returns as if the work were done, as a careless bean would.
+            Thread.currentThread().interrupt();
+        }
     }
 
-    private static final class InLastPrepare extends Hang {
+    private static final class InPrepare extends Hang {
         private final String tag;
 
-        InLastPrepare(String tag) {
+        InPrepare(String tag) {
             this.tag = tag;
         }
 
@@ -44,16 +70,22 @@ public abstract class Hang implements XAResourceWrapper {
         }
     }
 
-    private static final class InFirstCommit extends Hang implements FirstResource {
+    private static class InCommit extends Hang {
         private final String tag;
 
-        InFirstCommit(String tag) {
+        InCommit(String tag) {
             this.tag = tag;
         }
 
         @Override
         public void commit(Xid xid, boolean onePhase) {
             hang(tag);
+        }
+    }
+
+    private static final class InFirstCommit extends InCommit implements FirstResource {
+        InFirstCommit(String tag) {
+            super(tag);
         }
     }
 

@@ -1,7 +1,7 @@
 package io.holdfast.wildfly.probe;
 
 import jakarta.annotation.Resource;
-import jakarta.enterprise.concurrent.ManagedExecutorService;
+import jakarta.enterprise.concurrent.ManagedThreadFactory;
 import jakarta.enterprise.context.RequestScoped;
 import jakarta.inject.Inject;
 import jakarta.jms.ConnectionFactory;
@@ -40,7 +40,7 @@ public class ProbeResource {
     private ConnectionFactory defaultFactory;
 
     @Resource
-    private ManagedExecutorService executor;
+    private ManagedThreadFactory threads;
 
     @POST
     @Path("create-ledger")
@@ -77,11 +77,10 @@ public class ProbeResource {
 
     @POST
     @Path("start-relay")
-    public void startRelay(
-            @QueryParam("from") String from, @QueryParam("to") String to, @QueryParam("ending") Ending ending) {
+    public void startRelay(@QueryParam("tag") String tag, @QueryParam("ending") Ending ending) {
         // This bean's request is over before the task is.
         Sender relay = sender;
-        executor.execute(() -> relay.relay(from, to, ending));
+        threads.newThread(() -> relay.relay(tag, ending)).start();
     }
 
     @POST

@@ -46,7 +46,7 @@ public class Sender {
         switch (ending) {
             case COMMIT -> {}
             case ROLLBACK -> session.setRollbackOnly();
-            default -> Hang.enlist(transactions, ending, tag);
+            default -> throw new IllegalArgumentException("Only a relay can end in " + ending);
         }
     }
 
@@ -84,10 +84,12 @@ public class Sender {
         }
     }
 
-    /** Also receives, so that a rollback has something to show: the message returns. */
-    public void relay(String from, String to, Ending ending) {
-        String tag = jms.createConsumer(jms.createQueue(from)).receiveBody(String.class, 30_000);
-        writeAndSend(to, Objects.requireNonNull(tag, from + " is empty"), ending);
+    /** Writes a row, and moves a message from TAG-in to TAG-out, so that a rollback shows too: the message returns. */
+    public void relay(String tag, Ending ending) {
+        Hang.arrange(transactions, ending, tag, () -> ledger.write(tag, "sent"), () -> {
+            String body = jms.createConsumer(jms.createQueue(tag + "-in")).receiveBody(String.class, 30_000);
+            send(tag + "-out", Objects.requireNonNull(body, tag + "-in is empty"));
+        });
     }
 
     @SuppressWarnings("BanJNDI") // The name is the test's own, and bound in this server.

@@ -10,9 +10,11 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
 import jakarta.transaction.TransactionManager;
-import java.lang.management.ManagementFactory;
 
-/** Writes a row, answers on the queue TAG-answers, and then ends as the tag says. It notes each try under TAG-tries. */
+/**
+ * Writes a row and answers on the queue TAG-answers. It notes each try under TAG-tries. A tag that is the name of an
+ * {@link Ending} that hangs, up to any hyphen, ends the first try that way.
+ */
 @MessageDriven(
         activationConfig = {
             @ActivationConfigProperty(propertyName = "destination", propertyValue = "work"),
@@ -42,15 +44,16 @@ public class Worker implements MessageListener {
         String tag = message.getBody(String.class);
         int count = message.getIntProperty("JMSXDeliveryCount");
         ledger.writeWhateverHappens(tag + "-tries", count + (message.getJMSRedelivered() ? " redelivered" : " fresh"));
-        ledger.write(tag, "handled");
-        jms.createProducer().send(jms.createQueue(tag + "-answers"), tag);
+        Runnable row = () -> ledger.write(tag, "handled");
+        Runnable answer = () -> jms.createProducer().send(jms.createQueue(tag + "-answers"), tag);
+        if (tag.startsWith("HANG") && count == 1) {
+            Hang.arrange(transactions, Ending.valueOf(tag.replaceFirst("-.*", "")), tag, row, answer);
+            return;
+        }
+        row.run();
+        answer.run();
         if (tag.equals("fail-always") || (tag.equals("fail-once") && count == 1)) {
             throw new IllegalStateException("Failing as asked: " + tag);
-        }
-        boolean sentSinceBoot = message.getJMSTimestamp()
-                >= ManagementFactory.getRuntimeMXBean().getStartTime();
-        if (tag.startsWith("HANG") && sentSinceBoot) {
-            Hang.enlist(transactions, Ending.valueOf(tag), tag);
         }
     }
 }

@@ -11,5 +11,14 @@
         <property name="outputToConsole">false</property>
       </configuration>
     </container>
+    <container qualifier="second" mode="manual">
+      <configuration>
+        <property name="jbossHome">${holdfast.wildfly}</property>
+        <property name="javaHome">${java.home}</property>
+        <property name="managementAddress">127.0.0.1</property>
+        <property name="startupTimeoutInSeconds">120</property>
+        <property name="outputToConsole">false</property>
+      </configuration>
+    </container>
   </group>
 </arquillian>

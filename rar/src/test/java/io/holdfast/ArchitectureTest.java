@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final String[] ADAPTER = {"io.holdfast.ra", "io.holdfast.internal.ra"};
     private static final String[] MESSAGING = {
-        "io.holdfast.jms", "io.holdfast.internal.(client|context|message|node|broker)"
+        "io.holdfast.jms", "io.holdfast.internal.(client|context|message|selector|node|broker)"
     };
     private static final String[] JDBC = {"io.holdfast.internal.jdbc"};
     private static final String[] DIALECTS = {"io.holdfast.dialect", "io.holdfast.internal.dialect"};

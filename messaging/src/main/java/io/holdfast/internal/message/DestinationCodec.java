@@ -33,7 +33,7 @@ final class DestinationCodec {
     }
 
     private static void write(FrameWriter out, int kind, @Nullable String name) {
-        if (name == null) {
+        if (name == null || name.isEmpty()) {
             out.write(NONE);
         } else {
             out.write(kind);
@@ -45,12 +45,20 @@ final class DestinationCodec {
         int kind = in.readUnsignedByte();
         return switch (kind) {
             case NONE -> null;
-            case QUEUE -> new HoldfastQueue(in.readName());
-            case TOPIC -> new HoldfastTopic(in.readName());
-            case TEMPORARY_QUEUE -> new ReceivedTemporaryQueue(in.readName());
-            case TEMPORARY_TOPIC -> new ReceivedTemporaryTopic(in.readName());
+            case QUEUE -> new HoldfastQueue(readName(in));
+            case TOPIC -> new HoldfastTopic(readName(in));
+            case TEMPORARY_QUEUE -> new ReceivedTemporaryQueue(readName(in));
+            case TEMPORARY_TOPIC -> new ReceivedTemporaryTopic(readName(in));
             default -> throw in.damaged("there is no destination kind " + kind);
         };
+    }
+
+    private static String readName(FrameReader in) throws MessageFormatException {
+        String name = in.readName();
+        if (name.isEmpty()) {
+            throw in.damaged("a destination's name is empty");
+        }
+        return name;
     }
 
     private static JMSException notTheOwner(Destination destination) {

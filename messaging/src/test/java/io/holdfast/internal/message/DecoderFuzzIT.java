@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import jakarta.jms.BytesMessage;
-import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
@@ -51,14 +50,7 @@ class DecoderFuzzIT {
             assertThat(e.getMessage()).startsWith("Cannot read the message's damaged");
             return;
         }
-        EncodedMessage forwarded;
-        try {
-            forwarded = MESSAGES.encode(message);
-        } catch (InvalidDestinationException e) {
-            // A known defect: DestinationCodec reads an empty name, which it cannot write again.
-            assertThat(e.getMessage()).contains("has no name");
-            return;
-        }
+        EncodedMessage forwarded = MESSAGES.encode(message);
         EncodedMessage again = MESSAGES.encode(MESSAGES.decode(forwarded.headers(), forwarded.body()));
         assertThat(again.headers()).isEqualTo(forwarded.headers());
         assertThat(again.body()).isEqualTo(forwarded.body());

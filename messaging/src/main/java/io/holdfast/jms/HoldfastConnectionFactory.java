@@ -1,6 +1,7 @@
 package io.holdfast.jms;
 
 import io.holdfast.internal.client.Client;
+import io.holdfast.internal.client.Domain;
 import io.holdfast.internal.client.HoldfastConnection;
 import io.holdfast.internal.context.Contexts;
 import io.holdfast.internal.context.Unchecked;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * Holdfast in plain Java. Making a factory starts a node in the background, and closing it stops the node and releases
  * its lease. Factories in one JVM with the same store and {@code nodeName} share one node.
  *
- * <p>A user name and password given to a connection are accepted and ignored: the store's login is a setting.
+ * <p>A user name and password are checked against the setting {@code users}, if it is given.
  */
 public final class HoldfastConnectionFactory
         implements ConnectionFactory,
@@ -58,9 +59,11 @@ public final class HoldfastConnectionFactory
         this.client = new Client(share, settings);
     }
 
-    private HoldfastConnection connect() throws JMSException {
+    private HoldfastConnection connect(Domain domain, @Nullable String user, @Nullable String password)
+            throws JMSException {
+        client.checkLogin(user, password);
         if (!closed) {
-            HoldfastConnection connection = client.connect(connections::remove);
+            HoldfastConnection connection = client.connect(domain, connections::remove);
             connections.add(connection);
             if (!closed) {
                 return connection;
@@ -70,9 +73,9 @@ public final class HoldfastConnectionFactory
         throw new jakarta.jms.IllegalStateException("The connection factory is closed");
     }
 
-    private HoldfastConnection connectUnchecked() {
+    private HoldfastConnection connectUnchecked(@Nullable String user, @Nullable String password) {
         try {
-            return connect();
+            return connect(Domain.BOTH, user, password);
         } catch (JMSException e) {
             throw Unchecked.translate(e);
         }
@@ -80,64 +83,64 @@ public final class HoldfastConnectionFactory
 
     @Override
     public Connection createConnection() throws JMSException {
-        return connect();
+        return connect(Domain.BOTH, null, null);
     }
 
     @Override
     public Connection createConnection(@Nullable String user, @Nullable String password) throws JMSException {
-        return connect();
+        return connect(Domain.BOTH, user, password);
     }
 
     @Override
     public QueueConnection createQueueConnection() throws JMSException {
-        return connect();
+        return connect(Domain.QUEUES, null, null);
     }
 
     @Override
     public QueueConnection createQueueConnection(@Nullable String user, @Nullable String password) throws JMSException {
-        return connect();
+        return connect(Domain.QUEUES, user, password);
     }
 
     @Override
     public TopicConnection createTopicConnection() throws JMSException {
-        return connect();
+        return connect(Domain.TOPICS, null, null);
     }
 
     @Override
     public TopicConnection createTopicConnection(@Nullable String user, @Nullable String password) throws JMSException {
-        return connect();
+        return connect(Domain.TOPICS, user, password);
     }
 
     @Override
     public XAConnection createXAConnection() throws JMSException {
-        return connect();
+        return connect(Domain.BOTH, null, null);
     }
 
     @Override
     public XAConnection createXAConnection(@Nullable String user, @Nullable String password) throws JMSException {
-        return connect();
+        return connect(Domain.BOTH, user, password);
     }
 
     @Override
     public XAQueueConnection createXAQueueConnection() throws JMSException {
-        return connect();
+        return connect(Domain.QUEUES, null, null);
     }
 
     @Override
     public XAQueueConnection createXAQueueConnection(@Nullable String user, @Nullable String password)
             throws JMSException {
-        return connect();
+        return connect(Domain.QUEUES, user, password);
     }
 
     @Override
     public XATopicConnection createXATopicConnection() throws JMSException {
-        return connect();
+        return connect(Domain.TOPICS, null, null);
     }
 
     @Override
     public XATopicConnection createXATopicConnection(@Nullable String user, @Nullable String password)
             throws JMSException {
-        return connect();
+        return connect(Domain.TOPICS, user, password);
     }
 
     @Override
@@ -147,27 +150,27 @@ public final class HoldfastConnectionFactory
 
     @Override
     public JMSContext createContext(int sessionMode) {
-        return Contexts.open(connectUnchecked(), sessionMode);
+        return createContext(null, null, sessionMode);
     }
 
     @Override
     public JMSContext createContext(@Nullable String user, @Nullable String password) {
-        return createContext();
+        return createContext(user, password, JMSContext.AUTO_ACKNOWLEDGE);
     }
 
     @Override
     public JMSContext createContext(@Nullable String user, @Nullable String password, int sessionMode) {
-        return createContext(sessionMode);
+        return Contexts.open(connectUnchecked(user, password), sessionMode);
     }
 
     @Override
     public XAJMSContext createXAContext() {
-        return Contexts.openXa(connectUnchecked());
+        return createXAContext(null, null);
     }
 
     @Override
     public XAJMSContext createXAContext(@Nullable String user, @Nullable String password) {
-        return createXAContext();
+        return Contexts.openXa(connectUnchecked(user, password));
     }
 
     /** Closes this factory's connections and, unless another factory shares it, stops the node. */

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.holdfast.internal.broker.Pull;
 import io.holdfast.internal.node.NodeShare;
+import io.holdfast.internal.selector.Selector;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Batch;
 import io.holdfast.internal.store.Branch;
@@ -141,11 +142,15 @@ class TroubledDeliveryTest extends OnRiggedStore {
         }
         try (NodeShare share = restartAsShare()) {
             RiggedStore.Gate page = store.hold("page", arguments -> arguments[1].equals(Message.DEFAULT_PRIORITY));
-            share.node().awaitMaster();
-            Pull pull = share.node().broker().pull(DestinationName.queue("orders"));
+            share.node().awaitMaster("");
+            Pull pull = share.node()
+                    .broker()
+                    .directory()
+                    .receive(DestinationName.queue("orders"), Selector.ALL)
+                    .pull();
             page.awaitCall();
 
-            share.node().awaitMaster().write(Change.rollback(branch)).join();
+            share.node().awaitMaster("").write(Change.rollback(branch)).join();
             page.open();
 
             assertThat(pull.result().get(30, TimeUnit.SECONDS).orElseThrow().count())
@@ -163,7 +168,11 @@ class TroubledDeliveryTest extends OnRiggedStore {
         start().send("a");
         RiggedStore.Gate opening = store.hold("open");
         try (NodeShare share = restartAsShare()) {
-            Pull pull = share.node().broker().pull(DestinationName.queue("orders"));
+            Pull pull = share.node()
+                    .broker()
+                    .directory()
+                    .receive(DestinationName.queue("orders"), Selector.ALL)
+                    .pull();
 
             pull.endWhenEmpty();
             opening.open();

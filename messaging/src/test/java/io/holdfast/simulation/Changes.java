@@ -1,6 +1,7 @@
 package io.holdfast.simulation;
 
 import io.holdfast.internal.store.Batch;
+import io.holdfast.internal.store.Body;
 import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.Bytes;
@@ -12,8 +13,11 @@ import io.holdfast.internal.store.PostCodec;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.StoredMessage;
+import io.holdfast.internal.store.Subscription;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Applies a Batch to Tables, in the order and with the refusals of the JDBC store. */
 final class Changes {
@@ -37,8 +41,32 @@ final class Changes {
         }
         change.settlements().forEach(settlement -> settle(tables, settlement));
         change.removes().forEach(ref -> tables.rows.remove(free(tables, ref).sequence()));
-        batch.added().forEach(row -> tables.rows.put(row.sequence(), row));
+        batch.added().forEach(row -> tables.rows.put(row.sequence(), stored(tables, row)));
+        for (Subscription subscription : change.subscriptions()) {
+            tables.subscriptions.put(subscription.id(), subscription);
+            if (subscription.state() == Subscription.State.PURGED) {
+                tables.subscriptions.remove(subscription.id());
+                tables.horizons.remove(subscription.queue());
+            }
+        }
         useBodies(tables, change.adds());
+        Set<String> used = tables.rows.values().stream()
+                .map(row -> row.envelope().stagedBodyId())
+                .collect(Collectors.toSet());
+        tables.bodies.keySet().removeIf(id -> id.startsWith(Body.Shared.ID_PREFIX) && !used.contains(id));
+    }
+
+    private static StoredMessage stored(Tables tables, StoredMessage row) {
+        if (!(row.envelope().body() instanceof Body.Shared shared)) {
+            return row;
+        }
+        tables.bodies.put(shared.id(), new Tables.Staged(shared.bytes(), 0));
+        return new StoredMessage(
+                row.destination(),
+                row.sequence(),
+                row.envelope().with(row.envelope().headers(), new Body.Staged(shared.id(), shared.length())),
+                0,
+                false);
     }
 
     static void post(Tables tables, String writer, Batch batch) {

@@ -4,7 +4,9 @@ import static io.holdfast.simulation.Timeline.MILLI;
 
 import io.holdfast.internal.broker.Delivery;
 import io.holdfast.internal.broker.Pull;
+import io.holdfast.internal.broker.Receiver;
 import io.holdfast.internal.broker.Transaction;
+import io.holdfast.internal.selector.Selector;
 import io.holdfast.internal.store.Body;
 import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
@@ -12,6 +14,7 @@ import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.simulation.Work.State;
+import jakarta.jms.JMSException;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
@@ -31,6 +34,7 @@ final class Client {
     private final Node node;
     private final Map<Lane, Parcel> lastConfirmed = new HashMap<>();
     private final Map<Lane, Parcel> lastSent = new HashMap<>();
+    private Receiver receiver;
     private Work work;
     private Transaction transaction;
 
@@ -87,7 +91,7 @@ final class Client {
 
     private void receive(DestinationName queue, int wanted) {
         Optional<Lease> lease = node.lease();
-        Pull pull = node.broker.pull(queue);
+        Pull pull = receiverOf(queue).pull();
         if (!work.received.isEmpty()) {
             pull.endWhenEmpty();
         }
@@ -107,6 +111,17 @@ final class Client {
             }
             node.machine.after(time.below(20 * MILLI), () -> end(() -> consume(queue)));
         });
+    }
+
+    private Receiver receiverOf(DestinationName queue) {
+        try {
+            if (receiver == null) {
+                receiver = node.broker.directory().receive(queue, Selector.ALL);
+            }
+            return receiver;
+        } catch (JMSException e) {
+            throw new AssertionError(e);
+        }
     }
 
     private void note(Delivery delivery, Optional<Lease> lease) {

@@ -4,6 +4,8 @@ import io.holdfast.internal.store.Batch;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.InboxRow;
+import io.holdfast.internal.store.Post;
+import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.simulation.MemoryDatabase.Defect;
 import java.util.ArrayList;
@@ -37,6 +39,11 @@ record MemoryInbox(Connection connection) implements Inbox {
             tables.writers.put(writer, batch.number());
             Changes.post(tables, writer, batch);
         });
+    }
+
+    @Override
+    public void postWithin(Object transaction, String writer, long number, Post post) {
+        throw new StoreException(Kind.REJECTED, "The in-memory store shares no transaction");
     }
 
     @Override

@@ -11,12 +11,15 @@ import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.Position;
 import io.holdfast.internal.store.Roster;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.StoreInfo;
 import io.holdfast.internal.store.StoredMessage;
+import io.holdfast.internal.store.Subscription;
+import io.holdfast.internal.store.Timer;
 import io.holdfast.locker.Locker;
 import io.holdfast.simulation.MemoryDatabase.Defect;
 import java.time.Duration;
@@ -77,6 +80,10 @@ final class MemoryStore implements Store {
             }
             tables.fence = new Lease(now.epoch(), now.token(), batch.number(), batch.lastSequence());
             Changes.write(tables, batch);
+            batch.change()
+                    .dedupKeys()
+                    .forEach(key -> tables.dedupKeys.put(
+                            key.key(), database.now() + key.window().toMillis()));
         });
     }
 
@@ -92,15 +99,64 @@ final class MemoryStore implements Store {
     }
 
     @Override
-    public List<StoredMessage> page(DestinationName destination, int priority, long after, long last, int limit) {
+    public List<StoredMessage> page(DestinationName destination, int lane, long after, long last, int limit) {
         return connection.read(
                 "page",
                 tables -> tables.rows.tailMap(after, false).values().stream()
                         .filter(row -> row.sequence() <= last
-                                && row.envelope().priority() == priority
+                                && row.envelope().lane() == lane
                                 && row.destination().equals(destination))
                         .limit(limit)
                         .toList());
+    }
+
+    @Override
+    public List<Position> locate(String messageId) {
+        return connection.read(
+                "locate",
+                tables -> tables.rows.values().stream()
+                        .filter(row -> row.envelope().messageId().equals(messageId))
+                        .map(StoredMessage::position)
+                        .toList());
+    }
+
+    @Override
+    public List<Timer> timers(Timer after, int limit) {
+        return connection.read(
+                "timers",
+                tables -> tables.rows.values().stream()
+                        .filter(row -> row.envelope().timerAt() != 0)
+                        .map(row -> new Timer(row.envelope().timerAt(), row.position()))
+                        .filter(timer -> Timer.ORDER.compare(timer, after) > 0)
+                        .sorted(Timer.ORDER)
+                        .limit(limit)
+                        .toList());
+    }
+
+    @Override
+    public List<Subscription> subscriptions() {
+        return connection.read("subscriptions", tables -> List.copyOf(tables.subscriptions.values()));
+    }
+
+    @Override
+    public Set<String> rememberedDedupKeys(Set<String> keys) {
+        return connection.read(
+                "dedupKeys",
+                tables -> keys.stream()
+                        .filter(key -> tables.dedupKeys.getOrDefault(key, 0L) > database.now())
+                        .collect(Collectors.toSet()));
+    }
+
+    @Override
+    public int sweepDedupKeys(int limit) {
+        return connection.update("sweepDedupKeys", tables -> {
+            List<String> old = tables.dedupKeys.keySet().stream()
+                    .filter(key -> tables.dedupKeys.get(key) <= database.now())
+                    .limit(limit)
+                    .toList();
+            old.forEach(tables.dedupKeys::remove);
+            return old.size();
+        });
     }
 
     @Override

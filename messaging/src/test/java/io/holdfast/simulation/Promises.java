@@ -8,6 +8,7 @@ import static io.holdfast.simulation.Verdict.Promise.ONE_MASTER;
 import static io.holdfast.simulation.Verdict.Promise.ORDERED;
 
 import io.holdfast.internal.store.Batch;
+import io.holdfast.internal.store.Post;
 import io.holdfast.internal.store.StoredMessage;
 import io.holdfast.simulation.MemoryDatabase.Commit;
 import io.holdfast.simulation.Work.State;
@@ -139,12 +140,22 @@ final class Promises {
         if (own == null) {
             return;
         }
-        verdict.require(!own.held(), IN_DOUBT_IS_HELD, "a held message was delivered", parcel);
+        verdict.require(
+                !own.held() || isFreedByAPost(own, tables), IN_DOUBT_IS_HELD, "a held message was delivered", parcel);
         verdict.require(
                 !toSoleConsumer || undeliveredBefore(own, tables) == 0,
                 ORDERED,
                 "a message was delivered before an earlier one",
                 parcel);
+    }
+
+    /** Its Branch is decided, so not in doubt. A master gets this far ahead of a database that has lost its drain. */
+    private static boolean isFreedByAPost(StoredMessage message, Tables tables) {
+        return tables.inbox.stream()
+                .anyMatch(row -> row.post() instanceof Post.Decision decision
+                        && !decision.committed()
+                        && decision.branch().consumed().stream()
+                                .anyMatch(consumed -> consumed.ref().equals(message.ref())));
     }
 
     void answered(String call, Object answer, Tables tables) {

@@ -11,6 +11,7 @@ import io.holdfast.internal.store.InboxRow;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.Roster;
 import io.holdfast.internal.store.StoredMessage;
+import io.holdfast.internal.store.Subscription;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,6 +30,8 @@ final class Tables {
     final Map<DestinationName, Long> horizons = new LinkedHashMap<>();
     final Map<BranchId, Branch> branches = new LinkedHashMap<>();
     final Map<String, Staged> bodies = new LinkedHashMap<>();
+    final Map<String, Subscription> subscriptions = new TreeMap<>();
+    final Map<String, Long> dedupKeys = new TreeMap<>();
     final List<InboxRow> inbox = new ArrayList<>();
     final Map<String, Long> writers = new LinkedHashMap<>();
     final Map<String, Long> lastBatchOfEndedEpochs = new LinkedHashMap<>();
@@ -45,6 +48,8 @@ final class Tables {
         copy.branches.putAll(branches);
         copy.bodies.putAll(bodies);
         copy.inbox.addAll(inbox);
+        copy.subscriptions.putAll(subscriptions);
+        copy.dedupKeys.putAll(dedupKeys);
         copy.writers.putAll(writers);
         copy.lastBatchOfEndedEpochs.putAll(lastBatchOfEndedEpochs);
         copy.roster.putAll(roster);

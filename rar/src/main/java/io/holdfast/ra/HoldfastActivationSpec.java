@@ -67,7 +67,9 @@ public final class HoldfastActivationSpec implements ActivationSpec {
     DestinationName queue() throws InvalidPropertyException {
         check();
         try {
-            return destinationLookup.isEmpty() ? Client.queueNamed(destination) : Client.queueOf(lookUp());
+            return destinationLookup.isEmpty()
+                    ? Client.named(DestinationName.Kind.QUEUE, destination)
+                    : Client.nameOf(lookUp());
         } catch (JMSException e) {
             throw new InvalidPropertyException("The bean's destination cannot be used. " + e.getMessage(), e);
         }

@@ -192,6 +192,38 @@ public final class HoldfastResourceAdapter implements ResourceAdapter {
         set(Setting.MAX_DELIVERIES, value);
     }
 
+    public void setImmediateRedeliveries(@Nullable String value) {
+        set(Setting.IMMEDIATE_REDELIVERIES, value);
+    }
+
+    public void setRedeliveryDelayMillis(@Nullable String value) {
+        set(Setting.REDELIVERY_DELAY_MILLIS, value);
+    }
+
+    public void setMaxRedeliveryDelayMillis(@Nullable String value) {
+        set(Setting.MAX_REDELIVERY_DELAY_MILLIS, value);
+    }
+
+    public void setDeadLetterQueue(@Nullable String value) {
+        set(Setting.DEAD_LETTER_QUEUE, value);
+    }
+
+    public void setExpiryQueue(@Nullable String value) {
+        set(Setting.EXPIRY_QUEUE, value);
+    }
+
+    public void setDedupWindowMillis(@Nullable String value) {
+        set(Setting.DEDUP_WINDOW_MILLIS, value);
+    }
+
+    public void setMemoryLimit(@Nullable String value) {
+        set(Setting.MEMORY_LIMIT, value);
+    }
+
+    public void setUsers(@Nullable String value) {
+        set(Setting.USERS, value);
+    }
+
     public void setMaxMessageBytes(@Nullable String value) {
         set(Setting.MAX_MESSAGE_BYTES, value);
     }

@@ -82,6 +82,11 @@ public interface Dialect {
         return false;
     }
 
+    /** Says whether a plain read can deadlock with a write. A node then reads its messages only between its own writes. */
+    default boolean readsCanDeadlock() {
+        return false;
+    }
+
     /** Returns a setting that makes a statement fail once it has waited that long for a lock. */
     default Optional<SessionSetting> lockWait(Duration limit) {
         return Optional.empty();

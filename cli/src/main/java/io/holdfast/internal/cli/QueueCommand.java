@@ -5,6 +5,7 @@ import io.holdfast.internal.node.HostName;
 import io.holdfast.internal.node.NodeShare;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.work.ThreadScheduler;
 import io.holdfast.jms.HoldfastQueue;
 import jakarta.jms.Connection;
@@ -43,7 +44,8 @@ abstract class QueueCommand implements Callable<Integer> {
         if (count() < 1) {
             throw new ParameterException(spec.commandLine(), "--count is " + count() + "; it must be 1 or more");
         }
-        Queue queue = new HoldfastQueue(Client.queueNamed(queueName).name());
+        Queue queue = new HoldfastQueue(
+                Client.named(DestinationName.Kind.QUEUE, queueName).name());
         Settings settings = root.settings()
                 .orElse(
                         Setting.NODE_NAME,
@@ -54,7 +56,10 @@ abstract class QueueCommand implements Callable<Integer> {
             Thread release = new Thread(share::close);
             Runtime.getRuntime().addShutdownHook(release);
             if (needsLease()) {
-                share.node().awaitWrite(share.node().awaitMaster().caughtUp());
+                share.node()
+                        .awaitWrite(share.node()
+                                .awaitMaster("Only the master receives.")
+                                .caughtUp());
             }
             try (Connection connection = new Client(share, settings).connect(closed -> {})) {
                 connection.start();

@@ -33,9 +33,17 @@ final class Bodies {
     }
 
     CompletableFuture<Bytes> read(Body body) {
-        return body instanceof Body.Staged staged
-                ? tasks.submit(() -> store.read(staged))
-                : CompletableFuture.completedFuture(((Body.Inline) body).bytes());
+        return body instanceof Body.Staged
+                ? tasks.submit(() -> readNow(body))
+                : CompletableFuture.completedFuture(readNow(body));
+    }
+
+    /** Blocks for a body that is staged. */
+    Bytes readNow(Body body) {
+        if (body instanceof Body.Staged staged) {
+            return store.read(staged);
+        }
+        return body instanceof Body.Shared shared ? shared.bytes() : ((Body.Inline) body).bytes();
     }
 
     /** If this fails, the body goes when its grace is over. */

@@ -8,11 +8,12 @@ import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Body;
 import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
-import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.Post;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Subscription;
 import io.holdfast.internal.work.Scheduler;
 import io.holdfast.internal.work.TaskQueue;
 import io.holdfast.internal.write.Outbox;
@@ -46,7 +47,8 @@ public final class Broker {
                 scheduler,
                 TaskQueue.start(scheduler, "reader"),
                 new Bodies(store, scheduler),
-                new Outbox(store, self, settings.millis(Setting.CALL_TIMEOUT_MILLIS), scheduler));
+                new Outbox(store, self, settings.millis(Setting.CALL_TIMEOUT_MILLIS), scheduler),
+                new Directory(this, scheduler));
         this.attendance = new Attendance(services, self);
         this.branches = new Branches(this, attendance, self.nodeName());
     }
@@ -72,31 +74,83 @@ public final class Broker {
         notifyAll();
     }
 
-    /** Asks for the queue's next message. Off the master the queue looks empty until the role changes. */
-    public Pull pull(DestinationName queue) {
-        Pull pull = new Pull();
+    public Directory directory() {
+        return services.directory();
+    }
+
+    Pull pull(Receiver receiver) {
+        Pull pull = new Pull(receiver);
         Tenure current;
         synchronized (this) {
             current = tenure().orElse(null);
             if (current == null) {
                 pull.reviewedBy(this::reviewParked);
                 parked.add(pull);
-                return pull;
             }
         }
-        current.queue(queue).enlist(pull);
+        if (current == null) {
+            reviewParked(pull);
+            return pull;
+        }
+        receiver.source()
+                .queueIn(current)
+                .ifPresentOrElse(queue -> current.queue(queue).enlist(pull), () -> establish(pull));
         return pull;
+    }
+
+    private static void establish(Pull pull) {
+        var unused = pull.receiver().establish().whenComplete((recorded, failure) -> {
+            if (failure == null || StoreException.of(failure).kind() == StoreException.Kind.NOT_MASTER) {
+                pull.endForRetry();
+            } else {
+                pull.fail(StoreException.of(failure));
+            }
+        });
     }
 
     /** Only a standby knows that it has nothing to give. In any other role the pull waits for the next one. */
     private void reviewParked(Pull pull) {
+        NodeStatus now = status;
+        boolean standby = now.role() == Role.STANDBY;
+        boolean refused = standby && pull.receiver().source().isTemporary();
         boolean ending;
         synchronized (this) {
-            ending = (pull.hasEnded() || status.role() == Role.STANDBY) && parked.remove(pull);
+            ending = (pull.hasEnded() || refused || (standby && pull.isImpatient())) && parked.remove(pull);
         }
-        if (ending) {
+        if (ending && refused) {
+            pull.fail(refusalOfTemporary(now));
+        } else if (ending) {
             pull.endEmpty();
+        } else if (standby) {
+            var unused = pull.receiver().establish();
         }
+    }
+
+    public static StoreException refusalOfTemporary(NodeStatus standby) {
+        return new StoreException(
+                StoreException.Kind.NOT_MASTER,
+                standby.summary()
+                        + ". Only the master has temporary destinations, and subscribers that are not durable.");
+    }
+
+    CompletableFuture<Void> post(Post post) {
+        return services.outbox().submit(Change.posting(post));
+    }
+
+    /** See {@link Inbox#postWithin}. */
+    public void sendWithin(Object transaction, Change.Add add) {
+        services.outbox().postWithin(transaction, new Post.Send(List.of(add)));
+    }
+
+    /** Reads the durable subscription of that name. */
+    public CompletableFuture<Optional<Subscription>> subscription(Subscription.Key key) {
+        return read(store -> tenure().map(current -> current.topics().load())
+                .orElseGet(() -> Durables.of(store.subscriptions()))
+                .find(key));
+    }
+
+    public CompletableFuture<Bytes> load(Body body) {
+        return services.bodies().read(body);
     }
 
     private void retryParked() {

@@ -28,12 +28,16 @@ final class DeadLetters {
 
     private DeadLetters() {}
 
-    /** A dead letter keeps its id and its body, and never expires. */
-    static Change.Add of(DestinationName origin, Envelope old, String reason) {
+    static Change.Add of(DestinationName origin, Envelope old, String reason, DestinationName queue) {
         LOG.log(
                 Level.WARNING,
                 Text.printable(
-                        "Moving message %s from %s to %s. %s".formatted(old.messageId(), origin, QUEUE, reason)));
+                        "Moving message %s from %s to %s. %s".formatted(old.messageId(), origin, queue, reason)));
+        return quietly(origin, old, reason, queue);
+    }
+
+    /** A dead letter keeps its id and its body, never expires, and is in no group that could hold it up. */
+    static Change.Add quietly(DestinationName origin, Envelope old, String reason, DestinationName queue) {
         Bytes headers;
         try {
             headers = Bytes.wrap(Messages.withProperties(
@@ -42,8 +46,17 @@ final class DeadLetters {
             headers = old.headers();
         }
         return new Change.Add(
-                QUEUE,
-                new Envelope(old.messageId(), old.priority(), old.sentAt(), 0, 0, old.groupKey(), headers, old.body()));
+                queue,
+                new Envelope(
+                        old.messageId(),
+                        old.priority(),
+                        old.sentAt(),
+                        0,
+                        0,
+                        null,
+                        headers,
+                        old.body(),
+                        old.persistent()));
     }
 
     /** Returns a bytes message that holds the row as it was stored. */

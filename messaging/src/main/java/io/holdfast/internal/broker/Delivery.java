@@ -18,6 +18,10 @@ public final class Delivery {
         this.body = body;
     }
 
+    public StoredMessage stored() {
+        return message;
+    }
+
     public Bytes headers() {
         return message.envelope().headers();
     }

@@ -1,6 +1,6 @@
 package io.holdfast.internal.broker;
 
-import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.broker.Custody.Place;
 import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
@@ -8,6 +8,9 @@ import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoredMessage;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,35 +18,35 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Hands a queue's messages to waiting consumers in turn, and takes back those that were not consumed. */
 final class DispatchQueue {
     /** While this many messages are backing off or being disposed of, the queue delivers no others. */
     static final int MAX_ASIDE = 1000;
 
+    private static final Duration AFTER_FAILED_DISPOSAL = Duration.ofSeconds(16);
+
+    /** Of the rows that a read found, those that were waiting, and where those are that were not. */
+    record Found(List<StoredMessage> rows, List<StoredMessage> waiting, List<Place> busy) {}
+
     private final DestinationName name;
     private final Tenure tenure;
     private final Feed feed;
-    private final Redelivery redelivery;
+    private final Custody custody;
+    private final Deque<Runnable> updates = new ArrayDeque<>();
     private final Set<Pull> waiting = new LinkedHashSet<>();
     private final Set<Pull> beingServed = new HashSet<>();
+    private @Nullable Policy policy;
+    private boolean updating;
+    private boolean dropped;
 
-    /** Deliveries whose end is not on record yet. */
-    private int outstanding;
-
-    private int resting;
-    private int leaving;
-    private boolean countsLost;
-    private boolean dispatching;
-    private boolean dispatchAgain;
-
-    DispatchQueue(DestinationName name, Tenure tenure, Window window) {
+    DispatchQueue(DestinationName name, Tenure tenure, long inheritedSequence) {
         this.name = name;
         this.tenure = tenure;
-        this.feed = new Feed(this, tenure, window);
-        this.redelivery = new Redelivery(name, tenure.services().settings().number(Setting.MAX_DELIVERIES));
+        this.feed = new Feed(this, tenure, inheritedSequence);
+        this.custody = feed.custody();
     }
 
     DestinationName name() {
@@ -54,94 +57,137 @@ final class DispatchQueue {
         return tenure;
     }
 
-    /** Makes a change under the lock, and then delivers whatever it has made possible. */
+    /** Is asked for late, since a subscription's topic is known only once the subscriptions have been read. */
+    synchronized Policy policy() {
+        if (policy == null) {
+            policy = tenure.policyOf(name);
+        }
+        return policy;
+    }
+
+    /**
+     * Makes a change under the lock, and then delivers whatever it has made possible. A future that is complete already
+     * runs its sequel here and now, in the middle of another change, so such a one waits for its turn.
+     */
     synchronized void update(Runnable change) {
-        change.run();
-        dispatch();
+        updates.add(change);
+        if (updating) {
+            return;
+        }
+        updating = true;
+        try {
+            while (!updates.isEmpty()) {
+                updates.remove().run();
+                if (updates.isEmpty()) {
+                    dispatchOnce();
+                }
+            }
+        } finally {
+            updating = false;
+        }
+    }
+
+    void dispatch() {
+        update(() -> {});
     }
 
     void enlist(Pull pull) {
+        pull.receiver().servedBy(this);
         pull.reviewedBy(unused -> update(() -> waiting.removeIf(Pull::hasEnded)));
-        update(() -> waiting.add(pull));
+        update(() -> {
+            waiting.add(pull);
+            if (feed.hasManyViews(waiting.size())) {
+                feed.tidy();
+            }
+        });
+    }
+
+    void closed(Receiver receiver) {
+        update(() -> feed.closed(receiver));
     }
 
     void added(StoredMessage message) {
         update(() -> feed.added(message));
     }
 
-    synchronized void dispatch() {
-        // A future that is complete already runs its sequel here and now, which must not nest without end.
-        dispatchAgain = true;
-        if (dispatching) {
-            return;
-        }
-        dispatching = true;
-        try {
-            while (dispatchAgain) {
-                dispatchAgain = false;
-                dispatchOnce();
-            }
-        } finally {
-            dispatching = false;
-        }
+    void tidy() {
+        update(feed::tidy);
+    }
+
+    /** Its destination has been deleted. */
+    void drop() {
+        update(() -> {
+            dropped = true;
+            feed.discard();
+        });
     }
 
     private void dispatchOnce() {
-        if (!tenure.isLive()) {
-            endWaiting(pull -> true, Pull::endForRetry);
-            return;
-        }
-        if (!tenure.isWithinLease()) {
+        if (!tenure.isLive() || dropped) {
+            List<Pull> ending = List.copyOf(waiting);
+            waiting.clear();
+            ending.forEach(Pull::endForRetry);
             return;
         }
         // The message meant for a cancelled pull is on its way back, and the next must not overtake it.
-        if (!beingServed.isEmpty() && beingServed.stream().anyMatch(Pull::hasEnded)) {
+        if (waiting.isEmpty() || !tenure.isWithinLease() || beingServed.stream().anyMatch(Pull::hasEnded)) {
             return;
         }
-        while (!waiting.isEmpty() && tenure.isDelivering() && resting + leaving < MAX_ASIDE) {
-            StoredMessage next = feed.take();
-            if (next == null) {
-                break;
-            }
-            if (next.envelope().hasExpired(tenure.services().scheduler().currentTimeMillis())) {
-                dispose(next, Change.of(List.of(), List.of(next.ref())));
-            } else if (redelivery.isExhausted(next)) {
-                dispose(next, redelivery.deadLetterExhausted(next));
-            } else {
-                Pull pull = waiting.iterator().next();
+        for (Pull pull : List.copyOf(waiting)) {
+            Feed.Next next = nextFor(pull.receiver());
+            StoredMessage message = next.message();
+            if (message != null) {
                 waiting.remove(pull);
-                serve(pull, next);
+                serve(pull, message);
+            } else if (!next.pending() && pull.isImpatient()) {
+                waiting.remove(pull);
+                pull.endEmpty();
             }
-        }
-        if (!waiting.isEmpty() && (feed.isEmpty() || resting >= MAX_ASIDE || !tenure.isDelivering())) {
-            endWaiting(Pull::isImpatient, Pull::endEmpty);
         }
     }
 
-    private void endWaiting(Predicate<Pull> which, Consumer<Pull> ending) {
-        for (Pull pull : waiting.stream().filter(which).toList()) {
-            waiting.remove(pull);
-            ending.accept(pull);
+    private Feed.Next nextFor(Receiver receiver) {
+        while (tenure.isDelivering() && custody.count(Place.RESTING) < MAX_ASIDE) {
+            if (custody.count(Place.RESTING) + custody.count(Place.LEAVING) >= MAX_ASIDE) {
+                return Feed.Next.PENDING;
+            }
+            Feed.Next next = feed.next(receiver);
+            StoredMessage message = next.message();
+            if (message == null || !disposeIfSpent(message)) {
+                return next;
+            }
         }
+        return Feed.Next.NONE;
+    }
+
+    private boolean disposeIfSpent(StoredMessage message) {
+        if (message.envelope().hasExpired(tenure.services().scheduler().currentTimeMillis())) {
+            dispose(message, policy().expire(message));
+        } else if (policy().isExhausted(message)) {
+            dispose(message, policy().deadLetterExhausted(message));
+        } else {
+            return false;
+        }
+        return true;
     }
 
     private void serve(Pull pull, StoredMessage message) {
         boolean suspect = feed.suspects(message);
         int count = Math.max(message.deliveryCount(), suspect ? 1 : 0) + 1;
         Bodies bodies = tenure.services().bodies();
+        feed.deliver(message, pull.receiver());
         // A message that was out during a crash may have caused it, so its attempts go on record beforehand.
         CompletableFuture<Bytes> body = suspect
                 ? tenure.write(Change.counting(List.of(new Change.Count(message.ref(), count))))
                         .thenCompose(recorded -> bodies.read(message.envelope().body()))
                 : bodies.read(message.envelope().body());
-        outstanding++;
         beingServed.add(pull);
         var unused = body.whenComplete((bytes, failure) -> update(() -> {
             beingServed.remove(pull);
             if (failure != null) {
                 failToServe(pull, message, count, StoreException.of(failure));
             } else if (!pull.endWith(new Delivery(this, message, count, bytes))) {
-                returnUnseen(message);
+                feed.putBack(message);
             }
         }));
     }
@@ -157,7 +203,7 @@ final class DispatchQueue {
             pull.fail(
                     new StoreException(StoreException.Kind.UNAVAILABLE, "A body could not be loaded: " + cause, cause));
         } else {
-            returnUnseen(message);
+            feed.putBack(message);
             // A consumer that is still waiting rides the outage out.
             var unused = tenure.services()
                     .reader()
@@ -174,63 +220,112 @@ final class DispatchQueue {
         }
     }
 
-    void returnUnseen(StoredMessage message) {
-        update(() -> {
-            outstanding--;
-            feed.putBack(message);
+    /** Reads rows of this queue and sorts them out. Those that are waiting are taken, if {@code claim} says so. */
+    CompletableFuture<Found> find(Function<Shelf, List<StoredMessage>> query, boolean claim) {
+        Custody.Reading reading;
+        synchronized (this) {
+            reading = custody.beginReading();
+        }
+        CompletableFuture<Found> result = new CompletableFuture<>();
+        var unused = tenure.read(query)
+                .whenComplete((rows, failure) -> update(() -> {
+                    try (reading) {
+                        if (failure != null) {
+                            result.completeExceptionally(failure);
+                            return;
+                        }
+                        Found found = sort(rows, reading);
+                        if (claim) {
+                            found.waiting().forEach(message -> feed.take(message, Place.CLAIMED));
+                        }
+                        result.complete(found);
+                    }
+                }));
+        return result;
+    }
+
+    private Found sort(List<StoredMessage> rows, Custody.Reading reading) {
+        List<StoredMessage> free = new ArrayList<>();
+        List<Place> busy = new ArrayList<>();
+        for (StoredMessage row : rows) {
+            reading.waiting(row).ifPresent(free::add);
+            custody.find(row.sequence()).ifPresent(out -> busy.add(out.place()));
+        }
+        return new Found(rows, free, busy);
+    }
+
+    /** Writes a Change that removes messages which have been claimed. They go back if it fails. */
+    CompletableFuture<Void> replace(List<StoredMessage> claimed, Change change) {
+        return tenure.write(change).whenComplete((written, failure) -> {
+            if (failure != null) {
+                claimed.forEach(this::returnUnseen);
+            }
         });
     }
 
-    synchronized boolean setAside(StoredMessage message, String reason) {
-        outstanding--;
-        if (redelivery.isDeadLetterQueue()) {
-            rest(message, Redelivery.LONGEST_DELAY);
-            return false;
-        }
-        dispose(message, redelivery.deadLetter(message, "It cannot be read: " + reason));
-        return true;
+    void returnUnseen(StoredMessage message) {
+        update(() -> feed.putBack(message));
     }
 
-    /** The delivery's consumption is on record. */
-    synchronized void recorded() {
-        outstanding--;
+    boolean setAside(StoredMessage message, String reason) {
+        boolean movable = !policy().isDeadLetterQueue();
+        update(() -> {
+            if (movable) {
+                dispose(message, policy().deadLetter(message, "It cannot be read: " + reason));
+            } else {
+                rest(message, AFTER_FAILED_DISPOSAL);
+            }
+        });
+        return movable;
     }
 
-    synchronized void prepared(StoredMessage message) {
-        outstanding--;
-        feed.hold(message);
+    /** Its row has been deleted, or has been replaced under the same sequence. */
+    void removed(long sequence, @Nullable StoredMessage replacement) {
+        update(() -> {
+            custody.gone(sequence);
+            if (replacement != null) {
+                feed.putBack(replacement);
+            }
+        });
     }
 
-    void settled(Branch.Consumed consumed, boolean committed) {
-        update(() -> feed.release(consumed.ref())
-                .filter(message -> !committed)
-                .ifPresent(message -> redeliver(message.withDeliveryCount(consumed.deliveryCount()))));
+    void prepared(Branch.Consumed consumed) {
+        update(() -> custody.find(consumed.ref().sequence()).ifPresent(out -> custody.put(out.message(), Place.HELD)));
+    }
+
+    /** A Branch has rolled back. If its message has not been loaded, a later read finds its state. */
+    void freed(Branch.Consumed consumed) {
+        long sequence = consumed.ref().sequence();
+        update(() -> {
+            Custody.Out out = custody.find(sequence).orElse(null);
+            if (out == null) {
+                custody.release(sequence, row -> Optional.of(row.withDeliveryCount(consumed.deliveryCount())));
+            } else if (out.place() == Place.HELD) {
+                redeliver(out.message().withDeliveryCount(consumed.deliveryCount()));
+            }
+        });
     }
 
     /** Takes all back in one step, so that they come out again in their order. */
     void rolledBack(List<StoredMessage> messages) {
-        List<Change.Count> counts = messages.stream()
-                .map(message -> new Change.Count(message.ref(), message.deliveryCount()))
-                .toList();
-        // Nobody waits for the counts: if they are lost, the horizon still flags these messages.
-        var unused = tenure.write(Change.counting(counts))
-                .whenComplete((written, failure) -> counted(messages.size(), failure == null));
-        update(() -> messages.forEach(this::redeliver));
-    }
-
-    private synchronized void counted(int attempts, boolean written) {
-        outstanding -= attempts;
-        countsLost |= !written;
+        update(() -> {
+            messages.forEach(custody::counting);
+            List<Change.Count> counts = messages.stream()
+                    .map(message -> new Change.Count(message.ref(), message.deliveryCount()))
+                    .toList();
+            // Nobody waits for the counts: if they are lost, the horizon still flags these messages.
+            var unused = tenure.write(Change.counting(counts))
+                    .thenRun(() -> update(() -> messages.forEach(custody::counted)));
+            messages.forEach(this::redeliver);
+        });
     }
 
     private void redeliver(StoredMessage message) {
-        if (!tenure.isLive()) {
+        if (!tenure.isLive() || dropped || disposeIfSpent(message)) {
             return;
         }
-        Duration delay = redelivery.delay(message);
-        if (redelivery.isExhausted(message)) {
-            dispose(message, redelivery.deadLetterExhausted(message));
-        } else if (delay.isZero()) {
+        Duration delay = policy().delay(message);
+        if (delay.isZero()) {
             feed.putBack(message);
         } else {
             rest(message, delay);
@@ -238,32 +333,28 @@ final class DispatchQueue {
     }
 
     private void rest(StoredMessage message, Duration delay) {
-        resting++;
-        Runnable wake = () -> update(() -> {
-            resting--;
-            feed.putBack(message);
-        });
-        var unused = tenure.services().reader().after(delay, wake);
+        feed.take(message, Place.RESTING);
+        var unused = tenure.services().reader().after(delay, () -> returnUnseen(message));
     }
 
     private void dispose(StoredMessage message, Change disposal) {
-        leaving++;
-        var unused = tenure.write(disposal)
-                .whenComplete((written, failure) -> update(() -> {
-                    leaving--;
-                    if (failure != null && tenure.isLive()) {
-                        rest(message, Redelivery.LONGEST_DELAY);
-                    }
-                }));
+        feed.take(message, Place.LEAVING);
+        var unused = tenure.write(disposal).whenComplete((written, failure) -> {
+            if (failure != null && tenure.isLive()) {
+                update(() -> rest(message, AFTER_FAILED_DISPOSAL));
+            }
+        });
     }
 
+    /** Says whether the end of every delivery is on record. */
     synchronized boolean isQuiet() {
-        return outstanding == 0 && leaving == 0;
+        return custody.count(Place.DELIVERED) + custody.count(Place.CLAIMED) + custody.count(Place.LEAVING) == 0
+                && custody.isAllCounted();
     }
 
     synchronized Optional<Change.Horizon> finalHorizon() {
         OptionalLong horizon = feed.finalHorizon();
-        return isQuiet() && !countsLost && horizon.isPresent()
+        return isQuiet() && horizon.isPresent()
                 ? Optional.of(new Change.Horizon(name, horizon.getAsLong()))
                 : Optional.empty();
     }

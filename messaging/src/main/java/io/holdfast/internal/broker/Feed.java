@@ -3,142 +3,232 @@ package io.holdfast.internal.broker;
 import static java.util.Objects.requireNonNull;
 
 import io.holdfast.internal.store.Change;
-import io.holdfast.internal.store.MessageRef;
-import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.Envelope;
 import io.holdfast.internal.store.StoredMessage;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a queue's window filled from the Store and its horizon ahead of delivery. The queue's lock guards it. */
+/** Keeps a queue's Views filled and its horizon ahead of delivery. The queue's lock guards it. */
 final class Feed {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
     static final Duration RETRY = Duration.ofMillis(200);
 
+    /** Past this many Views, those that nobody is waiting on are dropped at once rather than in time. */
+    private static final int MAX_VIEWS = 64;
+
+    /** What there is for a consumer: a message, or none, or no answer until a read or a write has ended. */
+    record Next(@Nullable StoredMessage message, boolean pending) {
+        static final Next NONE = new Next(null, false);
+        static final Next PENDING = new Next(null, true);
+    }
+
     private final DispatchQueue queue;
     private final Tenure tenure;
-    private final Window window;
-    /** Messages that prepared Branches have consumed, kept to put back if those roll back. */
-    private final Map<Long, StoredMessage> held = new HashMap<>();
-
+    private final Groups groups = new Groups(this::opened);
+    private final Custody custody = new Custody(groups);
+    private final List<Extent> extents;
+    private final Map<View.Key, View> views = new LinkedHashMap<>();
     private @Nullable Horizon horizon;
-    private boolean reading;
-    private boolean readIsStale;
+    private boolean readingHorizon;
+    private long highestLoaded;
 
-    Feed(DispatchQueue queue, Tenure tenure, Window window) {
+    Feed(DispatchQueue queue, Tenure tenure, long inheritedSequence) {
         this.queue = queue;
         this.tenure = tenure;
-        this.window = window;
+        this.extents = IntStream.rangeClosed(0, Envelope.MAX_PRIORITY)
+                .mapToObj(priority -> new Extent(priority, inheritedSequence))
+                .toList();
     }
 
-    /** Takes the next message if it can be delivered now. Otherwise starts what is needed, and dispatches after. */
-    @Nullable
-    StoredMessage take() {
+    Custody custody() {
+        return custody;
+    }
+
+    /** Finds the consumer's next message, and leaves it in place. Otherwise starts what is needed, and dispatches after. */
+    Next next(Receiver receiver) {
+        View own = views.get(new View.Key(receiver.selector(), receiver));
+        View view = own != null ? own : view(new View.Key(receiver.selector(), null));
+        view.used = true;
+        for (int priority = Envelope.MAX_PRIORITY; priority >= 0; priority--) {
+            Lane lane = view.lane(priority);
+            StoredMessage first = view.first(lane, receiver);
+            if (first != null) {
+                if (lane.isRunningLow()) {
+                    fill(view, lane);
+                }
+                return mayDeliver(first, view) ? new Next(first, false) : Next.PENDING;
+            }
+            if (lane.hasUnread()) {
+                if (lane.isFull()) {
+                    view(new View.Key(receiver.selector(), receiver));
+                    return next(receiver);
+                }
+                fill(view, lane);
+                return Next.PENDING;
+            }
+        }
+        return Next.NONE;
+    }
+
+    private View view(View.Key key) {
+        return views.computeIfAbsent(key, unused -> new View(key, groups, extents, tenure.windowBytes()));
+    }
+
+    private boolean mayDeliver(StoredMessage message, View view) {
+        if (!message.envelope().persistent()) {
+            return true;
+        }
         if (horizon == null) {
-            read(store -> store.horizon(queue.name()), inherited -> horizon = new Horizon(inherited));
-            return null;
+            readHorizon();
+            return false;
         }
-        Lane lane = window.head();
-        if (lane == null) {
-            return null;
+        if (!horizon.covers(message.sequence())) {
+            highestLoaded = Math.max(highestLoaded, message.sequence());
+            advanceHorizon(view);
+            return false;
         }
-        StoredMessage next = lane.first();
-        if (next == null) {
-            fill(lane);
-            return null;
-        }
-        if (!horizon.covers(next.sequence())) {
-            advanceHorizon();
-            return null;
-        }
-        lane.removeFirst();
-        if (lane.isRunningLow()) {
-            fill(lane);
-        }
-        return next;
+        return true;
     }
 
-    boolean isEmpty() {
-        return window.head() == null;
+    /** Takes a message out of every View, or moves one that is out already. */
+    void take(StoredMessage message, Custody.Place place) {
+        views.values().forEach(view -> view.lane(message.envelope().priority()).remove(message.sequence()));
+        custody.put(message, place);
     }
 
-    boolean suspects(StoredMessage message) {
-        return requireNonNull(horizon).suspects(message.sequence());
-    }
-
-    void added(StoredMessage message) {
-        // A queue that nobody has asked for takes no memory.
-        if (window.laneOf(message).extend(message.sequence(), horizon != null)) {
-            window.put(message);
-        } else if (horizon != null && horizon.covers(Horizon.OPEN)) {
-            moveHorizon(window.highestLoaded());
+    void deliver(StoredMessage message, Receiver receiver) {
+        String group = message.envelope().groupKey();
+        if (group != null) {
+            groups.assign(group, receiver);
         }
+        take(message, Custody.Place.DELIVERED);
     }
 
     void putBack(StoredMessage message) {
-        window.put(message);
+        custody.release(message.sequence(), row -> Optional.of(message));
+        if (message.envelope().dueAt() == 0) {
+            Candidate candidate = new Candidate(message);
+            for (View view : views.values()) {
+                if (view.lane(message.envelope().priority()).hasPassed(message.sequence())) {
+                    view.offer(message, candidate);
+                }
+            }
+        }
     }
 
-    void hold(StoredMessage message) {
-        held.put(message.sequence(), message);
+    void added(StoredMessage message) {
+        int priority = message.envelope().priority();
+        Candidate candidate = new Candidate(message);
+        boolean keptUp = false;
+        for (View view : views.values()) {
+            if (view.lane(priority).extend(message)) {
+                keptUp = true;
+                load(view, message, candidate);
+            }
+        }
+        extents.get(priority).added(message);
+        if (!keptUp && message.envelope().persistent() && horizon != null && horizon.covers(Horizon.OPEN)) {
+            moveHorizon(highestLoaded);
+        }
     }
 
-    /** Returns the message that a Branch has let go of, if it has been loaded. If not, a later read finds its state. */
-    Optional<StoredMessage> release(MessageRef ref) {
-        StoredMessage message = held.remove(ref.sequence());
-        readIsStale |= message == null;
-        return Optional.ofNullable(message);
+    private void load(View view, StoredMessage message, Candidate candidate) {
+        highestLoaded = Math.max(highestLoaded, message.sequence());
+        view.offer(message, candidate);
+    }
+
+    private void opened(String group) {
+        views.values().forEach(view -> view.opened(group));
+    }
+
+    void closed(Receiver receiver) {
+        Optional.ofNullable(views.remove(new View.Key(receiver.selector(), receiver)))
+                .ifPresent(View::discard);
+        groups.closed(receiver);
+    }
+
+    boolean hasManyViews(int waiting) {
+        return views.size() > MAX_VIEWS + 2 * waiting;
+    }
+
+    /** Drops the Views that have not been used since the last call. */
+    void tidy() {
+        views.values().removeIf(view -> {
+            boolean stale = !view.used;
+            view.used = false;
+            if (stale) {
+                view.discard();
+            }
+            return stale;
+        });
+    }
+
+    void discard() {
+        views.values().forEach(View::discard);
+        views.clear();
+    }
+
+    boolean suspects(StoredMessage message) {
+        return message.envelope().persistent() && requireNonNull(horizon).suspects(message.sequence());
     }
 
     OptionalLong finalHorizon() {
         return horizon == null ? OptionalLong.empty() : horizon.withdrawn();
     }
 
-    private void fill(Lane lane) {
-        Lane.Stretch stretch = lane.nextStretch();
-        read(
-                store -> store.page(queue.name(), stretch.priority(), stretch.after(), stretch.last(), stretch.limit()),
-                page -> {
-                    lane.advance(stretch, page);
-                    page.forEach(message -> {
-                        if (message.held()) {
-                            hold(message);
-                        } else {
-                            window.put(message);
-                        }
-                    });
-                    if (!requireNonNull(horizon).covers(window.highestLoaded())) {
-                        advanceHorizon();
+    private void fill(View view, Lane lane) {
+        if (view.reading) {
+            return;
+        }
+        view.reading = true;
+        Lane.Stretch stretch = lane.beginRead();
+        Custody.Reading reading = custody.beginReading();
+        whenDone(
+                tenure.read(shelf -> shelf.page(
+                        queue.name(),
+                        stretch.priority(),
+                        stretch.after(),
+                        stretch.last(),
+                        stretch.limit(),
+                        stretch.mayBeStored())),
+                (page, succeeded) -> {
+                    try (reading) {
+                        view.reading = false;
+                        List<StoredMessage> rows = lane.endRead(stretch, succeeded ? page : null);
+                        rows.forEach(row ->
+                                reading.waiting(row).ifPresent(message -> load(view, message, new Candidate(message))));
+                    }
+                    if (horizon != null && lane.ready().stream().anyMatch(this::isPastHorizon)) {
+                        advanceHorizon(view);
                     }
                 });
     }
 
-    private <T> void read(Function<Store, T> query, Consumer<T> use) {
-        if (reading) {
-            return;
-        }
-        reading = true;
-        readIsStale = false;
-        Services services = tenure.services();
-        whenDone(services.reader().submit(() -> query.apply(services.store())), (result, succeeded) -> {
-            reading = false;
-            if (succeeded && !readIsStale) {
-                use.accept(result);
-            }
-        });
+    private boolean isPastHorizon(StoredMessage message) {
+        return message.envelope().persistent() && !requireNonNull(horizon).covers(message.sequence());
     }
 
-    private void advanceHorizon() {
-        moveHorizon(window.hasUnread() ? window.highestLoaded() : Horizon.OPEN);
+    private void readHorizon() {
+        if (!readingHorizon) {
+            readingHorizon = true;
+            whenDone(tenure.read(shelf -> shelf.store().horizon(queue.name())), (inherited, succeeded) -> {
+                readingHorizon = false;
+                horizon = succeeded ? new Horizon(inherited) : null;
+            });
+        }
+    }
+
+    private void advanceHorizon(View view) {
+        moveHorizon(view.hasUnread() ? highestLoaded : Horizon.OPEN);
     }
 
     private void moveHorizon(long wanted) {

@@ -160,7 +160,7 @@ final class InboxDrain {
             read();
         }
         if (!rows.isEmpty()) {
-            writing = writer.submit(nextChange());
+            writing = writer.submit(withLargeBodiesStaged(nextChange()));
             var unused = writing.whenComplete((written, failure) -> runner.wake());
             pollNanos = SHORTEST_POLL_NANOS / 2;
             return LONGEST_POLL_NANOS;
@@ -195,6 +195,15 @@ final class InboxDrain {
         way = rows.stream().anyMatch(row -> row.post() instanceof Post.Unreadable) ? Way.ALONE : Way.WITH_ITS_PAGE;
     }
 
+    /** A send inside the application's transaction brings its body along, whatever its size. */
+    private Change withLargeBodiesStaged(Change change) {
+        return change.withAdds(change.adds().stream()
+                .map(add -> add.needsStaging()
+                        ? add.stagedBy(bytes -> services.store().stage(bytes, BODY_GRACE))
+                        : add)
+                .toList());
+    }
+
     private Change nextChange() {
         InboxRow row = rows.element();
         if (row.post() instanceof Post.Unreadable unreadable) {
@@ -208,8 +217,11 @@ final class InboxDrain {
             case AS_DEAD_LETTERS -> {
                 Change refused = Change.draining(row);
                 yield refused.withAdds(refused.adds().stream()
-                        .map(add ->
-                                DeadLetters.of(add.destination(), add.envelope(), "The store refused it: " + refusal))
+                        .map(add -> DeadLetters.of(
+                                add.destination(),
+                                add.envelope(),
+                                "The store refused it: " + refusal,
+                                DeadLetters.QUEUE))
                         .toList());
             }
             case AS_BYTES ->

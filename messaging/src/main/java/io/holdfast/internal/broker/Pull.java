@@ -8,11 +8,18 @@ import java.util.function.Consumer;
 /** A consumer's request for one message. It ends with a Delivery, or empty, or with a hint to ask again. */
 public final class Pull {
     private final CompletableFuture<Optional<Delivery>> result = new CompletableFuture<>();
+    private final Receiver receiver;
     private volatile Consumer<Pull> reviewer = pull -> {};
     private volatile boolean impatient;
     private volatile boolean foundEmpty;
 
-    Pull() {}
+    Pull(Receiver receiver) {
+        this.receiver = receiver;
+    }
+
+    Receiver receiver() {
+        return receiver;
+    }
 
     /** May complete on one of the broker's threads, so what depends on it must not block. */
     public CompletableFuture<Optional<Delivery>> result() {

@@ -11,4 +11,11 @@ import io.holdfast.internal.write.Outbox;
  *
  * @param reader runs short reads and timers
  */
-record Services(Store store, Settings settings, Scheduler scheduler, TaskQueue reader, Bodies bodies, Outbox outbox) {}
+record Services(
+        Store store,
+        Settings settings,
+        Scheduler scheduler,
+        TaskQueue reader,
+        Bodies bodies,
+        Outbox outbox,
+        Directory directory) {}

@@ -4,13 +4,18 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.store.Batch;
 import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.BranchId;
+import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.Position;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Subscription;
 import io.holdfast.internal.write.BatchSink;
 import io.holdfast.internal.write.GroupCommit;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * One epoch as master: its writer, and all that it holds in memory. It is dropped whole when the epoch ends, so
@@ -33,7 +39,12 @@ public final class Tenure {
     private final Lease lease;
     private final AtomicLong windowBytes = new AtomicLong();
     private final Map<DestinationName, DispatchQueue> queues = new ConcurrentHashMap<>();
-    private final Map<BranchId, Branch> prepared = new ConcurrentHashMap<>();
+    private final Shelf shelf;
+    private final Topics topics;
+    private final Router router;
+    private final Timers timers;
+    private final Aftermath aftermath;
+    private final Housekeeping housekeeping;
     private volatile boolean live = true;
     private volatile boolean delivering = true;
     private volatile long confirmedUntilNanos;
@@ -45,8 +56,15 @@ public final class Tenure {
         this.lease = lease;
         this.lastBatch = lease.lastBatch();
         this.confirmedUntilNanos = services.scheduler().nanoTime();
+        MemoryTable memory = new MemoryTable(services.settings().number(Setting.MEMORY_LIMIT));
+        this.shelf = new Shelf(services.store(), memory);
+        this.topics = new Topics(services.store());
+        this.router = new Router(services, topics, memory, BatchSink.of(services.store(), lease));
+        this.timers = new Timers(this, shelf);
+        this.aftermath = new Aftermath(this, memory, timers);
+        this.housekeeping = new Housekeeping(this);
         this.writer = new GroupCommit(
-                BatchSink.of(services.store(), lease),
+                router,
                 lease.lastBatch(),
                 lease.lastSequence(),
                 services.settings().millis(Setting.CALL_TIMEOUT_MILLIS),
@@ -60,10 +78,12 @@ public final class Tenure {
         tenure.writer.start();
         try {
             tenure.drain.start();
+            tenure.timers.start();
         } catch (RuntimeException | Error e) {
-            var unused = tenure.writer.stop("The node could not take up the work");
+            var unused = tenure.end("The node could not take up the work");
             throw e;
         }
+        tenure.housekeeping.start();
         services.bodies().sweepWhile(tenure::isLive);
         return tenure;
     }
@@ -109,11 +129,58 @@ public final class Tenure {
         return services;
     }
 
+    Topics topics() {
+        return topics;
+    }
+
+    AtomicLong windowBytes() {
+        return windowBytes;
+    }
+
+    <T> CompletableFuture<T> read(Function<Shelf, T> query) {
+        return services.reader().submit(() -> query.apply(shelf));
+    }
+
+    /** Says whether a message for that destination would be kept in memory, where there is no room for it. */
+    public boolean lacksMemoryFor(DestinationName destination, boolean persistent) {
+        return shelf.memory().isFull()
+                && (!persistent
+                        || destination.isTemporary()
+                        || !services.directory().routesOf(destination).isEmpty());
+    }
+
+    Policy policyOf(DestinationName queue) {
+        Optional<Subscription> owner =
+                services.directory().ownerOf(queue).or(() -> topics.ifLoaded().flatMap(known -> known.ownerOf(queue)));
+        return Policy.of(services.settings(), owner.map(Subscription::topic).orElse(queue));
+    }
+
+    /**
+     * Takes a waiting message, to be changed in a Transaction. It comes with no body, and its count stays as it is. Fails
+     * with {@code CONFLICT} if the message is not waiting.
+     */
+    public CompletableFuture<Optional<Delivery>> claim(Position position) {
+        DispatchQueue queue = queue(position.destination());
+        return queue.find(unused -> shelf.rows(List.of(position)), true).thenApply(found -> {
+            if (!found.busy().isEmpty()) {
+                throw new StoreException(
+                        StoreException.Kind.CONFLICT, found.busy().get(0).description());
+            }
+            return found.waiting().stream()
+                    .findFirst()
+                    .map(message -> new Delivery(queue, message, message.deliveryCount(), Bytes.EMPTY));
+        });
+    }
+
     /** See {@link GroupCommit#submit}. What adds messages waits until those posted before it have been drained. */
     public CompletableFuture<Void> write(Change change) {
         return change.adds().isEmpty() || drain.isCaughtUp()
                 ? writer.submit(change)
                 : drain.caughtUp().thenCompose(drained -> writer.submit(change));
+    }
+
+    public boolean isCaughtUp() {
+        return drain.isCaughtUp();
     }
 
     /** Completes when what was in the inbox at the start of this epoch is in the queues. */
@@ -123,12 +190,26 @@ public final class Tenure {
 
     /** Returns a Branch that was prepared in this epoch, which spares a read. Others are only in the Store. */
     Optional<Branch> prepared(BranchId id) {
-        return Optional.ofNullable(prepared.get(id));
+        return Optional.ofNullable(aftermath.prepared().get(id));
     }
 
     DispatchQueue queue(DestinationName name) {
         return queues.computeIfAbsent(
-                name, unused -> new DispatchQueue(name, this, new Window(lease.lastSequence(), windowBytes)));
+                name, unused -> new DispatchQueue(name, this, name.isTemporary() ? 0 : lease.lastSequence()));
+    }
+
+    Optional<DispatchQueue> existingQueue(DestinationName name) {
+        return Optional.ofNullable(queues.get(name));
+    }
+
+    Collection<DispatchQueue> queues() {
+        return queues.values();
+    }
+
+    /** Forgets a destination that has been deleted. */
+    void drop(DestinationName name) {
+        shelf.memory().drop(name);
+        Optional.ofNullable(queues.remove(name)).ifPresent(DispatchQueue::drop);
     }
 
     /** The first step of a clean stop. */
@@ -138,7 +219,7 @@ public final class Tenure {
 
     /** Says whether every delivery and every Branch of this epoch has been seen to its end. */
     public boolean isQuiet() {
-        return prepared.isEmpty() && queues.values().stream().allMatch(DispatchQueue::isQuiet);
+        return aftermath.prepared().isEmpty() && queues.values().stream().allMatch(DispatchQueue::isQuiet);
     }
 
     /** The last step of a clean stop: tells the next master that it need not flag what this one had loaded. */
@@ -152,7 +233,7 @@ public final class Tenure {
     CompletableFuture<Void> end(String reason) {
         live = false;
         delivering = false;
-        CompletableFuture<Void> ended = CompletableFuture.allOf(writer.stop(reason), drain.stop(reason));
+        CompletableFuture<Void> ended = CompletableFuture.allOf(writer.stop(reason), drain.stop(reason), timers.stop());
         queues.values().forEach(DispatchQueue::dispatch);
         return ended;
     }
@@ -161,14 +242,12 @@ public final class Tenure {
         @Override
         public void committed(Batch batch) {
             lastBatch = batch.number();
-            batch.change().prepares().forEach(branch -> prepared.put(branch.id(), branch));
-            for (Change.Settlement settlement : batch.change().settlements()) {
-                prepared.remove(settlement.branch().id());
-                for (Branch.Consumed consumed : settlement.branch().consumed()) {
-                    queue(consumed.ref().destination()).settled(consumed, settlement.committed());
-                }
+            router.committed();
+            if (!batch.change().subscriptions().isEmpty()) {
+                topics.committed(batch.change().subscriptions());
+                housekeeping.purgeEnded();
             }
-            batch.added().forEach(message -> queue(message.destination()).added(message));
+            aftermath.committed(batch);
         }
 
         @Override

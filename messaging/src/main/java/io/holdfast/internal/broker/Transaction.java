@@ -11,8 +11,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Sends and receipts that take effect together. It is used once, and may be shared between threads. */
 public final class Transaction {
@@ -33,6 +34,17 @@ public final class Transaction {
 
     public synchronized boolean isFull() {
         return adds.size() + receipts.size() >= MAX_MESSAGES || bytes >= MAX_BYTES;
+    }
+
+    public synchronized long bytes() {
+        return bytes;
+    }
+
+    /** Returns the sends whose bodies must be staged before it is written. */
+    public synchronized List<Change.Add> unstaged() {
+        return ended
+                ? List.of()
+                : adds.stream().filter(Change.Add::needsStaging).toList();
     }
 
     public synchronized boolean isEmpty() {
@@ -59,6 +71,35 @@ public final class Transaction {
         return receipts.add(receipt);
     }
 
+    /** Returns what it is about to put in a queue under that message id. */
+    public synchronized Optional<Change.Add> findSent(String messageId) {
+        return adds.stream()
+                .filter(add -> !add.destination().isTopic()
+                        && add.envelope().messageId().equals(messageId))
+                .findFirst();
+    }
+
+    /** Puts another message, or none, in place of one that it has sent. Returns false if the transaction has ended. */
+    public synchronized boolean amend(Change.Add sent, Change.@Nullable Add other) {
+        if (ended) {
+            return false;
+        }
+        int index = adds.indexOf(sent);
+        adds.remove(index);
+        bytes -= sent.envelope().weight();
+        bodies.abandon(sent.envelope().body());
+        if (other != null) {
+            adds.add(index, other);
+            bytes += other.envelope().weight();
+        }
+        return true;
+    }
+
+    public synchronized boolean hasReceived(String messageId) {
+        return receipts.stream()
+                .anyMatch(receipt -> receipt.message().envelope().messageId().equals(messageId));
+    }
+
     public synchronized boolean hasReceived() {
         return !receipts.isEmpty();
     }
@@ -71,10 +112,7 @@ public final class Transaction {
         }
         Change change = Change.of(
                 adds, receipts.stream().map(receipt -> receipt.message().ref()).toList());
-        return write(
-                change,
-                Change.posting(new Post.Send(adds)),
-                receipt -> receipt.queue().recorded());
+        return write(change, Change.posting(new Post.Send(adds)));
     }
 
     /** Like {@link #commit}, but records a Branch, which from then on is the Store's. */
@@ -85,7 +123,7 @@ public final class Transaction {
                         receipt.message().ref(), receipt.message().deliveryCount()))
                 .toList();
         Change change = Change.prepare(new Branch(id, nodeName, now, adds, consumed));
-        return write(change, change, receipt -> receipt.queue().prepared(receipt.message()));
+        return write(change, change);
     }
 
     /** Does nothing if the transaction has ended already. */
@@ -106,7 +144,7 @@ public final class Transaction {
         ended = true;
     }
 
-    private CompletableFuture<Void> write(Change change, Change posted, Consumer<Receipt> written) {
+    private CompletableFuture<Void> write(Change change, Change posted) {
         CompletableFuture<Void> result;
         try {
             result = receipts.isEmpty()
@@ -116,9 +154,7 @@ public final class Transaction {
             result = CompletableFuture.failedFuture(e);
         }
         return result.whenComplete((unused, failure) -> {
-            if (failure == null) {
-                receipts.forEach(written);
-            } else {
+            if (failure != null) {
                 undo();
             }
         });

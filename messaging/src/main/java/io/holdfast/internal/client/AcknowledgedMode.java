@@ -37,10 +37,20 @@ final class AcknowledgedMode implements SessionMode {
     public void checkRoom() {}
 
     @Override
-    public void send(Change.Add add) {
+    public void send(Change.Add add) throws JMSException {
+        within(alone -> alone.send(add));
+    }
+
+    @Override
+    public <T> T within(Work<T> work) throws JMSException {
         Transaction alone = node.broker().newTransaction();
-        alone.send(add);
-        node.commit(alone);
+        try {
+            T result = work.in(alone);
+            node.commit(alone);
+            return result;
+        } finally {
+            alone.rollback();
+        }
     }
 
     @Override

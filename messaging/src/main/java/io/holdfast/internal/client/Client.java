@@ -1,5 +1,6 @@
 package io.holdfast.internal.client;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.holdfast.internal.broker.Delivery;
@@ -12,16 +13,20 @@ import io.holdfast.internal.node.Node;
 import io.holdfast.internal.node.NodeShare;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Body;
 import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
 import io.holdfast.internal.store.StoreException;
+import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.Queue;
+import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Topic;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -29,13 +34,20 @@ import org.jspecify.annotations.Nullable;
 
 /** What the connections of one factory or adapter share: the node, and the settings that concern messages. */
 public final class Client {
+    /** Room for the version and the checksum, so that a body of exactly the limit fits. */
+    private static final int BODY_FRAME_BYTES = 16;
+
+    private static final String DEDUP_ID = "HoldfastDedupId";
+
     private final NodeShare share;
     private final Messages messages;
     private final int maxMessageBytes;
+    private final Logins logins;
     private final @Nullable String clientId;
 
     public Client(NodeShare share, Settings settings) {
         this.share = share;
+        this.logins = new Logins(settings.list(Setting.USERS));
         this.messages = new Messages(settings.list(Setting.TRUSTED_PACKAGES));
         this.maxMessageBytes = settings.number(Setting.MAX_MESSAGE_BYTES);
         this.clientId = settings.find(Setting.CLIENT_ID).orElse(null);
@@ -49,70 +61,151 @@ public final class Client {
         return share.resourceManager().newEnlistment();
     }
 
+    public void checkLogin(@Nullable String user, @Nullable String password) throws JMSException {
+        logins.check(user, password);
+    }
+
     /** Waits until the Store is open, so that a wrong setting shows here rather than at the first send. */
-    public HoldfastConnection connect(Consumer<HoldfastConnection> onClose) throws JMSException {
+    public HoldfastConnection connect(Domain domain, Consumer<HoldfastConnection> onClose) throws JMSException {
         try {
             node().awaitOpen();
         } catch (StoreException e) {
             throw JmsErrors.of(e);
         }
-        return new HoldfastConnection(this, null, onClose);
+        HoldfastConnection connection = new HoldfastConnection(this, domain, null, null, onClose);
+        if (clientId != null) {
+            connection.setClientID(clientId);
+        }
+        return connection;
     }
 
     /** Returns at once, with a connection whose sessions follow the container's transactions. */
-    public HoldfastConnection connectManaged(Container container, Consumer<HoldfastConnection> onClose) {
-        return new HoldfastConnection(this, container, onClose);
+    public HoldfastConnection connectManaged(
+            Container container, @Nullable String ownClientId, Consumer<HoldfastConnection> onClose) {
+        return new HoldfastConnection(
+                this, Domain.BOTH, container, ownClientId == null ? clientId : ownClientId, onClose);
     }
 
     Messages messages() {
         return messages;
     }
 
-    @Nullable
-    String clientId() {
+    public @Nullable String clientId() {
         return clientId;
     }
 
-    public static DestinationName queueOf(@Nullable Destination destination) throws JMSException {
+    /** Takes another provider's destination by its name. */
+    public static DestinationName nameOf(@Nullable Destination destination) throws JMSException {
         if (destination instanceof Queue queue) {
-            return queueNamed(queue.getQueueName());
+            return named(DestinationName.Kind.QUEUE, queue.getQueueName());
         }
-        if (destination instanceof Topic) {
-            throw JmsErrors.unsupported("topics");
+        if (destination instanceof Topic topic) {
+            return named(DestinationName.Kind.TOPIC, topic.getTopicName());
         }
-        throw new InvalidDestinationException("A queue is needed, not " + destination);
+        throw new InvalidDestinationException("A queue or a topic is needed, not " + destination);
     }
 
-    public static DestinationName queueNamed(@Nullable String name) throws JMSException {
+    public static DestinationName named(DestinationName.Kind kind, @Nullable String name) throws JMSException {
         try {
-            return DestinationName.queue(requireNonNullElse(name, ""));
+            return new DestinationName(kind, requireNonNullElse(name, ""));
         } catch (IllegalArgumentException e) {
             throw new InvalidDestinationException(e.getMessage());
         }
     }
 
-    /** Encodes a message whose headers have been set, and stages its body if that is large. */
-    Envelope seal(Message message) throws JMSException {
+    /** Refuses a temporary destination that has gone. A standby cannot know, and leaves that to the master. */
+    DestinationName target(@Nullable Destination destination) throws JMSException {
+        DestinationName name = nameOf(destination);
+        if (!node().broker().directory().exists(name)
+                && node().broker().tenure().isPresent()) {
+            throw new InvalidDestinationException("Temporary " + name + " has been deleted");
+        }
+        return name;
+    }
+
+    /** Sets a message's header fields and captures it. */
+    Change.Add seal(@Nullable Destination destination, @Nullable Message message, SendOptions options, String publisher)
+            throws JMSException {
+        DestinationName name = target(destination);
+        if (message == null) {
+            throw new MessageFormatException("The message must not be null");
+        }
+        boolean persistent = options.deliveryMode() == DeliveryMode.PERSISTENT;
+        if (node().broker()
+                .tenure()
+                .filter(tenure -> tenure.lacksMemoryFor(name, persistent))
+                .isPresent()) {
+            throw new ResourceAllocationException("A message for " + name
+                    + " would be kept in memory, where those that nobody has consumed take all of memoryLimit");
+        }
+        String id = node().newMessageId();
+        long now = node().scheduler().currentTimeMillis();
+        options.stamp(message, requireNonNull(destination), id, now);
+        EncodedMessage encoded = encode(message);
+        String group = Messages.groupOf(message);
+        String dedupId = message.getStringProperty(DEDUP_ID);
+        Envelope envelope = new Envelope(
+                id,
+                options.priority(),
+                now,
+                options.dueAt(now),
+                options.expiresAt(now),
+                group == null ? null : Envelope.groupKey(group),
+                Bytes.wrap(encoded.headers()),
+                new Body.Inline(Bytes.wrap(encoded.body())),
+                persistent);
+        return new Change.Add(
+                name,
+                envelope,
+                name.isTopic() ? publisher : "",
+                dedupId == null ? "" : Bytes.utf8(name.digest() + dedupId).digest(),
+                0);
+    }
+
+    EncodedMessage encode(Message message) throws JMSException {
         EncodedMessage encoded = messages.encode(message);
         if (encoded.headers().length > Envelope.MAX_HEADER_BYTES) {
             throw new MessageFormatException(
                     "The message's headers and properties take %d bytes; the limit is %d. Move data into the body."
                             .formatted(encoded.headers().length, Envelope.MAX_HEADER_BYTES));
         }
-        if (encoded.body().length > maxMessageBytes) {
+        if (encoded.body().length > (long) maxMessageBytes + BODY_FRAME_BYTES) {
             throw new MessageFormatException("The message's body takes %d bytes; maxMessageBytes is %d"
                     .formatted(encoded.body().length, maxMessageBytes));
         }
-        String group = Messages.groupOf(message);
-        return new Envelope(
-                message.getJMSMessageID(),
-                message.getJMSPriority(),
-                message.getJMSTimestamp(),
-                0,
-                message.getJMSExpiration(),
-                group == null ? null : Envelope.groupKey(group),
-                Bytes.wrap(encoded.headers()),
-                node().toBody(Bytes.wrap(encoded.body())));
+        return encoded;
+    }
+
+    /** See {@link io.holdfast.jms.MessageStore#sendWithin}. */
+    public String sendWithin(Object transaction, Destination destination, Object body) throws JMSException {
+        Message message = messages.of(body);
+        Change.Add add = seal(
+                destination, message, new SendOptions(DeliveryMode.PERSISTENT, message.getJMSPriority(), 0, 0), "");
+        try {
+            node().awaitOpen();
+            node().broker().sendWithin(transaction, add);
+        } catch (StoreException e) {
+            throw JmsErrors.of(e);
+        }
+        return add.envelope().messageId();
+    }
+
+    /** Decodes a message that is only looked at. Returns nothing if it has gone since, with its body. */
+    Optional<Message> read(Envelope envelope, int deliveryCount) throws JMSException {
+        Bytes body;
+        try {
+            body = node().read(() -> node().broker().load(envelope.body()));
+        } catch (StoreException e) {
+            if (e.kind() == StoreException.Kind.DAMAGED
+                    && node().read(() -> node().broker().read(store -> store.locate(envelope.messageId())))
+                            .isEmpty()) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+        HoldfastMessage message = messages.decode(envelope.headers().array(), body.array());
+        message.delivered(deliveryCount + 1, () -> {});
+        return Optional.of(message);
     }
 
     /**

@@ -2,6 +2,7 @@ package io.holdfast.internal.client;
 
 import io.holdfast.internal.broker.Transaction;
 import io.holdfast.internal.node.Enlistment;
+import io.holdfast.internal.node.Node;
 import jakarta.jms.JMSException;
 import jakarta.jms.TransactionInProgressException;
 
@@ -9,7 +10,8 @@ import jakarta.jms.TransactionInProgressException;
 final class EnlistedMode extends TransactionalMode {
     private final Enlistment enlistment;
 
-    EnlistedMode(Enlistment enlistment) {
+    EnlistedMode(Node node, Enlistment enlistment) {
+        super(node);
         this.enlistment = enlistment;
     }
 

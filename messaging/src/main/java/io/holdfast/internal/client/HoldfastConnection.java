@@ -1,6 +1,10 @@
 package io.holdfast.internal.client;
 
+import io.holdfast.internal.broker.Receiver;
 import io.holdfast.internal.node.Enlistment;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Subscription;
+import io.holdfast.internal.store.Text;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.ConnectionMetaData;
 import jakarta.jms.Destination;
@@ -31,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 /** A connection, which is only a group of sessions: there is no network between a client and its node. */
 public final class HoldfastConnection implements XAQueueConnection, XATopicConnection {
     private final Client client;
+    private final Domain domain;
+    private final Temporaries temporaries;
+    private final String ownId;
     private final @Nullable Container container;
     private final Consumer<HoldfastConnection> onClose;
     private final Set<HoldfastSession> sessions = ConcurrentHashMap.newKeySet();
@@ -42,11 +49,19 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
     private volatile boolean started;
     private volatile boolean closed;
 
-    HoldfastConnection(Client client, @Nullable Container container, Consumer<HoldfastConnection> onClose) {
+    HoldfastConnection(
+            Client client,
+            Domain domain,
+            @Nullable Container container,
+            @Nullable String clientId,
+            Consumer<HoldfastConnection> onClose) {
         this.client = client;
         this.container = container;
         this.onClose = onClose;
-        this.clientId = client.clientId();
+        this.clientId = clientId;
+        this.domain = domain;
+        this.temporaries = new Temporaries(client.node());
+        this.ownId = client.node().newMessageId();
     }
 
     Client client() {
@@ -59,6 +74,39 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
 
     boolean isManaged() {
         return container != null;
+    }
+
+    void refuseInContainer(String what) throws JMSException {
+        if (isManaged()) {
+            throw JmsErrors.illegalState(what + " is not allowed in a container");
+        }
+    }
+
+    Temporaries temporaries() {
+        return temporaries;
+    }
+
+    /** Returns what a {@code noLocal} subscription knows this connection's messages by. */
+    synchronized String publisher() {
+        return clientId == null ? ownId : "client " + clientId;
+    }
+
+    Receiver open(Demand demand) throws JMSException {
+        temporaries.checkMayRead(demand.destination());
+        boolean durable = demand.sharing().isDurable();
+        if (demand.destination().isTopic() && !durable) {
+            temporaries.refuseOnStandby();
+        }
+        Receiver receiver = demand.open(client.node(), getClientID(), publisher());
+        try {
+            if (durable) {
+                DurableCalls.establish(client.node(), receiver, demand.subscription(getClientID(), publisher()));
+            }
+            return receiver;
+        } catch (StoreException e) {
+            receiver.close();
+            throw JmsErrors.of(e);
+        }
     }
 
     boolean isStarted() {
@@ -78,46 +126,49 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
 
     @Override
     public Session createSession() throws JMSException {
-        return open(Session.AUTO_ACKNOWLEDGE);
+        return open(Domain.BOTH, Session.AUTO_ACKNOWLEDGE);
     }
 
     @Override
     public Session createSession(int sessionMode) throws JMSException {
-        return open(sessionMode);
+        return open(Domain.BOTH, sessionMode);
     }
 
     @Override
     public Session createSession(boolean transacted, int acknowledgeMode) throws JMSException {
-        return open(transacted, acknowledgeMode);
+        return open(Domain.BOTH, transacted, acknowledgeMode);
     }
 
     @Override
     public QueueSession createQueueSession(boolean transacted, int acknowledgeMode) throws JMSException {
-        return open(transacted, acknowledgeMode);
+        return open(Domain.QUEUES, transacted, acknowledgeMode);
     }
 
     @Override
     public TopicSession createTopicSession(boolean transacted, int acknowledgeMode) throws JMSException {
-        return open(transacted, acknowledgeMode);
+        return open(Domain.TOPICS, transacted, acknowledgeMode);
     }
 
-    private HoldfastSession open(boolean transacted, int acknowledgeMode) throws JMSException {
+    private HoldfastSession open(Domain kind, boolean transacted, int acknowledgeMode) throws JMSException {
         if (!transacted && acknowledgeMode == Session.SESSION_TRANSACTED && !isManaged()) {
             throw new JMSException("A session that is not transacted needs an acknowledgement mode");
         }
-        return open(transacted ? Session.SESSION_TRANSACTED : acknowledgeMode);
+        return open(kind, transacted ? Session.SESSION_TRANSACTED : acknowledgeMode);
     }
 
-    private synchronized HoldfastSession open(int code) throws JMSException {
+    private synchronized HoldfastSession open(Domain kind, int code) throws JMSException {
         use();
-        HoldfastSession session = new HoldfastSession(this, modes(code));
+        if (!sessions.isEmpty()) {
+            refuseInContainer("A second open session on one connection");
+        }
+        HoldfastSession session = new HoldfastSession(this, kind, modes(code));
         sessions.add(session);
         return session;
     }
 
     private Supplier<SessionMode> modes(int code) throws JMSException {
         if (container != null) {
-            return managedModes(container);
+            return managedModes(container, code);
         }
         SessionMode mode = switch (code) {
             case Session.SESSION_TRANSACTED -> new LocalMode(client.node());
@@ -129,39 +180,40 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
     }
 
     /** In a container the specification has the requested mode ignored: the transaction of the moment decides. */
-    private Supplier<SessionMode> managedModes(Container server) {
-        SessionMode outside = new AcknowledgedMode(client.node(), Session.AUTO_ACKNOWLEDGE);
+    private Supplier<SessionMode> managedModes(Container server, int code) {
+        SessionMode outside = new AcknowledgedMode(
+                client.node(), code == Session.DUPS_OK_ACKNOWLEDGE ? code : Session.AUTO_ACKNOWLEDGE);
         return () -> {
             Enlistment enlistment = server.enlistment();
             boolean enlisted = enlistment.current().isPresent();
             // After a time-out the bean still runs in its transaction, and its sends must not commit by themselves.
             return enlisted || (enlistment.lastFailed() && server.threadHasTransaction())
-                    ? new EnlistedMode(enlistment)
+                    ? new EnlistedMode(client.node(), enlistment)
                     : outside;
         };
     }
 
     @Override
     public XASession createXASession() throws JMSException {
-        return openXa();
+        return openXa(Domain.BOTH);
     }
 
     @Override
     public XAQueueSession createXAQueueSession() throws JMSException {
-        return openXa();
+        return openXa(Domain.QUEUES);
     }
 
     @Override
     public XATopicSession createXATopicSession() throws JMSException {
-        return openXa();
+        return openXa(Domain.TOPICS);
     }
 
-    private synchronized HoldfastXaSession openXa() throws JMSException {
+    private synchronized HoldfastXaSession openXa(Domain kind) throws JMSException {
         use();
         if (isManaged()) {
             throw JmsErrors.illegalState("The container enlists this connection itself: create an ordinary session");
         }
-        HoldfastXaSession session = new HoldfastXaSession(this, client.newEnlistment());
+        HoldfastXaSession session = new HoldfastXaSession(this, kind, client.newEnlistment());
         sessions.add(session);
         return session;
     }
@@ -183,11 +235,17 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
     @Override
     public synchronized void setClientID(@Nullable String id) throws JMSException {
         checkOpen();
+        refuseInContainer("Setting a client id");
         if (used || clientId != null) {
             throw JmsErrors.illegalState("A client id can be set only once, before the connection is used");
         }
-        if (id == null || id.isEmpty()) {
-            throw new InvalidClientIDException("A client id must not be empty");
+        if (id == null || !Demand.isName(id)) {
+            throw new InvalidClientIDException("A client id must be well-formed text of 1 to %d characters"
+                    .formatted(Subscription.MAX_NAME_LENGTH));
+        }
+        if (!client.node().broker().directory().claimClientId(id)) {
+            throw new InvalidClientIDException(
+                    "Another connection has the client id '%s'".formatted(Text.printable(id)));
         }
         clientId = id;
     }
@@ -207,6 +265,7 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
     @Override
     public synchronized void setExceptionListener(@Nullable ExceptionListener listener) throws JMSException {
         use();
+        refuseInContainer("An exception listener");
         exceptionListener = listener;
     }
 
@@ -234,6 +293,7 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
     @Override
     public void stop() throws JMSException {
         use();
+        refuseInContainer("Stopping a connection");
         refuseFromListener();
         started = false;
         sessions.forEach(HoldfastSession::pauseDelivery);
@@ -243,6 +303,9 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
     @Override
     public void close() throws JMSException {
         refuseFromListener();
+        for (HoldfastSession session : sessions) {
+            session.awaitAsyncSends();
+        }
         started = false;
         // A listener that is still running may use the connection until it returns.
         sessions.forEach(HoldfastSession::pauseDelivery);
@@ -257,7 +320,11 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
         }
         synchronized (this) {
             enlistments.forEach(Enlistment::failOpenBranches);
+            if (clientId != null && !isManaged()) {
+                client.node().broker().directory().releaseClientId(clientId);
+            }
         }
+        temporaries.deleteAll();
         onClose.accept(this);
     }
 
@@ -270,40 +337,42 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
     @Override
     public ConnectionConsumer createConnectionConsumer(
             Destination destination, String selector, ServerSessionPool pool, int maxMessages) throws JMSException {
-        throw noConnectionConsumers();
+        throw noConnectionConsumers(domain);
     }
 
     @Override
     public ConnectionConsumer createConnectionConsumer(
             Queue queue, String selector, ServerSessionPool pool, int maxMessages) throws JMSException {
-        throw noConnectionConsumers();
+        throw noConnectionConsumers(domain);
     }
 
     @Override
     public ConnectionConsumer createConnectionConsumer(
             Topic topic, String selector, ServerSessionPool pool, int maxMessages) throws JMSException {
-        throw noConnectionConsumers();
+        throw noConnectionConsumers(domain);
     }
 
     @Override
     public ConnectionConsumer createSharedConnectionConsumer(
             Topic topic, String name, String selector, ServerSessionPool pool, int maxMessages) throws JMSException {
-        throw noConnectionConsumers();
+        throw noConnectionConsumers(Domain.TOPICS);
     }
 
     @Override
     public ConnectionConsumer createDurableConnectionConsumer(
             Topic topic, String name, String selector, ServerSessionPool pool, int maxMessages) throws JMSException {
-        throw noConnectionConsumers();
+        throw noConnectionConsumers(Domain.TOPICS);
     }
 
     @Override
     public ConnectionConsumer createSharedDurableConnectionConsumer(
             Topic topic, String name, String selector, ServerSessionPool pool, int maxMessages) throws JMSException {
-        throw noConnectionConsumers();
+        throw noConnectionConsumers(Domain.TOPICS);
     }
 
-    private static JMSException noConnectionConsumers() {
-        return JmsErrors.unsupported("connection consumers, an optional part of the specification; use holdfast.rar");
+    private JMSException noConnectionConsumers(Domain needed) throws JMSException {
+        checkOpen();
+        domain.require(needed);
+        return JmsErrors.noServerFacilities();
     }
 }

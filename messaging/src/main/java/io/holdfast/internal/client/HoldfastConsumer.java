@@ -2,36 +2,42 @@ package io.holdfast.internal.client;
 
 import io.holdfast.internal.broker.Delivery;
 import io.holdfast.internal.broker.Pull;
+import io.holdfast.internal.broker.Receiver;
 import io.holdfast.internal.context.BodyReceiver;
 import io.holdfast.internal.node.Node;
-import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.StoreException;
-import io.holdfast.jms.HoldfastQueue;
+import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageListener;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueReceiver;
+import jakarta.jms.Topic;
+import jakarta.jms.TopicSubscriber;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Asks for one message at a time, so nothing is prefetched behind a slow consumer. */
-final class HoldfastConsumer implements QueueReceiver, BodyReceiver {
+final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyReceiver {
     private static final long FOR_EVER = Long.MAX_VALUE / 2;
 
     private final HoldfastSession session;
-    private final DestinationName queue;
+    private final Destination destination;
+    private final Demand demand;
+    private final Receiver receiver;
     private final Node node;
 
     private volatile @Nullable Pull pending;
     private volatile @Nullable ListenerLoop listening;
     private volatile boolean closed;
 
-    HoldfastConsumer(HoldfastSession session, DestinationName queue) {
+    HoldfastConsumer(HoldfastSession session, Destination destination, Demand demand, Receiver receiver) {
         this.session = session;
-        this.queue = queue;
+        this.destination = destination;
+        this.demand = demand;
+        this.receiver = receiver;
         this.node = session.client().node();
     }
 
@@ -108,7 +114,7 @@ final class HoldfastConsumer implements QueueReceiver, BodyReceiver {
     }
 
     Pull pull() {
-        Pull pull = node.broker().pull(queue);
+        Pull pull = receiver.pull();
         pending = pull;
         // A stop that came just now has not seen this pull.
         if (!isDelivering()) {
@@ -197,9 +203,7 @@ final class HoldfastConsumer implements QueueReceiver, BodyReceiver {
     @Override
     public void setMessageListener(@Nullable MessageListener listener) throws JMSException {
         checkOpen();
-        if (session.connection().isManaged()) {
-            throw JmsErrors.illegalState("A listener is not allowed in a container: use a message-driven bean");
-        }
+        session.connection().refuseInContainer("A listener, other than a message-driven bean,");
         stopListening();
         if (listener != null) {
             ListenerLoop loop = new ListenerLoop(session, this, listener);
@@ -217,15 +221,27 @@ final class HoldfastConsumer implements QueueReceiver, BodyReceiver {
     }
 
     @Override
-    public Queue getQueue() throws JMSException {
+    public @Nullable Queue getQueue() throws JMSException {
         checkOpen();
-        return new HoldfastQueue(queue.name());
+        return destination instanceof Queue queue ? queue : null;
+    }
+
+    @Override
+    public @Nullable Topic getTopic() throws JMSException {
+        checkOpen();
+        return destination instanceof Topic topic ? topic : null;
+    }
+
+    @Override
+    public boolean getNoLocal() throws JMSException {
+        checkOpen();
+        return demand.noLocal();
     }
 
     @Override
     public @Nullable String getMessageSelector() throws JMSException {
         checkOpen();
-        return null;
+        return demand.selector().isAll() ? null : demand.selector().text();
     }
 
     /** What has been received stays the session's, to acknowledge or commit. */
@@ -235,6 +251,7 @@ final class HoldfastConsumer implements QueueReceiver, BodyReceiver {
         stopListening();
         reconsider();
         session.awaitHandover();
+        receiver.close();
         session.closed(this);
     }
 

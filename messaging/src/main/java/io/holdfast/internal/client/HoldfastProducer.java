@@ -1,25 +1,22 @@
 package io.holdfast.internal.client;
 
-import io.holdfast.internal.node.Node;
 import io.holdfast.internal.store.Change;
-import io.holdfast.internal.store.DestinationName;
-import io.holdfast.internal.store.Envelope;
 import io.holdfast.internal.store.StoreException;
-import io.holdfast.jms.HoldfastQueue;
 import jakarta.jms.CompletionListener;
-import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
-import jakarta.jms.MessageFormatException;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueSender;
+import jakarta.jms.Session;
+import jakarta.jms.Topic;
 import org.jspecify.annotations.Nullable;
 
 /** Sets a message's headers and gives it to the session's mode. */
-final class HoldfastProducer implements QueueSender {
+final class HoldfastProducer implements QueueSender, PublisherMethods {
     private final HoldfastSession session;
-    private final @Nullable DestinationName fixed;
+    private final @Nullable Destination fixed;
+    private long delay = Message.DEFAULT_DELIVERY_DELAY;
 
     private int deliveryMode = Message.DEFAULT_DELIVERY_MODE;
     private int priority = Message.DEFAULT_PRIORITY;
@@ -31,7 +28,10 @@ final class HoldfastProducer implements QueueSender {
 
     HoldfastProducer(HoldfastSession session, @Nullable Destination destination) throws JMSException {
         this.session = session;
-        this.fixed = destination == null ? null : Client.queueOf(destination);
+        this.fixed = destination;
+        if (destination != null) {
+            session.client().target(destination);
+        }
     }
 
     @Override
@@ -41,11 +41,7 @@ final class HoldfastProducer implements QueueSender {
 
     @Override
     public void send(Message message, int deliveryMode, int priority, long timeToLive) throws JMSException {
-        checkOpen();
-        if (fixed == null) {
-            throw new UnsupportedOperationException("This producer has no destination of its own: name one");
-        }
-        sendTo(fixed, message, deliveryMode, priority, timeToLive);
+        sendTo(own(), message, new SendOptions(deliveryMode, priority, timeToLive, delay), null);
     }
 
     @Override
@@ -67,66 +63,23 @@ final class HoldfastProducer implements QueueSender {
     @Override
     public void send(Destination destination, Message message, int deliveryMode, int priority, long timeToLive)
             throws JMSException {
-        checkOpen();
-        if (fixed != null) {
-            throw new UnsupportedOperationException("This producer sends only to " + fixed);
-        }
-        sendTo(Client.queueOf(destination), message, deliveryMode, priority, timeToLive);
-    }
-
-    private void sendTo(
-            DestinationName queue, @Nullable Message message, int deliveryMode, int priority, long timeToLive)
-            throws JMSException {
-        if (message == null) {
-            throw new MessageFormatException("The message must not be null");
-        }
-        Node node = session.client().node();
-        long now = node.scheduler().currentTimeMillis();
-        message.setJMSDeliveryMode(checkedMode(deliveryMode));
-        message.setJMSPriority(checkedPriority(priority));
-        message.setJMSDestination(new HoldfastQueue(queue.name()));
-        message.setJMSMessageID(node.newMessageId());
-        message.setJMSTimestamp(now);
-        message.setJMSDeliveryTime(now);
-        message.setJMSExpiration(timeToLive <= 0 ? 0 : now + Math.min(timeToLive, Long.MAX_VALUE - now));
-        SessionMode mode = session.mode();
-        mode.checkRoom();
-        try {
-            node.checkMayWrite();
-            mode.send(new Change.Add(queue, session.client().seal(message)));
-        } catch (StoreException e) {
-            throw JmsErrors.of(e);
-        }
-    }
-
-    private static int checkedMode(int deliveryMode) throws JMSException {
-        if (deliveryMode != DeliveryMode.PERSISTENT && deliveryMode != DeliveryMode.NON_PERSISTENT) {
-            throw new JMSException("There is no delivery mode " + deliveryMode);
-        }
-        return deliveryMode;
-    }
-
-    private static int checkedPriority(int priority) throws JMSException {
-        if (priority < 0 || priority > Envelope.MAX_PRIORITY) {
-            throw new JMSException("Priority %d is not between 0 and %d".formatted(priority, Envelope.MAX_PRIORITY));
-        }
-        return priority;
+        sendTo(named(destination), message, new SendOptions(deliveryMode, priority, timeToLive, delay), null);
     }
 
     @Override
     public void send(Message message, CompletionListener listener) throws JMSException {
-        throw noAsynchronousSend();
+        send(message, deliveryMode, priority, timeToLive, listener);
     }
 
     @Override
     public void send(Message message, int deliveryMode, int priority, long timeToLive, CompletionListener listener)
             throws JMSException {
-        throw noAsynchronousSend();
+        sendTo(own(), message, new SendOptions(deliveryMode, priority, timeToLive, delay), checked(listener));
     }
 
     @Override
     public void send(Destination destination, Message message, CompletionListener listener) throws JMSException {
-        throw noAsynchronousSend();
+        send(destination, message, deliveryMode, priority, timeToLive, listener);
     }
 
     @Override
@@ -138,31 +91,81 @@ final class HoldfastProducer implements QueueSender {
             long timeToLive,
             CompletionListener listener)
             throws JMSException {
-        throw noAsynchronousSend();
+        sendTo(
+                named(destination),
+                message,
+                new SendOptions(deliveryMode, priority, timeToLive, delay),
+                checked(listener));
     }
 
-    private static JMSException noAsynchronousSend() {
-        return JmsErrors.unsupported("asynchronous sends");
+    private Destination own() throws JMSException {
+        checkOpen();
+        if (fixed == null) {
+            throw new UnsupportedOperationException("This producer has no destination of its own: name one");
+        }
+        return fixed;
+    }
+
+    private @Nullable Destination named(@Nullable Destination destination) throws JMSException {
+        checkOpen();
+        if (fixed != null) {
+            throw new UnsupportedOperationException("This producer sends only to " + fixed);
+        }
+        return destination;
+    }
+
+    private CompletionListener checked(@Nullable CompletionListener listener) throws JMSException {
+        if (listener == null) {
+            throw new IllegalArgumentException("The CompletionListener must not be null");
+        }
+        session.connection().refuseInContainer("An asynchronous send");
+        return listener;
+    }
+
+    private void sendTo(
+            @Nullable Destination destination,
+            Message message,
+            SendOptions options,
+            @Nullable CompletionListener listener)
+            throws JMSException {
+        SessionMode mode = session.mode();
+        mode.checkRoom();
+        try {
+            session.client().node().checkMayWrite();
+            Change.Add add = session.client()
+                    .seal(destination, message, options, session.connection().publisher());
+            if (mode.code() == Session.SESSION_TRANSACTED) {
+                mode.send(add);
+                if (listener != null) {
+                    session.asyncSends().add(null, message, listener);
+                }
+            } else if (listener != null) {
+                session.asyncSends().add(add, message, listener);
+            } else {
+                session.asyncSends().awaitAll();
+                mode.send(add);
+            }
+        } catch (StoreException e) {
+            throw JmsErrors.of(e);
+        }
     }
 
     @Override
-    public void setDeliveryDelay(long delay) throws JMSException {
+    public void setDeliveryDelay(long value) throws JMSException {
         checkOpen();
-        if (delay != 0) {
-            throw JmsErrors.unsupported("delivery delays");
-        }
+        delay = value;
     }
 
     @Override
     public long getDeliveryDelay() throws JMSException {
         checkOpen();
-        return 0;
+        return delay;
     }
 
     @Override
     public void setDeliveryMode(int value) throws JMSException {
         checkOpen();
-        deliveryMode = checkedMode(value);
+        deliveryMode = SendOptions.checkedMode(value);
     }
 
     @Override
@@ -174,7 +177,7 @@ final class HoldfastProducer implements QueueSender {
     @Override
     public void setPriority(int value) throws JMSException {
         checkOpen();
-        priority = checkedPriority(value);
+        priority = SendOptions.checkedPriority(value);
     }
 
     @Override
@@ -221,17 +224,24 @@ final class HoldfastProducer implements QueueSender {
 
     @Override
     public @Nullable Destination getDestination() throws JMSException {
-        return getQueue();
+        checkOpen();
+        return fixed;
     }
 
     @Override
     public @Nullable Queue getQueue() throws JMSException {
-        checkOpen();
-        return fixed == null ? null : new HoldfastQueue(fixed.name());
+        return getDestination() instanceof Queue queue ? queue : null;
     }
 
     @Override
-    public void close() {
+    public @Nullable Topic getTopic() throws JMSException {
+        return getDestination() instanceof Topic topic ? topic : null;
+    }
+
+    @Override
+    public void close() throws JMSException {
+        session.asyncSends().refuseFromCallback();
+        session.asyncSends().awaitAll();
         closed = true;
     }
 

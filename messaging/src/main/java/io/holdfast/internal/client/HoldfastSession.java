@@ -1,21 +1,31 @@
 package io.holdfast.internal.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.holdfast.internal.context.AcknowledgingSession;
+import io.holdfast.internal.context.Unchecked;
 import io.holdfast.internal.message.Messages;
+import io.holdfast.internal.selector.Selector;
+import io.holdfast.internal.store.DestinationName;
 import io.holdfast.jms.HoldfastQueue;
+import io.holdfast.jms.HoldfastTopic;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
-import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageListener;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.ObjectMessage;
 import jakarta.jms.Queue;
-import jakarta.jms.QueueReceiver;
+import jakarta.jms.QueueBrowser;
 import jakarta.jms.QueueSender;
 import jakarta.jms.StreamMessage;
+import jakarta.jms.TemporaryQueue;
+import jakarta.jms.TemporaryTopic;
 import jakarta.jms.TextMessage;
+import jakarta.jms.Topic;
+import jakarta.jms.TopicPublisher;
 import java.io.Serializable;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,9 +34,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A session: it makes messages, producers and consumers, and leaves what their work means to its mode. */
-class HoldfastSession implements UnsupportedFeatures, AcknowledgingSession {
+class HoldfastSession extends ConsumerMethods implements AcknowledgingSession {
     private final HoldfastConnection connection;
+    private final Domain domain;
     private final Supplier<SessionMode> modes;
+    private final AsyncSends asyncSends;
     private final Set<HoldfastConsumer> consumers = ConcurrentHashMap.newKeySet();
     /** Held while a message is being handed to the application, which makes listeners serial and lets a stop wait. */
     private final ReentrantLock handover = new ReentrantLock(true);
@@ -34,7 +46,9 @@ class HoldfastSession implements UnsupportedFeatures, AcknowledgingSession {
     private volatile boolean closing;
     private volatile boolean closed;
 
-    HoldfastSession(HoldfastConnection connection, Supplier<SessionMode> modes) {
+    HoldfastSession(HoldfastConnection connection, Domain domain, Supplier<SessionMode> modes) {
+        this.domain = domain;
+        this.asyncSends = new AsyncSends(connection.client().node());
         this.connection = connection;
         this.modes = modes;
     }
@@ -45,6 +59,14 @@ class HoldfastSession implements UnsupportedFeatures, AcknowledgingSession {
 
     Client client() {
         return connection.client();
+    }
+
+    AsyncSends asyncSends() {
+        return asyncSends;
+    }
+
+    boolean isClosed() {
+        return closed;
     }
 
     ReentrantLock handover() {
@@ -60,6 +82,11 @@ class HoldfastSession implements UnsupportedFeatures, AcknowledgingSession {
         if (closed) {
             throw JmsErrors.illegalState("The session is closed");
         }
+    }
+
+    private void checkOpenFor(Domain needed) throws JMSException {
+        checkOpen();
+        domain.require(needed);
     }
 
     boolean isDelivering() {
@@ -117,8 +144,32 @@ class HoldfastSession implements UnsupportedFeatures, AcknowledgingSession {
 
     @Override
     public Queue createQueue(@Nullable String name) throws JMSException {
+        checkOpenFor(Domain.QUEUES);
+        return new HoldfastQueue(Client.named(DestinationName.Kind.QUEUE, name).name());
+    }
+
+    @Override
+    public Topic createTopic(@Nullable String name) throws JMSException {
+        checkOpenFor(Domain.TOPICS);
+        return new HoldfastTopic(Client.named(DestinationName.Kind.TOPIC, name).name());
+    }
+
+    @Override
+    public TemporaryQueue createTemporaryQueue() throws JMSException {
+        checkOpenFor(Domain.QUEUES);
+        return connection.temporaries().createQueue();
+    }
+
+    @Override
+    public TemporaryTopic createTemporaryTopic() throws JMSException {
+        checkOpenFor(Domain.TOPICS);
+        return connection.temporaries().createTopic();
+    }
+
+    @Override
+    public TopicPublisher createPublisher(@Nullable Topic topic) throws JMSException {
         checkOpen();
-        return new HoldfastQueue(Client.queueNamed(name).name());
+        return new HoldfastProducer(this, topic);
     }
 
     @Override
@@ -134,40 +185,53 @@ class HoldfastSession implements UnsupportedFeatures, AcknowledgingSession {
     }
 
     @Override
-    public MessageConsumer createConsumer(Destination destination) throws JMSException {
-        return consumer(destination, null);
-    }
-
-    @Override
-    public MessageConsumer createConsumer(Destination destination, @Nullable String selector) throws JMSException {
-        return consumer(destination, selector);
-    }
-
-    @Override
-    public MessageConsumer createConsumer(Destination destination, @Nullable String selector, boolean noLocal)
+    HoldfastConsumer consumer(
+            @Nullable Destination destination,
+            @Nullable String selector,
+            Demand.Sharing sharing,
+            @Nullable String name,
+            boolean noLocal)
             throws JMSException {
-        return consumer(destination, selector);
-    }
-
-    @Override
-    public QueueReceiver createReceiver(Queue queue) throws JMSException {
-        return consumer(queue, null);
-    }
-
-    @Override
-    public QueueReceiver createReceiver(Queue queue, @Nullable String selector) throws JMSException {
-        return consumer(queue, selector);
-    }
-
-    private HoldfastConsumer consumer(@Nullable Destination destination, @Nullable String selector)
-            throws JMSException {
-        checkOpen();
-        if (selector != null && !selector.isBlank()) {
-            throw JmsErrors.unsupported("message selectors");
-        }
-        HoldfastConsumer consumer = new HoldfastConsumer(this, Client.queueOf(destination));
+        checkOpenFor(sharing == Demand.Sharing.PLAIN ? domain : Domain.TOPICS);
+        Demand demand = new Demand(Client.nameOf(destination), Selector.parse(selector), sharing, name, noLocal);
+        HoldfastConsumer consumer =
+                new HoldfastConsumer(this, requireNonNull(destination), demand, connection.open(demand));
         consumers.add(consumer);
         return consumer;
+    }
+
+    @Override
+    public void unsubscribe(String name) throws JMSException {
+        checkOpenFor(Domain.TOPICS);
+        DurableCalls.unsubscribe(client().node(), Demand.keyOf(connection.getClientID(), name));
+    }
+
+    @Override
+    public QueueBrowser createBrowser(Queue queue) throws JMSException {
+        return createBrowser(queue, null);
+    }
+
+    @Override
+    public QueueBrowser createBrowser(Queue queue, @Nullable String selector) throws JMSException {
+        checkOpenFor(Domain.QUEUES);
+        return new HoldfastBrowser(this, queue, client().target(queue), Selector.parse(selector));
+    }
+
+    @Override
+    public @Nullable MessageListener getMessageListener() throws JMSException {
+        checkOpen();
+        return null;
+    }
+
+    @Override
+    public void setMessageListener(MessageListener listener) throws JMSException {
+        checkOpen();
+        throw JmsErrors.noServerFacilities();
+    }
+
+    @Override
+    public void run() {
+        throw Unchecked.translate(JmsErrors.noServerFacilities());
     }
 
     void closed(HoldfastConsumer consumer) {
@@ -191,17 +255,24 @@ class HoldfastSession implements UnsupportedFeatures, AcknowledgingSession {
 
     @Override
     public void commit() throws JMSException {
+        awaitAsyncSends();
         mode().commit();
     }
 
     @Override
     public void rollback() throws JMSException {
+        awaitAsyncSends();
         mode().rollback();
     }
 
     @Override
     public void recover() throws JMSException {
         mode().recover();
+    }
+
+    void awaitAsyncSends() throws JMSException {
+        asyncSends.refuseFromCallback();
+        asyncSends.awaitAll();
     }
 
     void deliveryResumed() {
@@ -229,8 +300,11 @@ class HoldfastSession implements UnsupportedFeatures, AcknowledgingSession {
     @Override
     public void close() throws JMSException {
         refuseFromListener();
+        asyncSends.refuseFromCallback();
         closing = true;
         pauseDelivery();
+        asyncSends.awaitAll();
+        asyncSends.close();
         consumers.forEach(HoldfastConsumer::close);
         closed = true;
         modes.get().close();

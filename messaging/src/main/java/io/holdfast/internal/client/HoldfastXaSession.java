@@ -12,8 +12,8 @@ import jakarta.jms.XATopicSession;
 final class HoldfastXaSession extends HoldfastSession implements XAQueueSession, XATopicSession {
     private final Enlistment enlistment;
 
-    HoldfastXaSession(HoldfastConnection connection, Enlistment enlistment) {
-        super(connection, () -> new EnlistedMode(enlistment));
+    HoldfastXaSession(HoldfastConnection connection, Domain domain, Enlistment enlistment) {
+        super(connection, domain, () -> new EnlistedMode(connection.client().node(), enlistment));
         this.enlistment = enlistment;
     }
 

@@ -29,8 +29,10 @@ final class JmsErrors {
         return new jakarta.jms.IllegalStateException(message);
     }
 
-    static JMSException unsupported(String feature) {
-        return new JMSException("This release of Holdfast does not support " + feature, "UNSUPPORTED");
+    static JMSException noServerFacilities() {
+        return new JMSException(
+                "Holdfast has no connection consumers or session listeners, which the specification makes optional. Use holdfast.rar.",
+                "UNSUPPORTED");
     }
 
     static JMSException full() {

@@ -7,11 +7,11 @@ import jakarta.jms.JMSException;
 
 /** A chain of transactions that the session's own commit and rollback end. */
 final class LocalMode extends TransactionalMode {
-    private final Node node;
+
     private Transaction current;
 
     LocalMode(Node node) {
-        this.node = node;
+        super(node);
         this.current = node.broker().newTransaction();
     }
 

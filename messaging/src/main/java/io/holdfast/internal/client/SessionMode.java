@@ -1,6 +1,7 @@
 package io.holdfast.internal.client;
 
 import io.holdfast.internal.broker.Delivery;
+import io.holdfast.internal.broker.Transaction;
 import io.holdfast.internal.store.Change;
 import jakarta.jms.JMSException;
 
@@ -14,6 +15,13 @@ interface SessionMode {
     void checkRoom() throws JMSException;
 
     void send(Change.Add add) throws JMSException;
+
+    interface Work<T> {
+        T in(Transaction transaction) throws JMSException;
+    }
+
+    /** Runs the work in the session's transaction, or else in one of its own. */
+    <T> T within(Work<T> work) throws JMSException;
 
     /** Takes charge of a delivery, before the application sees it. If this throws, the caller still has it. */
     void receive(Delivery delivery) throws JMSException;

@@ -2,6 +2,7 @@ package io.holdfast.internal.client;
 
 import io.holdfast.internal.broker.Delivery;
 import io.holdfast.internal.broker.Transaction;
+import io.holdfast.internal.node.Node;
 import io.holdfast.internal.store.Change;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
@@ -9,6 +10,15 @@ import jakarta.jms.TransactionRolledBackException;
 
 /** Work that goes to a Transaction, whoever ends it. */
 abstract class TransactionalMode implements SessionMode {
+
+    /** Up to here a transaction keeps large bodies at hand until it commits, so that its sends need not wait. */
+    private static final long MAX_BYTES_AT_HAND = 32L << 20;
+
+    final Node node;
+
+    TransactionalMode(Node node) {
+        this.node = node;
+    }
 
     abstract Transaction transaction() throws JMSException;
 
@@ -26,9 +36,16 @@ abstract class TransactionalMode implements SessionMode {
 
     @Override
     public void send(Change.Add add) throws JMSException {
-        if (!transaction().send(add)) {
+        Transaction transaction = transaction();
+        boolean fits = transaction.bytes() + add.envelope().weight() <= MAX_BYTES_AT_HAND;
+        if (!transaction.send(fits ? add : node.staged(add))) {
             throw ended();
         }
+    }
+
+    @Override
+    public <T> T within(Work<T> work) throws JMSException {
+        return work.in(transaction());
     }
 
     @Override

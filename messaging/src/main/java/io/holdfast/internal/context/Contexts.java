@@ -2,6 +2,8 @@ package io.holdfast.internal.context;
 
 import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
+import jakarta.jms.JMSRuntimeException;
+import jakarta.jms.Session;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XAJMSContext;
 
@@ -21,5 +23,13 @@ public final class Contexts {
 
     public static XAJMSContext openXa(XAConnection connection) {
         return new HoldfastXaContext(connection);
+    }
+
+    public static Session sessionOf(JMSContext context) {
+        if (context instanceof HoldfastContext own) {
+            return own.session();
+        }
+        throw new JMSRuntimeException(
+                "This JMSContext is not Holdfast's own. In a server, use the MessageStore at java:/holdfast/MessageStore.");
     }
 }

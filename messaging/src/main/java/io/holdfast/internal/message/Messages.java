@@ -8,6 +8,7 @@ import jakarta.jms.MessageFormatException;
 import jakarta.jms.ObjectMessage;
 import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,39 @@ public final class Messages {
 
     public ObjectMessage object() {
         return new HoldfastObjectMessage(trusted);
+    }
+
+    /** Returns a message as it is, and wraps any other body as a JMSProducer would. */
+    public Message of(@Nullable Object body) throws JMSException {
+        if (body instanceof Message message) {
+            return message;
+        }
+        if (body instanceof String text) {
+            TextMessage message = text();
+            message.setText(text);
+            return message;
+        }
+        if (body instanceof byte[] bytes) {
+            BytesMessage message = bytes();
+            message.writeBytes(bytes);
+            return message;
+        }
+        if (body instanceof Map<?, ?> entries) {
+            MapMessage message = map();
+            for (Map.Entry<?, ?> entry : entries.entrySet()) {
+                if (!(entry.getKey() instanceof String name)) {
+                    throw new MessageFormatException("The keys of a body that is a Map must be strings");
+                }
+                message.setObject(name, entry.getValue());
+            }
+            return message;
+        }
+        if (body instanceof Serializable object) {
+            ObjectMessage message = object();
+            message.setObject(object);
+            return message;
+        }
+        throw new MessageFormatException("A body must be a Message, a String, a byte[], a Map or another Serializable");
     }
 
     /**
@@ -84,6 +118,22 @@ public final class Messages {
             carrier.setStringProperty(property.getKey(), property.getValue());
         }
         return HeaderCodec.encode(bodyType, carrier);
+    }
+
+    /** Returns a message with no body, as it would be at that delivery. */
+    public static Message headersOf(byte[] headers, int deliveryCount) throws JMSException {
+        FrameReader in = FrameReader.open(headers, "headers");
+        BodyType.read(in);
+        var carrier = new PlainMessage();
+        HeaderCodec.decodeInto(carrier, in);
+        carrier.delivered(deliveryCount, () -> {});
+        return carrier;
+    }
+
+    /** Returns the first headers, made to fit the body that the second came with. */
+    public static byte[] forBodyOf(byte[] headers, byte[] otherHeaders) throws JMSException {
+        return HeaderCodec.encode(
+                BodyType.read(FrameReader.open(otherHeaders, "headers")), (HoldfastMessage) headersOf(headers, 1));
     }
 
     /** Returns the message's JMSXGroupID, or null if it is in no group. */

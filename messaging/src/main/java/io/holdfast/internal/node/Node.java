@@ -9,8 +9,7 @@ import io.holdfast.internal.lease.NodeStatus;
 import io.holdfast.internal.lease.Role;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
-import io.holdfast.internal.store.Body;
-import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.StoreProvider;
@@ -63,6 +62,10 @@ public final class Node {
         return scheduler;
     }
 
+    public Duration timeout() {
+        return timeout;
+    }
+
     public Broker broker() {
         return broker;
     }
@@ -78,8 +81,29 @@ public final class Node {
     }
 
     /** Waits through a start or an outage, but not for another node's lease. */
-    public Tenure awaitMaster() {
-        return broker.tenure().orElseGet(() -> awaitRole(status -> broker.tenure()));
+    public Tenure awaitMaster(String refusalOfStandby) {
+        return broker.tenure()
+                .orElseGet(() -> awaitRole(status -> {
+                    if (status.role() == Role.STANDBY && broker.tenure().isEmpty()) {
+                        throw new StoreException(Kind.NOT_MASTER, status.summary() + ". " + refusalOfStandby);
+                    }
+                    return broker.tenure();
+                }));
+    }
+
+    /** On the master, waits until what this node posted as a standby is in the queues. */
+    public void awaitDrained() {
+        broker.tenure().filter(tenure -> !tenure.isCaughtUp()).ifPresent(tenure -> awaitHarmless(tenure.caughtUp()));
+    }
+
+    /** A message that is claimed too late is put back. */
+    public Optional<Delivery> awaitClaim(CompletableFuture<Optional<Delivery>> claim) {
+        try {
+            return awaitHarmless(claim.copy());
+        } catch (StoreException e) {
+            var unused = claim.thenAccept(late -> late.ifPresent(Delivery::putBackUnseen));
+            throw e;
+        }
     }
 
     private <T> T awaitRole(Function<NodeStatus, Optional<T>> reached) {
@@ -107,14 +131,11 @@ public final class Node {
 
     /** Fails at once, rather than at commit, if waiting would not let this node write. */
     public void checkMayWrite() {
-        if (broker.status().role() != Role.STANDBY) {
-            refuseIfUnable(broker.status());
-        }
+        refuseIfUnable(broker.status());
     }
 
     private static void refuseIfUnable(NodeStatus status) {
         switch (status.role()) {
-            case STANDBY -> throw new StoreException(Kind.NOT_MASTER, status.summary() + ". Only the master receives.");
             case MISCONFIGURED -> throw new StoreException(Kind.MISCONFIGURED, status.summary());
             case STOPPED -> throw new StoreException(Kind.UNAVAILABLE, status.summary());
             default -> {}
@@ -128,13 +149,16 @@ public final class Node {
 
     /** Rolls the work back if the Store cannot be reached. What has received needs its own epoch, and so does not wait. */
     void awaitReadyFor(Transaction transaction) {
-        if (broker.tenure().isEmpty() && !transaction.isEmpty() && !transaction.hasReceived()) {
-            try {
+        try {
+            if (broker.tenure().isEmpty() && !transaction.isEmpty() && !transaction.hasReceived()) {
                 awaitOpen();
-            } catch (StoreException e) {
-                transaction.rollback();
-                throw e;
             }
+            for (Change.Add add : transaction.unstaged()) {
+                transaction.amend(add, staged(add));
+            }
+        } catch (StoreException e) {
+            transaction.rollback();
+            throw e;
         }
     }
 
@@ -150,18 +174,14 @@ public final class Node {
         }
     }
 
-    <T> T read(Supplier<CompletableFuture<T>> query) {
+    public <T> T read(Supplier<CompletableFuture<T>> query) {
         awaitOpen();
         return awaitHarmless(query.get());
     }
 
-    /** Keeps a small body at hand, and stores a large one now, so that the Batch stays small. */
-    public Body toBody(Bytes bytes) {
-        if (bytes.length() <= Body.MAX_INLINE_BYTES) {
-            return new Body.Inline(bytes);
-        }
-        awaitOpen();
-        return awaitHarmless(broker.stage(bytes));
+    /** Stores a large body ahead of its Batch, so that the Batch stays small. */
+    public Change.Add staged(Change.Add add) {
+        return add.needsStaging() ? add.stagedBy(bytes -> read(() -> broker.stage(bytes))) : add;
     }
 
     private <T> T awaitHarmless(CompletableFuture<T> work) {

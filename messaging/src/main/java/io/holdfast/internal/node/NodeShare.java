@@ -20,7 +20,7 @@ public final class NodeShare implements AutoCloseable {
             Setting.TABLE_PREFIX,
             Setting.NODE_NAME);
     private static final List<Setting> NODE_WIDE =
-            List.of(Setting.LEASE_MILLIS, Setting.CALL_TIMEOUT_MILLIS, Setting.MAX_DELIVERIES);
+            List.of(Setting.LEASE_MILLIS, Setting.CALL_TIMEOUT_MILLIS, Setting.MAX_DELIVERIES, Setting.MEMORY_LIMIT);
     private static final Map<List<Optional<String>>, Running> RUNNING = new HashMap<>();
 
     private static final class Running {

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.holdfast.internal.broker.Delivery;
 import io.holdfast.internal.broker.Pull;
+import io.holdfast.internal.broker.Receiver;
 import io.holdfast.internal.node.Node;
+import io.holdfast.internal.selector.Selector;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.work.Runner;
@@ -32,6 +34,7 @@ final class Activation {
 
     private final Node node;
     private final DestinationName queue;
+    private final Receiver receiver;
     private final int maxSessions;
     private final BeanDelivery bean;
     private final WorkManager workManager;
@@ -50,8 +53,10 @@ final class Activation {
             int maxSessions,
             BeanDelivery bean,
             WorkManager workManager,
-            Runner runner) {
+            Runner runner)
+            throws JMSException {
         this.node = node;
+        this.receiver = node.broker().directory().receive(queue, Selector.ALL);
         this.queue = queue;
         this.maxSessions = maxSessions;
         this.bean = bean;
@@ -91,7 +96,7 @@ final class Activation {
         if (failing && pause > 0) {
             return pause;
         }
-        pull = node.broker().pull(queue);
+        pull = receiver.pull();
         var unused = pull.result().whenComplete((delivery, failure) -> runner.wake());
         return Worker.IDLE;
     }

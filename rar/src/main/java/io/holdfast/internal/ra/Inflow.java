@@ -5,6 +5,7 @@ import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.work.Runner;
 import io.holdfast.internal.work.Scheduler;
 import io.holdfast.internal.work.Worker;
+import jakarta.jms.JMSException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
@@ -52,9 +53,13 @@ public final class Inflow {
             runner.start(this::step);
             started = true;
         }
-        activations.putIfAbsent(
-                new Key(factory, spec),
-                new Activation(client.node(), queue, maxSessions, delivery, workManager, runner));
+        try {
+            activations.putIfAbsent(
+                    new Key(factory, spec),
+                    new Activation(client.node(), queue, maxSessions, delivery, workManager, runner));
+        } catch (JMSException e) {
+            throw new ResourceException(e);
+        }
         runner.wake();
     }
 

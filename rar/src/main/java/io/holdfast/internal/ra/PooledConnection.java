@@ -72,7 +72,7 @@ public final class PooledConnection implements ManagedConnection {
     @Override
     public Object getConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo info) {
         Tie tie = new Tie(this);
-        HoldfastConnection handle = engine.client().connectManaged(tie, closed -> tie.owner.handleClosed(closed));
+        HoldfastConnection handle = engine.client().connectManaged(tie, null, closed -> tie.owner.handleClosed(closed));
         handles.add(handle);
         return handle;
     }

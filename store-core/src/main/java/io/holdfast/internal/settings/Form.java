@@ -8,6 +8,7 @@ import java.util.regex.Pattern;
 /** What a setting's value must look like. Only the free-text forms may hold a secret, and they never echo it. */
 record Form(Shape shape, int least, int most) {
     static final Form SECRET = new Form(Shape.SECRET, 0, 4000);
+    static final Form LOGINS = new Form(Shape.LOGINS, 0, 100_000);
     static final Form FLAG = new Form(Shape.FLAG, 0, 0);
     static final Form TABLE_PREFIX = new Form(Shape.TABLE_PREFIX, 0, 0);
     static final Form PACKAGES = new Form(Shape.PACKAGES, 0, 0);
@@ -20,6 +21,7 @@ record Form(Shape shape, int least, int most) {
     enum Shape {
         TEXT,
         SECRET,
+        LOGINS,
         NUMBER,
         FLAG,
         TABLE_PREFIX,
@@ -46,6 +48,16 @@ record Form(Shape shape, int least, int most) {
                             "Setting %s must be one line of at most %d characters.".formatted(key, most));
                 }
                 yield value;
+            }
+            case LOGINS -> {
+                List<String> logins = value.length() > most ? List.of() : List.of(value.split("\\s*,\\s*"));
+                if (logins.isEmpty()
+                        || !logins.stream().allMatch(login -> login.matches("[^:\\p{Cntrl}]+:\\P{Cntrl}+"))) {
+                    throw new SettingException(
+                            "Setting %s must be pairs of name:password separated by commas, in at most %d characters."
+                                    .formatted(key, most));
+                }
+                yield String.join(",", logins);
             }
             case NUMBER -> {
                 long number = value.matches("[0-9]{1,18}") ? Long.parseLong(value) : -1;

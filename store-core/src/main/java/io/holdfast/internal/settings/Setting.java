@@ -22,6 +22,14 @@ public enum Setting {
     CLIENT_ID("clientId", null, Form.text(255)),
     TRUSTED_PACKAGES("trustedPackages", null, Form.PACKAGES),
     MAX_DELIVERIES("maxDeliveries", "10", Form.number(1, 1_000_000)),
+    IMMEDIATE_REDELIVERIES("immediateRedeliveries", "2", Form.number(0, 1_000_000)),
+    REDELIVERY_DELAY_MILLIS("redeliveryDelayMillis", "250", Form.number(0, 86_400_000)),
+    MAX_REDELIVERY_DELAY_MILLIS("maxRedeliveryDelayMillis", "16000", Form.number(0, 86_400_000)),
+    DEAD_LETTER_QUEUE("deadLetterQueue", "DLQ", Form.text(1000)),
+    EXPIRY_QUEUE("expiryQueue", null, Form.text(1000)),
+    DEDUP_WINDOW_MILLIS("dedupWindowMillis", "600000", Form.number(100, 2_000_000_000)),
+    MEMORY_LIMIT("memoryLimit", "67108864", Form.number(65_536, 2_000_000_000)),
+    USERS("users", null, Form.LOGINS),
     MAX_MESSAGE_BYTES("maxMessageBytes", "67108864", Form.number(1024, 1 << 30)),
     CONFIG_FILE("configFile", null, Form.text(4000));
 
@@ -46,7 +54,7 @@ public enum Setting {
         }
         // A line that lacks its '=' arrives as a key, and the rest of it may be a password.
         String shown = key.strip().split("[^\\p{L}\\p{N}._-]", 2)[0];
-        throw new SettingException("Unknown setting '%s'. The settings are: %s, statements.*."
+        throw new SettingException("Unknown setting '%s'. The settings are: %s, policies.*, statements.*."
                 .formatted(shown, Stream.of(values()).map(Setting::key).collect(Collectors.joining(", "))));
     }
 
@@ -61,5 +69,9 @@ public enum Setting {
     /** Returns the value in its clean form, which is empty if the setting counts as not given. */
     String clean(String value) {
         return form.clean(key, value);
+    }
+
+    Form form() {
+        return form;
     }
 }

@@ -26,9 +26,11 @@ public final class Settings {
 
     private final Map<Setting, String> given;
     private final Map<String, String> statements;
+    private final Policies policies;
 
-    private Settings(Map<Setting, String> given, Map<String, String> statements) {
+    private Settings(Map<Setting, String> given, Map<String, String> statements, Policies policies) {
         this.statements = statements;
+        this.policies = policies;
         this.given = given;
         if (LOGIN_BEFORE_HOST.matcher(given.getOrDefault(Setting.STORE_URL, "")).find()) {
             throw new SettingException(
@@ -55,15 +57,18 @@ public final class Settings {
         }
         Map<Setting, String> given = new EnumMap<>(Setting.class);
         Map<String, String> statements = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        Map<String, String> policies = new TreeMap<>();
         clean.values().removeIf(String::isEmpty);
         clean.forEach((key, value) -> {
             if (key.startsWith(STATEMENTS)) {
                 statements.put(key.substring(STATEMENTS.length()), value);
+            } else if (key.startsWith(Policies.PREFIX)) {
+                policies.put(key, value);
             } else {
                 given.put(Setting.named(key), value);
             }
         });
-        return new Settings(given, statements);
+        return new Settings(given, statements, new Policies(policies));
     }
 
     /** Returns a key in its own spelling, or throws {@link SettingException} if there is no such setting. */
@@ -71,15 +76,19 @@ public final class Settings {
         Matcher statement = STATEMENT_KEY.matcher(given.strip());
         return statement.matches()
                 ? STATEMENTS + statement.group(1)
-                : Setting.named(given).key();
+                : Policies.key(given.strip())
+                        .orElseGet(() -> Setting.named(given).key());
     }
 
     /** Adds a setting in its clean form, to a map that ignores letter case. */
     static void put(Map<String, String> values, String givenKey, String value) {
         String key = key(givenKey);
-        String clean = key.startsWith(STATEMENTS)
-                ? STATEMENT_FORM.clean(key, value)
-                : Setting.named(key).clean(value);
+        Form form = key.startsWith(STATEMENTS)
+                ? STATEMENT_FORM
+                : key.startsWith(Policies.PREFIX)
+                        ? Policies.formOf(key)
+                        : Setting.named(key).form();
+        String clean = form.clean(key, value);
         String earlier = values.putIfAbsent(key, clean);
         if (earlier != null && !earlier.equals(clean)) {
             throw new SettingException("Setting %s is given twice, with different values. Keep one.".formatted(key));
@@ -104,7 +113,19 @@ public final class Settings {
     public Settings with(Setting setting, String value) {
         Map<Setting, String> more = new EnumMap<>(given);
         more.put(setting, setting.clean(value));
-        return new Settings(more, statements);
+        return new Settings(more, statements, policies);
+    }
+
+    /** Returns these settings with the values of the most specific policy that matches a topic or a queue. */
+    public Settings forDestination(boolean topic, String name) {
+        Map<Setting, String> values = policies.valuesFor(topic, name);
+        if (values.isEmpty()) {
+            return this;
+        }
+        Map<Setting, String> more = new EnumMap<>(Setting.class);
+        more.putAll(given);
+        more.putAll(values);
+        return new Settings(more, statements, policies);
     }
 
     /** Returns the values of {@code statements.*} by what follows the dot, in any letter case. */

@@ -20,8 +20,23 @@ public record Batch(long number, long previousSequence, Change change) {
         List<StoredMessage> added = new ArrayList<>(change.adds().size());
         long sequence = previousSequence;
         for (Change.Add add : change.adds()) {
-            added.add(new StoredMessage(add.destination(), ++sequence, add.envelope(), 0, false));
+            sequence++;
+            added.add(new StoredMessage(
+                    add.destination(), add.sequence() == 0 ? sequence : add.sequence(), add.envelope(), 0, false));
         }
         return added;
+    }
+
+    /** Returns what a Store is to write: no message that is not persistent, and the others under the same sequences. */
+    public Batch persistentPart() {
+        Change part = change.persistentPart();
+        if (part.adds().size() == change.adds().size()) {
+            return new Batch(number, previousSequence, part);
+        }
+        List<Change.Add> numbered = added().stream()
+                .filter(row -> row.envelope().persistent())
+                .map(row -> Change.Add.at(row.sequence(), row.destination(), row.envelope()))
+                .toList();
+        return new Batch(number, lastSequence() - numbered.size(), part.withAdds(numbered));
     }
 }

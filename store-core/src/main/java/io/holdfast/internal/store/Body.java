@@ -16,4 +16,18 @@ public sealed interface Body {
 
     /** Stored once, however many messages refer to it, and swept after the last of them has gone. */
     record Staged(String id, int length) implements Body {}
+
+    /**
+     * A small body that several Adds of one Batch have in common. The Store keeps it once, gives it back as
+     * {@link Staged}, and frees it with the last of them.
+     */
+    record Shared(String id, Bytes bytes) implements Body {
+        /** Starts the id, and tells such a body from a large one without a read. */
+        public static final String ID_PREFIX = "s-";
+
+        @Override
+        public int length() {
+            return bytes.length();
+        }
+    }
 }

@@ -32,4 +32,22 @@ public record Branch(
     public Branch in(State other) {
         return new Branch(id, nodeName, preparedAt, adds, consumed, other);
     }
+
+    Branch persistentPart() {
+        List<Change.Add> stored =
+                adds.stream().filter(add -> add.envelope().persistent()).toList();
+        return new Branch(
+                id, nodeName, preparedAt, stored, withoutLooseConsumed().consumed(), state);
+    }
+
+    /** A message that is not persistent has a sequence only in the epoch that holds it. */
+    public Branch withoutLooseConsumed() {
+        return new Branch(
+                id,
+                nodeName,
+                preparedAt,
+                adds,
+                consumed.stream().filter(one -> one.ref().persistent()).toList(),
+                state);
+    }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The stored form of a Branch's contents. docs/storage.md describes it. */
 public final class BranchCodec {
     private static final int VERSION = 1;
-    private static final int MAX_ENTRY_OVERHEAD = 3 * DestinationName.MAX_LENGTH + 200;
+    private static final int MAX_ENTRY_OVERHEAD = 3 * DestinationName.MAX_LENGTH + 400;
 
     private BranchCodec() {}
 
@@ -28,14 +28,18 @@ public final class BranchCodec {
             for (Change.Add add : branch.adds()) {
                 write(out, add.destination());
                 write(out, add.envelope());
+                write(out, Bytes.utf8(add.publisher()));
+                write(out, Bytes.utf8(add.dedupKey()));
+                out.writeLong(add.sequence());
             }
             out.writeInt(branch.consumed().size());
             for (Branch.Consumed consumed : branch.consumed()) {
                 MessageRef ref = consumed.ref();
                 write(out, ref.destination());
-                out.writeByte(ref.priority());
+                out.writeByte(ref.lane());
                 out.writeLong(ref.sequence());
                 writeOptional(out, ref.stagedBodyId());
+                out.writeLong(ref.timerAt());
                 out.writeInt(consumed.deliveryCount());
             }
         } catch (IOException e) {
@@ -68,13 +72,14 @@ public final class BranchCodec {
         if (envelope.body() instanceof Body.Inline inline) {
             out.write(inline.bytes().array());
         }
+        out.writeBoolean(envelope.persistent());
     }
 
     private static void writeOptional(DataOutputStream out, @Nullable String text) throws IOException {
         write(out, Bytes.utf8(text == null ? "" : text));
     }
 
-    private static void write(DataOutputStream out, Bytes bytes) throws IOException {
+    static void write(DataOutputStream out, Bytes bytes) throws IOException {
         out.writeInt(bytes.length());
         out.write(bytes.array());
     }
@@ -90,11 +95,12 @@ public final class BranchCodec {
             }
             List<Change.Add> adds = new ArrayList<>();
             for (int left = in.getInt(); left > 0; left--) {
-                adds.add(new Change.Add(destination(in), envelope(in)));
+                adds.add(new Change.Add(destination(in), envelope(in), text(in), text(in), in.getLong()));
             }
             List<Branch.Consumed> consumed = new ArrayList<>();
             for (int left = in.getInt(); left > 0; left--) {
-                MessageRef ref = new MessageRef(destination(in), in.get(), in.getLong(), optional(in));
+                MessageRef ref =
+                        new MessageRef(destination(in), in.get(), in.getLong(), optional(in), in.getLong(), true);
                 consumed.add(new Branch.Consumed(ref, in.getInt()));
             }
             if (in.hasRemaining()) {
@@ -113,7 +119,15 @@ public final class BranchCodec {
 
     private static Envelope envelope(ByteBuffer in) {
         return new Envelope(
-                text(in), in.get(), in.getLong(), in.getLong(), in.getLong(), optional(in), bytes(in), body(in));
+                text(in),
+                in.get(),
+                in.getLong(),
+                in.getLong(),
+                in.getLong(),
+                optional(in),
+                bytes(in),
+                body(in),
+                in.get() != 0);
     }
 
     private static Body body(ByteBuffer in) {
@@ -126,7 +140,7 @@ public final class BranchCodec {
         return text.isEmpty() ? null : text;
     }
 
-    private static String text(ByteBuffer in) {
+    static String text(ByteBuffer in) {
         return new String(bytes(in).array(), StandardCharsets.UTF_8);
     }
 

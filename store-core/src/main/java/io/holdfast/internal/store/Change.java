@@ -1,9 +1,12 @@
 package io.holdfast.internal.store;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** The one way to alter a Store. It is applied whole or not at all. */
 public record Change(
@@ -14,11 +17,48 @@ public record Change(
         List<Branch> prepares,
         List<Settlement> settlements,
         List<Post> posts,
-        List<InboxRow> drained) {
+        List<InboxRow> drained,
+        List<Subscription> subscriptions,
+        List<DedupKey> dedupKeys) {
+    public static final Change NONE = new Draft().change();
+
     private static final int REF_WEIGHT = 64;
 
-    /** Puts a message at the end of a destination, which is made on first use. */
-    public record Add(DestinationName destination, Envelope envelope) {}
+    /**
+     * Puts a message at the end of a destination, which is made on first use. The master turns one that names a topic
+     * into one for each subscription before a Store sees it.
+     *
+     * @param publisher what a {@code noLocal} subscription knows its own messages by, or empty
+     * @param dedupKey the digest of destination and {@code HoldfastDedupId}, or empty
+     * @param sequence 0, or that of a message which this one replaces and which the same Change removes
+     */
+    public record Add(
+            DestinationName destination, Envelope envelope, String publisher, String dedupKey, long sequence) {
+        public Add(DestinationName destination, Envelope envelope) {
+            this(destination, envelope, "", "", 0);
+        }
+
+        public static Add at(long sequence, DestinationName destination, Envelope envelope) {
+            return new Add(destination, envelope, "", "", sequence);
+        }
+
+        /** Says whether it is to be stored, with a body that is too large to travel in a Batch. */
+        public boolean needsStaging() {
+            return envelope.persistent()
+                    && !destination.isTemporary()
+                    && envelope.body() instanceof Body.Inline inline
+                    && inline.length() > Body.MAX_INLINE_BYTES;
+        }
+
+        /** For one that needs it. */
+        public Add stagedBy(Function<Bytes, Body> stage) {
+            return with(envelope.with(envelope.headers(), stage.apply(((Body.Inline) envelope.body()).bytes())));
+        }
+
+        public Add with(Envelope other) {
+            return new Add(destination, other, publisher, dedupKey, sequence);
+        }
+    }
 
     /** Records how often a message has been delivered. A message that has gone is passed over. */
     public record Count(MessageRef ref, int deliveryCount) {}
@@ -33,64 +73,91 @@ public record Change(
      */
     public record Settlement(Branch branch, boolean committed, boolean decided) {}
 
+    /** Has the Store remember a key for that long, by its own clock. */
+    public record DedupKey(String key, Duration window) {}
+
     public static Change of(List<Add> adds, List<MessageRef> removes) {
-        return new Change(
-                List.copyOf(adds),
-                List.copyOf(removes),
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of());
+        return NONE.edit(draft -> {
+            draft.adds = adds;
+            draft.removes = removes;
+        });
     }
 
     public static Change counting(List<Count> counts) {
-        return new Change(
-                List.of(), List.of(), List.copyOf(counts), List.of(), List.of(), List.of(), List.of(), List.of());
+        return NONE.edit(draft -> draft.counts = counts);
     }
 
     public static Change moving(List<Horizon> horizons) {
-        return new Change(
-                List.of(), List.of(), List.of(), List.copyOf(horizons), List.of(), List.of(), List.of(), List.of());
+        return NONE.edit(draft -> draft.horizons = horizons);
     }
 
     /** Records the Branch and holds what it consumed. What it adds gets no sequence yet. */
     public static Change prepare(Branch branch) {
-        return new Change(List.of(), List.of(), List.of(), List.of(), List.of(branch), List.of(), List.of(), List.of());
+        return NONE.edit(draft -> draft.prepares = List.of(branch));
     }
 
     public static Change commit(Branch branch) {
-        return settling(branch.adds(), List.of(new Settlement(branch, true, false)), List.of());
+        return settling(new Settlement(branch, true, false));
     }
 
     public static Change rollback(Branch branch) {
-        return settling(List.of(), List.of(new Settlement(branch, false, false)), List.of());
+        return settling(new Settlement(branch, false, false));
+    }
+
+    private static Change settling(Settlement settlement) {
+        return NONE.edit(draft -> {
+            draft.adds = settlement.committed() ? settlement.branch().adds() : List.of();
+            draft.settlements = List.of(settlement);
+        });
+    }
+
+    /** Records a subscription in its state, in place of any record with its id. */
+    public static Change recording(Subscription subscription) {
+        return NONE.withSubscriptions(List.of(subscription));
     }
 
     /** For the {@link Inbox} alone. */
     public static Change posting(Post post) {
-        return new Change(List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of(post), List.of());
+        return NONE.edit(draft -> draft.posts = List.of(post));
     }
 
-    /** Does what the row asks for, and deletes it. */
+    /** Deletes the row, and applies its sends or its decision. */
     public static Change draining(InboxRow row) {
-        if (row.post() instanceof Post.Decision decision) {
-            Branch branch = decision.branch();
-            return settling(
-                    decision.committed() ? branch.adds() : List.of(),
-                    List.of(new Settlement(branch, decision.committed(), true)),
-                    List.of(row));
-        }
-        return settling(row.post() instanceof Post.Send send ? send.adds() : List.of(), List.of(), List.of(row));
-    }
-
-    private static Change settling(List<Add> adds, List<Settlement> settlements, List<InboxRow> drained) {
-        return new Change(adds, List.of(), List.of(), List.of(), List.of(), settlements, List.of(), drained);
+        Change effect = row.post() instanceof Post.Decision decision
+                ? settling(new Settlement(decision.branch(), decision.committed(), true))
+                : NONE.withAdds(row.post() instanceof Post.Send send ? send.adds() : List.of());
+        return effect.edit(draft -> draft.drained = List.of(row));
     }
 
     public Change withAdds(List<Add> others) {
-        return new Change(List.copyOf(others), removes, counts, horizons, prepares, settlements, posts, drained);
+        return edit(draft -> draft.adds = others);
+    }
+
+    public Change withSubscriptions(List<Subscription> others) {
+        return edit(draft -> draft.subscriptions = others);
+    }
+
+    public Change withDedupKeys(List<DedupKey> others) {
+        return edit(draft -> draft.dedupKeys = others);
+    }
+
+    /** Leaves out all that concerns messages which are not persistent. A Branch's record stays. */
+    Change persistentPart() {
+        return edit(draft -> {
+            draft.adds = only(adds, add -> add.envelope().persistent());
+            draft.removes = only(removes, MessageRef::persistent);
+            draft.counts = only(counts, count -> count.ref().persistent());
+            draft.prepares = prepares.stream().map(Branch::persistentPart).toList();
+            draft.settlements = settlements.stream()
+                    .map(one -> new Settlement(one.branch().withoutLooseConsumed(), one.committed(), one.decided()))
+                    .toList();
+        });
+    }
+
+    private static <T> List<T> only(List<T> items, Predicate<T> wanted) {
+        return items.stream().allMatch(wanted)
+                ? items
+                : items.stream().filter(wanted).toList();
     }
 
     /** Joins Changes into one, keeping their order within each list. */
@@ -106,7 +173,9 @@ public record Change(
                 join(changes, Change::prepares),
                 join(changes, Change::settlements),
                 join(changes, Change::posts),
-                join(changes, Change::drained));
+                join(changes, Change::drained),
+                join(changes, Change::subscriptions),
+                join(changes, Change::dedupKeys));
     }
 
     private static <T> List<T> join(List<Change> changes, Function<Change, List<T>> part) {
@@ -147,5 +216,53 @@ public record Change(
             weight += add.envelope().weight();
         }
         return weight;
+    }
+
+    private Change edit(Consumer<Draft> edit) {
+        Draft draft = new Draft(this);
+        edit.accept(draft);
+        return draft.change();
+    }
+
+    private static final class Draft {
+        List<Add> adds = List.of();
+        List<MessageRef> removes = List.of();
+        List<Count> counts = List.of();
+        List<Horizon> horizons = List.of();
+        List<Branch> prepares = List.of();
+        List<Settlement> settlements = List.of();
+        List<Post> posts = List.of();
+        List<InboxRow> drained = List.of();
+        List<Subscription> subscriptions = List.of();
+        List<DedupKey> dedupKeys = List.of();
+
+        Draft() {}
+
+        Draft(Change from) {
+            adds = from.adds;
+            removes = from.removes;
+            counts = from.counts;
+            horizons = from.horizons;
+            prepares = from.prepares;
+            settlements = from.settlements;
+            posts = from.posts;
+            drained = from.drained;
+            subscriptions = from.subscriptions;
+            dedupKeys = from.dedupKeys;
+        }
+
+        Change change() {
+            return new Change(
+                    List.copyOf(adds),
+                    List.copyOf(removes),
+                    List.copyOf(counts),
+                    List.copyOf(horizons),
+                    prepares,
+                    settlements,
+                    posts,
+                    drained,
+                    List.copyOf(subscriptions),
+                    List.copyOf(dedupKeys));
+        }
     }
 }

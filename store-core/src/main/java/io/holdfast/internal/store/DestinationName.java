@@ -6,11 +6,15 @@ import org.jspecify.annotations.Nullable;
 /** Names a place where messages wait. Names are exact: case, spaces and accents all count. */
 public record DestinationName(Kind kind, String name) {
     public static final int MAX_LENGTH = 1000;
+    /** Starts the name of a destination that lives only in the memory of the node that made it. */
+    public static final String TEMPORARY_PREFIX = "holdfast-temporary:";
 
     /** Each kind is a namespace of its own. The codes are stored. */
     public enum Kind {
         QUEUE('Q'),
-        SUBSCRIPTION('S');
+        SUBSCRIPTION('S'),
+        /** Holds no messages: its subscriptions do. */
+        TOPIC('T');
 
         private final char code;
 
@@ -48,6 +52,18 @@ public record DestinationName(Kind kind, String name) {
 
     public static DestinationName queue(String name) {
         return new DestinationName(Kind.QUEUE, name);
+    }
+
+    public static DestinationName topic(String name) {
+        return new DestinationName(Kind.TOPIC, name);
+    }
+
+    public boolean isTopic() {
+        return kind == Kind.TOPIC;
+    }
+
+    public boolean isTemporary() {
+        return name.startsWith(TEMPORARY_PREFIX);
     }
 
     public String digest() {

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sentAt milliseconds since 1970, like {@code dueAt} and {@code expiresAt}, where 0 means none
  * @param groupKey from {@link #groupKey(String)}; the group's exact name is in the headers
+ * @param persistent false for a message that the master keeps in memory alone, whose body is always inline
  */
 public record Envelope(
         String messageId,
@@ -17,9 +18,11 @@ public record Envelope(
         long expiresAt,
         @Nullable String groupKey,
         Bytes headers,
-        Body body) {
+        Body body,
+        boolean persistent) {
 
     public static final int MAX_PRIORITY = 9;
+    public static final int LOWEST_LANE = -MAX_PRIORITY - 1;
     public static final int MAX_HEADER_BYTES = 256 * 1024;
 
     private static final int FIELD_BYTES = 200;
@@ -31,6 +34,43 @@ public record Envelope(
         }
     }
 
+    public Envelope(
+            String messageId,
+            int priority,
+            long sentAt,
+            long dueAt,
+            long expiresAt,
+            @Nullable String groupKey,
+            Bytes headers,
+            Body body) {
+        this(messageId, priority, sentAt, dueAt, expiresAt, groupKey, headers, body, true);
+    }
+
+    /** Returns its priority, or while it is delayed a negative number, so that no reader of its queue passes over it. */
+    public int lane() {
+        return dueAt == 0 ? priority : LOWEST_LANE + priority;
+    }
+
+    /** Returns when it falls due or expires, whichever is first, or 0 for neither. */
+    public long timerAt() {
+        return dueAt == 0 || expiresAt == 0 ? dueAt + expiresAt : Math.min(dueAt, expiresAt);
+    }
+
+    public Envelope due() {
+        return new Envelope(messageId, priority, sentAt, 0, expiresAt, groupKey, headers, body, persistent);
+    }
+
+    public Envelope with(Bytes otherHeaders, Body otherBody) {
+        return new Envelope(
+                messageId, priority, sentAt, dueAt, expiresAt, groupKey, otherHeaders, otherBody, persistent);
+    }
+
+    /** Returns a copy that only memory holds. */
+    public Envelope loose(Bytes bytes) {
+        return new Envelope(
+                messageId, priority, sentAt, dueAt, expiresAt, groupKey, headers, new Body.Inline(bytes), false);
+    }
+
     /** Returns a short ASCII name as it is, so that plain SQL can read it, and any other as its digest. */
     public static String groupKey(String group) {
         return PLAIN_GROUP.matcher(group).matches() ? group : Bytes.utf8(group).digest();
@@ -38,7 +78,7 @@ public record Envelope(
 
     /** Returns roughly what this takes in memory, and in a Batch. */
     public int weight() {
-        return FIELD_BYTES + headers.length() + (body instanceof Body.Inline ? body.length() : 0);
+        return FIELD_BYTES + headers.length() + (body instanceof Body.Staged ? 0 : body.length());
     }
 
     public boolean hasExpired(long now) {
@@ -46,6 +86,8 @@ public record Envelope(
     }
 
     public @Nullable String stagedBodyId() {
-        return body instanceof Body.Staged staged ? staged.id() : null;
+        return body instanceof Body.Shared shared
+                ? shared.id()
+                : body instanceof Body.Staged staged ? staged.id() : null;
     }
 }

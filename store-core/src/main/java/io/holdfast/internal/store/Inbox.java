@@ -13,6 +13,13 @@ public interface Inbox {
      */
     void post(String writer, Batch batch);
 
+    /**
+     * Adds a row inside a transaction of the application's, on the calling thread, and leaves that transaction open.
+     *
+     * @param transaction what this kind of Store knows a transaction by; anything else is {@code REJECTED}
+     */
+    void postWithin(Object transaction, String writer, long number, Post post);
+
     /** Says for good whether a Batch of unknown outcome was committed. */
     boolean wasPosted(String writer, long batchNumber);
 

@@ -19,6 +19,9 @@ public sealed interface Post {
      */
     record Decision(Branch branch, boolean committed, boolean heuristic) implements Post {}
 
+    /** Makes a durable subscription, unless there is one of that name. */
+    record Subscribe(Subscription subscription) implements Post {}
+
     /** What a row reads as if it is damaged, or of a later format. */
     record Unreadable(String reason) implements Post {}
 }

@@ -18,15 +18,21 @@ public final class PostCodec {
 
     public static Bytes encode(Post post) {
         if (post instanceof Post.Decision decision) {
-            return encode(decision.committed() ? 'C' : 'R', decision.branch());
+            return encode(decision.committed() ? 'C' : 'R', decision.branch().withoutLooseConsumed());
+        }
+        if (post instanceof Post.Subscribe subscribe) {
+            return frame(
+                    'U', "", SubscriptionCodec.encode(subscribe.subscription()).array());
         }
         return encode('S', new Branch(NO_BRANCH, "", 0, ((Post.Send) post).adds(), List.of()));
     }
 
     private static Bytes encode(char kind, Branch branch) {
-        byte[] xid = Bytes.utf8(branch.id().equals(NO_BRANCH) ? "" : branch.id().toString())
-                .array();
-        byte[] contents = BranchCodec.encode(branch);
+        return frame(kind, branch.id().equals(NO_BRANCH) ? "" : branch.id().toString(), BranchCodec.encode(branch));
+    }
+
+    private static Bytes frame(char kind, String branchId, byte[] contents) {
+        byte[] xid = Bytes.utf8(branchId).array();
         ByteBuffer out = ByteBuffer.allocate(2 + Short.BYTES + xid.length + contents.length + CHECKSUM_BYTES);
         out.put((byte) VERSION)
                 .put((byte) kind)
@@ -56,9 +62,12 @@ public final class PostCodec {
             byte kind = in.get();
             byte[] xid = new byte[Short.toUnsignedInt(in.getShort())];
             in.get(xid);
+            byte[] contents = Arrays.copyOfRange(bytes, in.position(), bytes.length - CHECKSUM_BYTES);
+            if (kind == 'U') {
+                return new Post.Subscribe(SubscriptionCodec.decode(contents, Subscription.State.ACTIVE));
+            }
             BranchId id = kind == 'S' ? NO_BRANCH : BranchId.parse(new String(xid, StandardCharsets.UTF_8));
-            Branch branch = BranchCodec.decode(
-                    id, "", 0, Arrays.copyOfRange(bytes, in.position(), bytes.length - CHECKSUM_BYTES));
+            Branch branch = BranchCodec.decode(id, "", 0, contents);
             return switch (kind) {
                 case 'S' -> new Post.Send(branch.adds());
                 case 'C', 'R' -> new Post.Decision(branch, kind == 'C', false);

@@ -4,6 +4,7 @@ import io.holdfast.locker.Locker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Durable storage for messages and prepared Branches. Calls block, fail with {@link StoreException}, and may come
@@ -29,8 +30,23 @@ public interface Store extends AutoCloseable {
     /** Says for good whether a Batch of unknown outcome was committed, even after a takeover. */
     boolean wasWritten(Lease lease, long batchNumber);
 
-    /** Reads messages of one priority in sequence order, held ones too: those after {@code after}, up to {@code last}. */
-    List<StoredMessage> page(DestinationName destination, int priority, long after, long last, int limit);
+    /** Reads messages of one lane in sequence order, held ones too: those after {@code after}, up to {@code last}. */
+    List<StoredMessage> page(DestinationName destination, int lane, long after, long last, int limit);
+
+    /** Finds the rows that bear a message id: one for a queue's message, and one for each subscription for a topic's. */
+    List<Position> locate(String messageId);
+
+    /** Reads the Timers that follow that one, in order. */
+    List<Timer> timers(Timer after, int limit);
+
+    /** Lists the durable subscriptions, and those that have ended but are not purged. */
+    List<Subscription> subscriptions();
+
+    /** Returns those of the keys whose window is not over. */
+    Set<String> rememberedDedupKeys(Set<String> keys);
+
+    /** Frees up to {@code limit} keys whose window is over, and returns how many. */
+    int sweepDedupKeys(int limit);
 
     /** Returns the last {@link Change.Horizon}, or 0. A takeover lowers it to the last sequence given out. */
     long horizon(DestinationName destination);

@@ -15,6 +15,16 @@ public record StoredMessage(
     }
 
     public MessageRef ref() {
-        return new MessageRef(destination, envelope.priority(), sequence, envelope.stagedBodyId());
+        return new MessageRef(
+                destination,
+                envelope.lane(),
+                sequence,
+                envelope.stagedBodyId(),
+                envelope.timerAt(),
+                envelope.persistent());
+    }
+
+    public Position position() {
+        return new Position(destination, envelope.lane(), sequence);
     }
 }

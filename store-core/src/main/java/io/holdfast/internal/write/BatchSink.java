@@ -1,13 +1,20 @@
 package io.holdfast.internal.write;
 
 import io.holdfast.internal.store.Batch;
+import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.Store;
 
 /** Where a writer's numbered Batches go: to the queues under a lease, or to the inbox. */
 public interface BatchSink {
 
-    void write(Batch batch);
+    /** Says what a Change comes to at this moment. It is asked anew for each attempt, and fails like a write. */
+    default Change route(Change change) {
+        return change;
+    }
+
+    /** Returns false if there was nothing to store, so that the Batch's number is still free. */
+    boolean write(Batch batch);
 
     /** Says for good whether a Batch of unknown outcome was committed. */
     boolean wasWritten(long batchNumber);
@@ -15,8 +22,13 @@ public interface BatchSink {
     static BatchSink of(Store store, Lease lease) {
         return new BatchSink() {
             @Override
-            public void write(Batch batch) {
-                store.write(lease, batch);
+            public boolean write(Batch batch) {
+                Batch stored = batch.persistentPart();
+                if (stored.change().equals(Change.NONE)) {
+                    return false;
+                }
+                store.write(lease, stored);
+                return true;
             }
 
             @Override
@@ -29,8 +41,9 @@ public interface BatchSink {
     static BatchSink ofInbox(Store store, String writer) {
         return new BatchSink() {
             @Override
-            public void write(Batch batch) {
+            public boolean write(Batch batch) {
                 store.inbox().post(writer, batch);
+                return true;
             }
 
             @Override

@@ -170,13 +170,27 @@ public final class GroupCommit {
     }
 
     private void write(List<Pending> members) {
-        Change merged =
-                Change.merge(members.stream().map(member -> member.change).toList());
+        Change merged;
+        try {
+            merged = sink.route(
+                    Change.merge(members.stream().map(member -> member.change).toList()));
+        } catch (RuntimeException | Error e) {
+            refused(
+                    members,
+                    e instanceof StoreException known
+                            ? known
+                            : new StoreException(Kind.REJECTED, "Unexpected failure: " + e, e));
+            return;
+        }
         Attempt attempt = new Attempt(new Batch(lastBatch + 1, lastSequence, merged), members);
         // Set first, so that a failure nobody foresaw is settled by number too.
         unsettled = attempt;
         try {
-            sink.write(attempt.batch());
+            if (!sink.write(attempt.batch())) {
+                unsettled = null;
+                announce(new Attempt(new Batch(lastBatch, lastSequence, merged), members));
+                return;
+            }
         } catch (StoreException e) {
             if (e.kind() == Kind.OUTCOME_UNKNOWN) {
                 backOff(e);
@@ -240,6 +254,10 @@ public final class GroupCommit {
         stuck = false;
         retryNanos = FIRST_RETRY_NANOS;
         lastBatch = attempt.batch().number();
+        announce(attempt);
+    }
+
+    private void announce(Attempt attempt) {
         lastSequence = attempt.batch().lastSequence();
         try {
             listener.committed(attempt.batch());

@@ -3,6 +3,7 @@ package io.holdfast.internal.write;
 import io.holdfast.internal.store.Batch;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Holder;
+import io.holdfast.internal.store.Post;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
@@ -22,6 +23,7 @@ public final class Outbox {
     private final Scheduler scheduler;
     private final String idPrefix;
     private final AtomicLong posted = new AtomicLong();
+    private final AtomicLong postedWithin = new AtomicLong();
     private @Nullable GroupCommit writer;
     private int generation;
     private boolean stopped;
@@ -36,6 +38,11 @@ public final class Outbox {
     /** Returns a count that has risen by the time that any Post is confirmed. */
     public long posted() {
         return posted.get();
+    }
+
+    /** See {@link Inbox#postWithin}. These rows need no counter, since the application never repeats its commit. */
+    public void postWithin(Object transaction, Post post) {
+        store.inbox().postWithin(transaction, "%s%08x".formatted(idPrefix, 0), postedWithin.incrementAndGet(), post);
     }
 
     /** The result is as for {@link GroupCommit#submit}. */

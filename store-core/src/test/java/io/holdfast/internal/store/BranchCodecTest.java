@@ -22,7 +22,7 @@ class BranchCodecTest {
                     new Change.Add(
                             QUEUE,
                             new Envelope("ID:2", 0, 1, 0, 0, null, Bytes.EMPTY, new Body.Staged("big", 1 << 20)))),
-            List.of(new Branch.Consumed(new MessageRef(QUEUE, 4, 99, "other"), 3)));
+            List.of(new Branch.Consumed(new MessageRef(QUEUE, 4, 99, "other", 77, true), 3)));
 
     private static Branch decode(byte[] bytes) {
         return BranchCodec.decode(ID, "node", 5, bytes);

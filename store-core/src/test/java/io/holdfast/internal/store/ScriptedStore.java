@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -180,5 +181,30 @@ public final class ScriptedStore implements Store, LeaseRow {
     @Override
     public boolean forget(BranchId id) {
         throw new AssertionError("Not scripted");
+    }
+
+    @Override
+    public List<Position> locate(String messageId) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public List<Timer> timers(Timer after, int limit) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public List<Subscription> subscriptions() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Set<String> rememberedDedupKeys(Set<String> keys) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public int sweepDedupKeys(int limit) {
+        throw new UnsupportedOperationException();
     }
 }

@@ -56,6 +56,12 @@ public final class DerbyDialect implements Dialect {
                 : Durability.ASSURED;
     }
 
+    /** A scan can keep one row's lock while it waits for another, and Derby looks for deadlocks only after 20 s. */
+    @Override
+    public boolean readsCanDeadlock() {
+        return true;
+    }
+
     @Override
     public Fault classify(SQLException error) {
         return TRANSIENT.matcher(String.valueOf(error.getSQLState())).matches()

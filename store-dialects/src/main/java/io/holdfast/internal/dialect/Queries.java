@@ -44,7 +44,19 @@ final class Queries {
 
     /** Returns the tables on which a message's fate depends. */
     static List<String> tablesOfMessages(String prefix) {
-        return Stream.of("LEASE", "EPOCH", "DESTINATION", "MESSAGE", "BODY", "CHUNK", "BRANCH", "INBOX", "WRITER")
+        return Stream.of(
+                        "LEASE",
+                        "EPOCH",
+                        "DESTINATION",
+                        "MESSAGE",
+                        "BODY",
+                        "CHUNK",
+                        "BRANCH",
+                        "INBOX",
+                        "WRITER",
+                        "TIMER",
+                        "SUBSCRIPTION",
+                        "DEDUP")
                 .map(prefix::concat)
                 .toList();
     }

@@ -5,6 +5,7 @@ import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.StoredMessage;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -47,6 +48,8 @@ final class BatchWriter {
             if (System.nanoTime() - lockedAtNanos > term.toNanos() / 4) {
                 leases.restartTerm(link, term);
             }
+            // The number of a purged subscription may be given out again.
+            batch.change().subscriptions().forEach(subscription -> destinations.forget(subscription.queue()));
             return destinations.learned();
         }));
     }
@@ -70,7 +73,18 @@ final class BatchWriter {
             MessageTable.expectAll(decided ? 0 : missed);
         }
         messages.delete(change.removes());
-        messages.insert(batch.added());
+        List<StoredMessage> added = batch.added();
+        messages.insert(added);
+        TimerTable.delete(link, change.removes());
+        TimerTable.delete(
+                link,
+                branches(change, Change.Settlement::committed).stream()
+                        .flatMap(branch -> branch.consumed().stream())
+                        .map(Branch.Consumed::ref)
+                        .toList());
+        TimerTable.insert(link, destinations, added);
+        DedupTable.insert(link, change.dedupKeys());
+        SubscriptionTable.record(link, change.subscriptions());
         BodyTable.countReferences(link, change);
     }
 

@@ -9,6 +9,7 @@ import io.holdfast.internal.store.Post;
 import io.holdfast.internal.store.StoreException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -16,7 +17,7 @@ import java.util.UUID;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Large bodies. A Batch only counts the references; their bytes come and go outside it, off the lease row. */
+/** Bodies kept apart from their rows. Of a large one a Batch only counts the references; its bytes come and go outside it, off the lease row. */
 final class BodyTable {
     private final Database database;
 
@@ -53,6 +54,7 @@ final class BodyTable {
     }
 
     static void countReferences(Link link, Change change) throws SQLException {
+        insertShared(link, change);
         Map<String, Integer> gains = new TreeMap<>();
         BiConsumer<@Nullable String, Integer> count = (id, gain) -> {
             if (id != null) {
@@ -90,7 +92,24 @@ final class BodyTable {
                         StoreException.Kind.REJECTED,
                         "A large body was swept before its transaction committed: the transaction stayed open too long");
             }
+            if (body.getValue() < 0
+                    && body.getKey().startsWith(Body.Shared.ID_PREFIX)
+                    && link.update(Sql.DELETE_UNUSED_BODY, body.getKey()) == 1) {
+                Chunks.delete(link, body.getKey());
+            }
         }
+    }
+
+    private static void insertShared(Link link, Change change) throws SQLException {
+        Map<String, Bytes> shared = new LinkedHashMap<>();
+        for (Change.Add add : change.adds()) {
+            if (add.envelope().body() instanceof Body.Shared body) {
+                shared.put(body.id(), body.bytes());
+            }
+        }
+        List<String> ids = List.copyOf(shared.keySet());
+        link.updateEach(Sql.INSERT_BODY, ids, id -> Link.values(id, 0L));
+        link.updateEach(Sql.INSERT_CHUNK, ids, id -> Link.values(id, 0, shared.get(id)));
     }
 
     /** A Decision keeps the references that its Branch had. */

@@ -33,6 +33,10 @@ final class BorrowedConnection {
         this.lockWait = lockWait;
     }
 
+    static BorrowedConnection asItIs(Connection connection, Dialect dialect) {
+        return new BorrowedConnection(connection, dialect, Duration.ZERO);
+    }
+
     static BorrowedConnection setUp(
             Connection connection, Dialect dialect, Duration timeout, Duration lockWait, Optional<SessionSetting> more)
             throws SQLException {

@@ -105,6 +105,11 @@ final class Database implements AutoCloseable {
         return locksLease ? atLeaseRow.take(timeout(), work) : work.get();
     }
 
+    /** For a read of rows that this node's writer may be changing. */
+    <T> T readBesideWriter(LinkPool.Work<T> work) {
+        return dialect().readsCanDeadlock() ? atLeaseRow.take(timeout(), () -> shared.read(work)) : shared.read(work);
+    }
+
     /** A node that froze inside a transaction holds the lease row, though its lease has run out. */
     void endFrozenSessions() {
         try {

@@ -6,11 +6,13 @@ import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.DestinationName;
 import java.nio.charset.StandardCharsets;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
 
 /** The table that gives each destination its number. An instance caches the numbers for one Batch's transaction. */
 final class Destinations {
@@ -49,6 +51,11 @@ final class Destinations {
         return id != null ? id : requireNonNull(learned.get(destination));
     }
 
+    void forget(DestinationName destination) {
+        committed.remove(destination);
+        learned.remove(destination);
+    }
+
     /** Returns the numbers that may be cached once the transaction has committed. */
     Map<DestinationName, Integer> learned() {
         return learned;
@@ -73,12 +80,24 @@ final class Destinations {
     }
 
     static List<Map.Entry<Integer, DestinationName>> all(Link link) throws SQLException {
-        return link.query(
-                Sql.LIST_DESTINATIONS,
-                row -> Map.entry(
-                        row.getInt(1),
-                        new DestinationName(
-                                DestinationName.Kind.ofCode(row.getString(2).charAt(0)),
-                                new String(link.bytes(row, 3).array(), StandardCharsets.UTF_8))));
+        return link.query(Sql.LIST_DESTINATIONS, row -> entry(link, row));
+    }
+
+    /** Leaves out a number whose destination has been deleted. */
+    static Map<Integer, DestinationName> named(Link link, List<Integer> ids) throws SQLException {
+        Map<Integer, DestinationName> names = new HashMap<>();
+        for (Integer id : new TreeSet<>(ids)) {
+            link.queryOne(Sql.READ_DESTINATION, row -> entry(link, row), id)
+                    .ifPresent(found -> names.put(id, found.getValue()));
+        }
+        return names;
+    }
+
+    private static Map.Entry<Integer, DestinationName> entry(Link link, ResultSet row) throws SQLException {
+        return Map.entry(
+                row.getInt(1),
+                new DestinationName(
+                        DestinationName.Kind.ofCode(row.getString(2).charAt(0)),
+                        new String(link.bytes(row, 3).array(), StandardCharsets.UTF_8)));
     }
 }

@@ -12,6 +12,7 @@ import io.holdfast.internal.store.StoreException.Kind;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 
 /** The inbox's rows, and the counter of each writer. */
 final class InboxTable implements Inbox {
@@ -23,8 +24,11 @@ final class InboxTable implements Inbox {
 
     private final Database database;
 
-    InboxTable(Database database) {
+    private final UUID storeId;
+
+    InboxTable(Database database, UUID storeId) {
         this.database = database;
+        this.storeId = storeId;
     }
 
     @Override
@@ -58,6 +62,15 @@ final class InboxTable implements Inbox {
             BranchTable.decide(link, decisions);
             insert(link, rows);
             BodyTable.countReferences(link, change);
+            return true;
+        });
+    }
+
+    @Override
+    public void postWithin(Object transaction, String writer, long number, Post post) {
+        Bytes content = PostCodec.encode(post);
+        CallersTransaction.run(database, storeId, transaction, link -> {
+            insert(link, List.of(new Stored(writer, number, content.length(), content)));
             return true;
         });
     }

@@ -13,15 +13,19 @@ import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.LeaseRow;
+import io.holdfast.internal.store.Position;
 import io.holdfast.internal.store.Roster;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreInfo;
 import io.holdfast.internal.store.StoredMessage;
+import io.holdfast.internal.store.Subscription;
+import io.holdfast.internal.store.Timer;
 import io.holdfast.locker.Locker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The Store contract, handed on to the class for each table. */
@@ -87,7 +91,7 @@ final class JdbcStore implements Store {
 
     @Override
     public Inbox inbox() {
-        return new InboxTable(opened().database());
+        return new InboxTable(opened().database(), opened().info().id());
     }
 
     @Override
@@ -111,9 +115,35 @@ final class JdbcStore implements Store {
     }
 
     @Override
-    public List<StoredMessage> page(DestinationName destination, int priority, long after, long last, int limit) {
+    public List<StoredMessage> page(DestinationName destination, int lane, long after, long last, int limit) {
+        return opened().database()
+                .readBesideWriter(link -> MessageTable.page(link, destination, lane, after, last, limit));
+    }
 
-        return query(link -> MessageTable.page(link, destination, priority, after, last, limit));
+    @Override
+    public List<Position> locate(String messageId) {
+        return opened().database().readBesideWriter(link -> MessageTable.locate(link, messageId));
+    }
+
+    @Override
+    public List<Timer> timers(Timer after, int limit) {
+        return opened().database().readBesideWriter(link -> TimerTable.page(link, after, limit));
+    }
+
+    @Override
+    public List<Subscription> subscriptions() {
+        return query(SubscriptionTable::list);
+    }
+
+    @Override
+    public Set<String> rememberedDedupKeys(Set<String> keys) {
+        return query(link -> DedupTable.remembered(link, keys));
+    }
+
+    /** On a link that the database ends if this node freezes, since the writer may need one of these rows. */
+    @Override
+    public int sweepDedupKeys(int limit) {
+        return opened().database().poster().transact(link -> DedupTable.sweep(link, limit));
     }
 
     @Override

@@ -47,12 +47,21 @@ final class Link {
     private final Map<String, PreparedStatement> statements = new LinkedHashMap<>(16, 0.75f, true);
     private boolean preambleSent;
 
+    /** For a connection that is somebody else's, whose transaction must keep its own settings. */
+    static Link asGuest(Database database, Connection connection) {
+        return new Link(database, BorrowedConnection.asItIs(connection, database.dialect()), null);
+    }
+
     Link(Database database, BorrowedConnection borrowed) {
+        this(database, borrowed, database.catalog().preamble().orElse(null));
+    }
+
+    private Link(Database database, BorrowedConnection borrowed, @Nullable String preamble) {
         this.database = database;
         this.catalog = database.catalog();
         this.dialect = catalog.dialect();
         this.borrowed = borrowed;
-        this.preamble = catalog.preamble().orElse(null);
+        this.preamble = preamble;
     }
 
     Connection connection() {
@@ -245,13 +254,19 @@ final class Link {
 
     void close() {
         try {
+            closeStatements();
+        } finally {
+            borrowed.close();
+        }
+    }
+
+    void closeStatements() {
+        try {
             for (PreparedStatement statement : statements.values()) {
                 statement.close();
             }
         } catch (SQLException e) {
             LOG.log(Level.DEBUG, "A statement did not close cleanly", e);
-        } finally {
-            borrowed.close();
         }
     }
 }

@@ -8,6 +8,7 @@ import io.holdfast.internal.store.Depth;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
 import io.holdfast.internal.store.MessageRef;
+import io.holdfast.internal.store.Position;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoredMessage;
 import java.sql.ResultSet;
@@ -17,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The index rows. An instance writes them within one Batch's transaction. */
@@ -47,7 +49,7 @@ final class MessageTable {
             Envelope envelope = message.envelope();
             return Link.values(
                     destinations.idOf(message.destination()),
-                    envelope.priority(),
+                    envelope.lane(),
                     message.sequence(),
                     envelope.messageId(),
                     envelope.sentAt(),
@@ -92,7 +94,7 @@ final class MessageTable {
     private @Nullable Object[] row(MessageRef ref, Object... leading) {
         @Nullable Object[] values = Arrays.copyOf(leading, leading.length + 3);
         values[leading.length] = destinations.idOf(ref.destination());
-        values[leading.length + 1] = ref.priority();
+        values[leading.length + 1] = ref.lane();
         values[leading.length + 2] = ref.sequence();
         return values;
     }
@@ -105,25 +107,18 @@ final class MessageTable {
         }
     }
 
-    static List<StoredMessage> page(
-            Link link, DestinationName destination, int priority, long after, long last, int limit)
+    static List<StoredMessage> page(Link link, DestinationName destination, int lane, long after, long last, int limit)
             throws SQLException {
         Optional<Integer> id = Destinations.find(link, destination);
         if (id.isEmpty()) {
             return List.of();
         }
         return link.queryFirst(
-                limit,
-                Sql.PAGE_MESSAGES,
-                row -> read(link, row, destination, priority),
-                id.get(),
-                priority,
-                after,
-                last);
+                limit, Sql.PAGE_MESSAGES, row -> read(link, row, destination, lane), id.get(), lane, after, last);
     }
 
     /** Reads from left to right, which is all that a driver that streams its rows allows. */
-    private static StoredMessage read(Link link, ResultSet row, DestinationName destination, int priority)
+    private static StoredMessage read(Link link, ResultSet row, DestinationName destination, int lane)
             throws SQLException {
         long sequence = row.getLong(1);
         String messageId = row.getString(2);
@@ -137,8 +132,21 @@ final class MessageTable {
         int bodyLength = row.getInt(10);
         Bytes headers = link.bytes(row, 11);
         Body body = bodyId == null ? new Body.Inline(link.bytes(row, 12)) : new Body.Staged(bodyId, bodyLength);
+        int priority = lane < 0 ? lane - Envelope.LOWEST_LANE : lane;
         Envelope envelope = new Envelope(messageId, priority, sentAt, dueAt, expiresAt, groupKey, headers, body);
         return new StoredMessage(destination, sequence, envelope, deliveryCount, held);
+    }
+
+    static List<Position> locate(Link link, String messageId) throws SQLException {
+        record Row(int destination, int lane, long sequence) {}
+        List<Row> rows =
+                link.query(Sql.LOCATE_MESSAGE, row -> new Row(row.getInt(1), row.getInt(2), row.getLong(3)), messageId);
+        Map<Integer, DestinationName> names =
+                Destinations.named(link, rows.stream().map(Row::destination).toList());
+        return rows.stream()
+                .flatMap(row -> Stream.ofNullable(names.get(row.destination()))
+                        .map(name -> new Position(name, row.lane(), row.sequence())))
+                .toList();
     }
 
     static List<Depth> depths(Link link) throws SQLException {

@@ -1,5 +1,7 @@
 package io.holdfast.internal.jdbc;
 
+import java.util.EnumSet;
+
 /** Every statement on the tables. Each has a name, by which the setting {@code statements.NAME} replaces it. */
 enum Sql {
     READ_STORE("SELECT format_version, store_uuid FROM {prefix}STORE WHERE id = 1"),
@@ -37,6 +39,8 @@ enum Sql {
     LAST_DESTINATION("SELECT MAX(id) FROM {prefix}DESTINATION"),
     LIST_DESTINATIONS("SELECT id, kind, name_utf8 FROM {prefix}DESTINATION ORDER BY id"),
     INSERT_DESTINATION("INSERT INTO {prefix}DESTINATION (id, digest, kind, horizon, name_utf8) VALUES (?, ?, ?, 0, ?)"),
+    READ_DESTINATION("SELECT id, kind, name_utf8 FROM {prefix}DESTINATION WHERE id = ?"),
+    DELETE_DESTINATION("DELETE FROM {prefix}DESTINATION WHERE digest = ?"),
     READ_HORIZON("SELECT horizon FROM {prefix}DESTINATION WHERE digest = ?"),
     MOVE_HORIZON("UPDATE {prefix}DESTINATION SET horizon = ? WHERE id = ?"),
     LOWER_HORIZONS("UPDATE {prefix}DESTINATION SET horizon = ? WHERE horizon > ?"),
@@ -63,14 +67,32 @@ enum Sql {
     RELEASE_HELD("""
             UPDATE {prefix}MESSAGE SET branch_key = NULL, delivery_count = ?
              WHERE branch_key = ? AND destination_id = ? AND priority = ? AND seq = ?"""),
+    LOCATE_MESSAGE("SELECT destination_id, priority, seq FROM {prefix}MESSAGE WHERE message_id = ?"),
     COUNT_MESSAGES("SELECT COUNT(*) FROM {prefix}MESSAGE WHERE destination_id = ?"),
     COUNT_HELD("SELECT COUNT(*) FROM {prefix}MESSAGE WHERE destination_id = ? AND branch_key IS NOT NULL"),
+
+    INSERT_TIMER("INSERT INTO {prefix}TIMER (fire_at, seq, destination_id, priority) VALUES (?, ?, ?, ?)"),
+    PAGE_TIMERS("""
+            SELECT fire_at, seq, destination_id, priority FROM {prefix}TIMER
+            WHERE fire_at >= ? AND (fire_at > ? OR seq > ?) ORDER BY fire_at, seq"""),
+    DELETE_TIMER("DELETE FROM {prefix}TIMER WHERE fire_at = ? AND seq = ?"),
+
+    INSERT_SUBSCRIPTION("INSERT INTO {prefix}SUBSCRIPTION (id, state, content) VALUES (?, ?, ?)"),
+    LIST_SUBSCRIPTIONS("SELECT id, state, content FROM {prefix}SUBSCRIPTION ORDER BY id"),
+    DELETE_SUBSCRIPTION("DELETE FROM {prefix}SUBSCRIPTION WHERE id = ?"),
+
+    INSERT_DEDUP("INSERT INTO {prefix}DEDUP (dedup_key, keep_until) VALUES (?, ?)"),
+    READ_DEDUP("SELECT keep_until FROM {prefix}DEDUP WHERE dedup_key = ?"),
+    DELETE_DEDUP("DELETE FROM {prefix}DEDUP WHERE dedup_key = ?"),
+    OLD_DEDUPS("SELECT dedup_key FROM {prefix}DEDUP WHERE keep_until <= ? ORDER BY keep_until, dedup_key"),
+    SWEEP_DEDUP("DELETE FROM {prefix}DEDUP WHERE dedup_key = ? AND keep_until <= ?"),
 
     INSERT_BODY("INSERT INTO {prefix}BODY (id, refs, keep_until) VALUES (?, 0, ?)"),
     ABANDON_BODY("UPDATE {prefix}BODY SET keep_until = 0 WHERE id = ?"),
     REFER_TO_BODY("UPDATE {prefix}BODY SET refs = refs + ?, keep_until = 0 WHERE id = ? AND refs >= 0"),
     UNUSED_BODIES("SELECT id FROM {prefix}BODY WHERE refs <= 0 AND keep_until <= ? ORDER BY refs, id"),
     CONDEMN_BODY("UPDATE {prefix}BODY SET refs = refs - 1 WHERE id = ? AND refs <= 0"),
+    DELETE_UNUSED_BODY("DELETE FROM {prefix}BODY WHERE id = ? AND refs = 0"),
     DELETE_BODY("DELETE FROM {prefix}BODY WHERE id = ?"),
 
     INSERT_CHUNK("INSERT INTO {prefix}CHUNK (owner_id, chunk_no, content) VALUES (?, ?, ?)"),
@@ -124,6 +146,7 @@ enum Sql {
 
     /** Says whether it is only ever run through the Dialect's row limit. */
     boolean isPaged() {
-        return this == PAGE_MESSAGES || this == UNUSED_BODIES || this == PAGE_POSTS || this == PAGE_WRITERS_POSTS;
+        return EnumSet.of(PAGE_MESSAGES, PAGE_TIMERS, OLD_DEDUPS, UNUSED_BODIES, PAGE_POSTS, PAGE_WRITERS_POSTS)
+                .contains(this);
     }
 }

@@ -55,7 +55,30 @@ CREATE TABLE {prefix}MESSAGE (
   body_length {integer} NOT NULL,
   headers {binary}{null},
   body {binary}{null},
-  PRIMARY KEY (destination_id, priority, seq)
+  PRIMARY KEY (destination_id, priority, seq),
+    UNIQUE (message_id, seq)
+);
+
+CREATE TABLE {prefix}TIMER (
+    fire_at {long} NOT NULL,
+    seq {long} NOT NULL,
+    destination_id {integer} NOT NULL,
+    priority {integer} NOT NULL,
+    PRIMARY KEY (fire_at, seq)
+);
+
+CREATE TABLE {prefix}SUBSCRIPTION (
+    id {string_id} NOT NULL,
+    state {string_id} NOT NULL,
+    content {binary} NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE TABLE {prefix}DEDUP (
+    dedup_key {string_id} NOT NULL,
+    keep_until {long} NOT NULL,
+    PRIMARY KEY (dedup_key),
+    UNIQUE (keep_until, dedup_key)
 );
 
 CREATE TABLE {prefix}BODY (

@@ -1,0 +1,40 @@
+package io.holdfast.internal.broker;
+
+import io.holdfast.internal.message.Messages;
+import io.holdfast.internal.selector.Selector;
+import io.holdfast.internal.store.Envelope;
+import io.holdfast.internal.store.StoredMessage;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import org.jspecify.annotations.Nullable;
+
+/** A stored message as selectors see it. Its headers are decoded at most once, and only if one asks. */
+final class Candidate {
+    private final Envelope envelope;
+    private final int deliveryCount;
+    private @Nullable Message headers;
+
+    Candidate(Envelope envelope, int deliveryCount) {
+        this.envelope = envelope;
+        this.deliveryCount = deliveryCount;
+    }
+
+    Candidate(StoredMessage message) {
+        this(message.envelope(), message.deliveryCount());
+    }
+
+    /** One that is damaged matches, so that whoever receives it sets it aside. */
+    boolean matches(Selector selector) {
+        if (selector.isAll()) {
+            return true;
+        }
+        try {
+            if (headers == null) {
+                headers = Messages.headersOf(envelope.headers().array(), deliveryCount + 1);
+            }
+            return selector.matches(headers);
+        } catch (JMSException damaged) {
+            return true;
+        }
+    }
+}

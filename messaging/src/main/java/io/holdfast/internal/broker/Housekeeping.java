@@ -1,0 +1,111 @@
+package io.holdfast.internal.broker;
+
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.Envelope;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoredMessage;
+import io.holdfast.internal.store.Subscription;
+import io.holdfast.internal.work.TaskQueue;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A Tenure's chores: it purges subscriptions that have ended, and frees old duplicate keys and unused Views. */
+final class Housekeeping {
+    private static final System.Logger LOG = System.getLogger("io.holdfast");
+    private static final Duration PERIOD = Duration.ofSeconds(30);
+    private static final int KEYS_AT_ONCE = 500;
+
+    private final Tenure tenure;
+    private final TaskQueue reader;
+    private final Set<String> purging = ConcurrentHashMap.newKeySet();
+
+    Housekeeping(Tenure tenure) {
+        this.tenure = tenure;
+        this.reader = tenure.services().reader();
+    }
+
+    void start() {
+        later(Duration.ZERO, this::purgeEnded);
+        later(PERIOD, this::round);
+    }
+
+    private void round() {
+        later(PERIOD, this::round);
+        tenure.queues().forEach(DispatchQueue::tidy);
+        sweepKeys();
+        purgeEnded();
+    }
+
+    private void sweepKeys() {
+        if (tenure.services().store().sweepDedupKeys(KEYS_AT_ONCE) == KEYS_AT_ONCE) {
+            later(Duration.ZERO, this::sweepKeys);
+        }
+    }
+
+    /** One whose messages are still being delivered, or are in doubt, is tried again in the next round. */
+    void purgeEnded() {
+        for (Subscription ended : tenure.topics().load().ended()) {
+            if (purging.add(ended.id())) {
+                later(Duration.ZERO, () -> purge(ended, Envelope.LOWEST_LANE, 0, true));
+            }
+        }
+    }
+
+    private void purge(Subscription ended, int lane, long after, boolean cleanSoFar) {
+        DispatchQueue queue = tenure.queue(ended.queue());
+        CompletableFuture<?> step = queue.find(
+                        shelf -> shelf.page(ended.queue(), lane, after, Long.MAX_VALUE, Lane.PAGE), true)
+                .thenCompose(found -> queue.replace(
+                                found.waiting(),
+                                Change.of(
+                                        List.of(),
+                                        found.waiting().stream()
+                                                .map(StoredMessage::ref)
+                                                .toList()))
+                        .thenCompose(removed -> goOn(
+                                ended,
+                                lane,
+                                found.rows(),
+                                cleanSoFar && found.busy().isEmpty())));
+        var unused = step.exceptionally(failure -> {
+            LOG.log(Level.DEBUG, "An ended subscription could not be purged this time", failure);
+            purging.remove(ended.id());
+            return null;
+        });
+    }
+
+    private CompletableFuture<Void> goOn(Subscription ended, int lane, List<StoredMessage> page, boolean clean) {
+        if (page.size() == Lane.PAGE) {
+            later(
+                    Duration.ZERO,
+                    () -> purge(ended, lane, page.get(page.size() - 1).sequence(), clean));
+        } else if (lane < Envelope.MAX_PRIORITY) {
+            later(Duration.ZERO, () -> purge(ended, lane + 1, 0, clean));
+        } else if (clean) {
+            return tenure.write(Change.recording(ended.in(Subscription.State.PURGED)))
+                    .thenRun(() -> {
+                        tenure.drop(ended.queue());
+                        purging.remove(ended.id());
+                    });
+        } else {
+            purging.remove(ended.id());
+        }
+        return CompletableFuture.completedFuture(null);
+    }
+
+    private void later(Duration delay, Runnable chore) {
+        var unused = reader.after(delay, () -> {
+            try {
+                if (tenure.isLive()) {
+                    chore.run();
+                }
+            } catch (StoreException e) {
+                LOG.log(e.kind() == StoreException.Kind.DAMAGED ? Level.ERROR : Level.DEBUG, e.getMessage(), e);
+            }
+        });
+    }
+}

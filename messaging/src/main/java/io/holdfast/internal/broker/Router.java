@@ -1,0 +1,170 @@
+package io.holdfast.internal.broker;
+
+import static java.util.Objects.requireNonNullElseGet;
+
+import io.holdfast.internal.store.Batch;
+import io.holdfast.internal.store.Body;
+import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Envelope;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Subscription;
+import io.holdfast.internal.write.BatchSink;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides, on the writer's thread and just before each write, where messages go: duplicates nowhere, and a topic's to
+ * the subscriptions of that moment. So a standby's send and a Branch's commit are routed like any other.
+ */
+final class Router implements BatchSink {
+    /** A smaller body takes less room than a reference to it would. */
+    private static final int LEAST_SHARED_BYTES = 256;
+
+    private static final System.Logger LOG = System.getLogger("io.holdfast");
+
+    private final Services services;
+    private final Topics topics;
+    private final MemoryTable memory;
+    private final BatchSink sink;
+    private final List<Body> unusedBodies = new ArrayList<>();
+    private boolean dropping;
+
+    Router(Services services, Topics topics, MemoryTable memory, BatchSink sink) {
+        this.services = services;
+        this.topics = topics;
+        this.memory = memory;
+        this.sink = sink;
+    }
+
+    @Override
+    public boolean write(Batch batch) {
+        return sink.write(batch);
+    }
+
+    @Override
+    public boolean wasWritten(long batchNumber) {
+        return sink.wasWritten(batchNumber);
+    }
+
+    @Override
+    public Change route(Change change) {
+        unusedBodies.clear();
+        List<Subscription> records = topics.plan(change);
+        if (records.isEmpty()
+                && change.subscriptions().isEmpty()
+                && change.adds().stream().allMatch(Router::isPlain)) {
+            return change;
+        }
+        List<Change.DedupKey> keys = new ArrayList<>();
+        Set<String> seen = seenKeys(change.adds());
+        Durables planned = records.isEmpty() ? null : topics.load().after(records);
+        List<Change.Add> routed = new ArrayList<>();
+        for (Change.Add add : change.adds()) {
+            int first = routed.size();
+            if (add.dedupKey().isEmpty() || seen.add(add.dedupKey())) {
+                if (!add.dedupKey().isEmpty()) {
+                    keys.add(new Change.DedupKey(
+                            add.dedupKey(),
+                            Policy.of(services.settings(), add.destination()).dedupWindow()));
+                }
+                place(add.envelope(), queuesOf(add, planned), add.sequence(), routed);
+            }
+            if (routed.subList(first, routed.size()).stream()
+                    .noneMatch(copy -> copy.envelope().persistent())) {
+                unusedBodies.add(add.envelope().body());
+            }
+        }
+        return change.withAdds(routed).withSubscriptions(records).withDedupKeys(keys);
+    }
+
+    /** The Change that was routed last has been written. */
+    void committed() {
+        unusedBodies.forEach(services.bodies()::abandon);
+        unusedBodies.clear();
+    }
+
+    private static boolean isPlain(Change.Add add) {
+        return !add.destination().isTopic()
+                && !add.destination().isTemporary()
+                && add.dedupKey().isEmpty()
+                && add.envelope().persistent()
+                && !(add.envelope().body() instanceof Body.Shared);
+    }
+
+    private Set<String> seenKeys(List<Change.Add> adds) {
+        Set<String> keys = adds.stream()
+                .map(Change.Add::dedupKey)
+                .filter(key -> !key.isEmpty())
+                .collect(Collectors.toSet());
+        return new HashSet<>(keys.isEmpty() ? keys : services.store().rememberedDedupKeys(keys));
+    }
+
+    private List<DestinationName> queuesOf(Change.Add add, @Nullable Durables planned) {
+        DestinationName name = add.destination();
+        if (!name.isTopic()) {
+            return services.directory().exists(name) ? List.of(name) : List.of();
+        }
+        Candidate message = new Candidate(add.envelope(), 0);
+        return Stream.concat(
+                        requireNonNullElseGet(planned, topics::load).routesOf(name).stream(),
+                        services.directory().routesOf(name).stream())
+                .filter(route -> route.wants(add.publisher(), message))
+                .map(Route::queue)
+                .toList();
+    }
+
+    private void place(Envelope envelope, List<DestinationName> queues, long sequence, List<Change.Add> routed) {
+        long storedCopies = envelope.persistent()
+                ? queues.stream().filter(queue -> !queue.isTemporary()).count()
+                : 0;
+        Envelope stored = envelope.with(envelope.headers(), storedBody(envelope.body(), storedCopies));
+        Envelope loose =
+                storedCopies == queues.size() || !hasMemory() ? null : envelope.loose(bytesOf(envelope.body()));
+        for (DestinationName queue : queues) {
+            Envelope copy = storedCopies == 0 || queue.isTemporary() ? loose : stored;
+            if (copy != null) {
+                routed.add(Change.Add.at(sequence, queue, copy));
+            }
+        }
+    }
+
+    private Body storedBody(Body body, long copies) {
+        if (body instanceof Body.Shared known) {
+            // It moves on from a subscription, so the Store has it already.
+            return new Body.Staged(known.id(), known.length());
+        }
+        return copies > 1 && body instanceof Body.Inline inline && inline.length() >= LEAST_SHARED_BYTES
+                ? new Body.Shared(Body.Shared.ID_PREFIX + services.scheduler().uniqueId(), inline.bytes())
+                : body;
+    }
+
+    private Bytes bytesOf(Body body) {
+        try {
+            return services.bodies().readNow(body);
+        } catch (StoreException e) {
+            throw e.kind() == StoreException.Kind.DAMAGED
+                    ? new StoreException(StoreException.Kind.REJECTED, e.getMessage(), e)
+                    : e;
+        }
+    }
+
+    /** A sender on the master is refused long before this. What a standby has confirmed cannot be. */
+    private boolean hasMemory() {
+        boolean overflowing = memory.isOverflowing();
+        if (overflowing && !dropping) {
+            LOG.log(
+                    Level.WARNING,
+                    "Messages that only memory would hold are being dropped: they take twice memoryLimit already");
+        }
+        dropping = overflowing;
+        return !overflowing;
+    }
+}

@@ -1,0 +1,156 @@
+package io.holdfast.internal.broker;
+
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Position;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoredMessage;
+import io.holdfast.internal.store.Timer;
+import io.holdfast.internal.work.Runner;
+import io.holdfast.internal.work.Scheduler;
+import io.holdfast.internal.work.Worker;
+import java.lang.System.Logger.Level;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Lets delayed messages into their queues and sweeps expired ones, for one Tenure, whether or not anybody consumes. */
+final class Timers {
+    private static final System.Logger LOG = System.getLogger("io.holdfast");
+    private static final long RETRY_MILLIS = 1000;
+    private static final long NEVER = Long.MAX_VALUE;
+
+    /** The wall clock may jump, so no wait on it is longer than this. */
+    private static final long LONGEST_WAIT_MILLIS = 5000;
+
+    private final Tenure tenure;
+    private final Shelf shelf;
+    private final Scheduler scheduler;
+    private final Runner runner;
+    private final AtomicLong nextAt = new AtomicLong();
+
+    /** Says whether the Store may hold a Timer. Messages that are not persistent must cause it no reads. */
+    private final AtomicBoolean anyStored = new AtomicBoolean(true);
+
+    // These belong to its thread.
+    private @Nullable Timer cursor;
+    private CompletableFuture<Void> firing = CompletableFuture.completedFuture(null);
+    private boolean asksStore;
+
+    Timers(Tenure tenure, Shelf shelf) {
+        this.tenure = tenure;
+        this.shelf = shelf;
+        this.scheduler = tenure.services().scheduler();
+        this.runner = scheduler.runner("timers");
+    }
+
+    void start() {
+        runner.start(this::step);
+    }
+
+    /** For a Tenure that has ended. */
+    CompletableFuture<Void> stop() {
+        runner.wake();
+        return runner.ended();
+    }
+
+    void added(StoredMessage message) {
+        if (message.envelope().persistent()) {
+            anyStored.set(true);
+        }
+        lookAt(message.envelope().timerAt());
+    }
+
+    private void lookAt(long time) {
+        if (nextAt.getAndAccumulate(time, Math::min) > time) {
+            runner.wake();
+        }
+    }
+
+    private long step() {
+        if (!tenure.isLive()) {
+            return Worker.DONE;
+        }
+        if (!firing.isDone()) {
+            return Worker.IDLE;
+        }
+        long now = scheduler.currentTimeMillis();
+        if (cursor == null) {
+            long due = nextAt.get();
+            if (due > now) {
+                return due == NEVER
+                        ? Worker.IDLE
+                        : TimeUnit.MILLISECONDS.toNanos(Math.min(due - now, LONGEST_WAIT_MILLIS));
+            }
+            nextAt.set(NEVER);
+            asksStore = anyStored.getAndSet(false);
+            cursor = Timer.BEFORE_ALL;
+        }
+        try {
+            firePage(cursor, now);
+        } catch (StoreException e) {
+            cursor = null;
+            retry(e);
+        }
+        return Worker.AGAIN;
+    }
+
+    private void firePage(Timer after, long now) {
+        List<Timer> page = shelf.timers(after, Lane.PAGE, asksStore);
+        if (asksStore && !page.isEmpty()) {
+            anyStored.set(true);
+        }
+        List<Timer> due = page.stream().takeWhile(timer -> timer.at() <= now).toList();
+        if (due.size() < page.size()) {
+            lookAt(page.get(due.size()).at());
+        }
+        cursor = due.size() == Lane.PAGE ? due.get(due.size() - 1) : null;
+
+        Map<DestinationName, List<Position>> byQueue = due.stream()
+                .map(Timer::message)
+                .collect(Collectors.groupingBy(Position::destination, LinkedHashMap::new, Collectors.toList()));
+        if (byQueue.keySet().stream().anyMatch(name -> name.kind() == DestinationName.Kind.SUBSCRIPTION)) {
+            tenure.topics().load();
+        }
+        firing = CompletableFuture.allOf(byQueue.entrySet().stream()
+                .map(entry -> fire(tenure.queue(entry.getKey()), entry.getValue(), now))
+                .toArray(CompletableFuture<?>[]::new));
+        var unused = firing.whenComplete((fired, failure) -> {
+            if (failure != null) {
+                retry(failure);
+            }
+            runner.wake();
+        });
+    }
+
+    private CompletableFuture<Void> fire(DispatchQueue queue, List<Position> positions, long now) {
+        return queue.find(unused -> shelf.rows(positions), true).thenCompose(found -> {
+            if (!found.busy().isEmpty()) {
+                lookAt(now + RETRY_MILLIS);
+            }
+            List<Change> changes = found.waiting().stream()
+                    .map(message ->
+                            message.envelope().hasExpired(now) ? queue.policy().expire(message) : letIn(message))
+                    .toList();
+            return queue.replace(found.waiting(), Change.merge(changes));
+        });
+    }
+
+    /** It gets a new sequence, as if it were sent now. */
+    private static Change letIn(StoredMessage message) {
+        return Change.of(
+                List.of(new Change.Add(message.destination(), message.envelope().due())), List.of(message.ref()));
+    }
+
+    private void retry(Throwable failure) {
+        LOG.log(Level.DEBUG, "Delayed and expired messages could not be seen to this time", failure);
+        anyStored.set(true);
+        lookAt(scheduler.currentTimeMillis() + RETRY_MILLIS);
+    }
+}

@@ -1,0 +1,130 @@
+package io.holdfast.internal.client;
+
+import io.holdfast.internal.broker.Delivery;
+import io.holdfast.internal.broker.Tenure;
+import io.holdfast.internal.message.EncodedMessage;
+import io.holdfast.internal.message.Messages;
+import io.holdfast.internal.node.Node;
+import io.holdfast.internal.store.Body;
+import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Envelope;
+import io.holdfast.internal.store.Position;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoredMessage;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads or changes the queue message that has an id, as the session's transaction sees it. */
+record ById(HoldfastSession session, String id) {
+    /** A message that moves meanwhile, as a delayed one does when it falls due, is looked for again. */
+    private static final int MOST_LOOKS = 3;
+
+    private static final Pattern POSSIBLE_ID = Pattern.compile("ID:[0-9a-f-]{1,60}");
+
+    Optional<Message> find() throws JMSException {
+        return session.mode().within(transaction -> {
+            Optional<Change.Add> own = transaction.findSent(id);
+            if (own.isPresent()) {
+                return session.client().read(own.get().envelope(), 0);
+            }
+            for (int look = 0; look < MOST_LOOKS && !transaction.hasReceived(id); look++) {
+                Position at = locate().orElse(null);
+                if (at == null) {
+                    break;
+                }
+                for (StoredMessage row : node().read(() -> node().broker()
+                        .read(store -> store.page(at.destination(), at.lane(), at.sequence() - 1, at.sequence(), 1)))) {
+                    Optional<Message> message = session.client().read(row.envelope(), row.deliveryCount());
+                    if (message.isPresent()) {
+                        return message;
+                    }
+                }
+            }
+            return Optional.empty();
+        });
+    }
+
+    /** Gives it the other message's body, or with null deletes it. */
+    boolean change(@Nullable Message other) throws JMSException {
+        EncodedMessage body = other == null ? null : session.client().encode(other);
+        session.mode().checkRoom();
+        return session.mode().within(transaction -> {
+            Change.Add own = transaction.findSent(id).orElse(null);
+            if (own != null) {
+                return ensure(transaction.amend(own, body == null ? null : own.with(withBody(own.envelope(), body))));
+            }
+            Delivery claim = transaction.hasReceived(id) ? null : claim().orElse(null);
+            if (claim == null) {
+                return false;
+            }
+            boolean taken = false;
+            try {
+                StoredMessage old = claim.stored();
+                Change.Add replacement = body == null
+                        ? null
+                        : Change.Add.at(old.sequence(), old.destination(), withBody(old.envelope(), body));
+                taken = transaction.receive(claim);
+                return ensure(taken && (replacement == null || transaction.send(replacement)));
+            } finally {
+                if (!taken) {
+                    claim.putBackUnseen();
+                }
+            }
+        });
+    }
+
+    private Optional<Delivery> claim() throws JMSException {
+        Tenure tenure = node().awaitMaster("Only the master changes a stored message.");
+        for (int look = 0; look < MOST_LOOKS; look++) {
+            Position at = locate().orElse(null);
+            if (at == null) {
+                break;
+            }
+            try {
+                Optional<Delivery> claim = node().awaitClaim(tenure.claim(at));
+                if (claim.isPresent()) {
+                    return claim;
+                }
+            } catch (StoreException e) {
+                if (e.kind() != StoreException.Kind.CONFLICT) {
+                    throw e;
+                }
+                throw JmsErrors.illegalState("Message %s cannot be changed now: %s".formatted(id, e.getMessage()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Position> locate() {
+        // Any other text is no id of ours, and a database may refuse it or fold it into one.
+        if (id == null || !POSSIBLE_ID.matcher(id).matches()) {
+            return Optional.empty();
+        }
+        node().awaitDrained();
+        return node().read(() -> node().broker().read(store -> store.locate(id))).stream()
+                .filter(at -> at.destination().kind() == DestinationName.Kind.QUEUE)
+                .findFirst();
+    }
+
+    private static Envelope withBody(Envelope old, EncodedMessage body) throws JMSException {
+        return old.with(
+                Bytes.wrap(Messages.forBodyOf(old.headers().array(), body.headers())),
+                new Body.Inline(Bytes.wrap(body.body())));
+    }
+
+    private static boolean ensure(boolean taken) throws JMSException {
+        if (!taken) {
+            throw TransactionalMode.ended();
+        }
+        return true;
+    }
+
+    private Node node() {
+        return session.client().node();
+    }
+}

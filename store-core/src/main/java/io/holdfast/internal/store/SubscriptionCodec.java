@@ -1,0 +1,58 @@
+package io.holdfast.internal.store;
+
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** The stored form of a Subscription, but for its state. docs/storage.md describes it. */
+public final class SubscriptionCodec {
+    private static final int VERSION = 1;
+
+    private SubscriptionCodec() {}
+
+    public static Bytes encode(Subscription subscription) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (DataOutputStream out = new DataOutputStream(bytes)) {
+            out.writeByte(VERSION);
+            for (String text : List.of(
+                    subscription.id(),
+                    subscription.key().clientId(),
+                    subscription.key().name(),
+                    subscription.topic().name(),
+                    subscription.selector(),
+                    subscription.ignoredPublisher())) {
+                BranchCodec.write(out, Bytes.utf8(text));
+            }
+            out.writeBoolean(subscription.shared());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return Bytes.wrap(bytes.toByteArray());
+    }
+
+    /** Throws {@link IllegalArgumentException} if the bytes cannot be read. */
+    public static Subscription decode(byte[] stored, Subscription.State state) {
+        ByteBuffer in = ByteBuffer.wrap(stored);
+        try {
+            int version = in.get();
+            if (version != VERSION) {
+                throw new IllegalArgumentException(
+                        "it has format %d and this release reads %d; upgrade this node".formatted(version, VERSION));
+            }
+            return new Subscription(
+                    BranchCodec.text(in),
+                    new Subscription.Key(BranchCodec.text(in), BranchCodec.text(in)),
+                    DestinationName.topic(BranchCodec.text(in)),
+                    BranchCodec.text(in),
+                    BranchCodec.text(in),
+                    in.get() != 0,
+                    state);
+        } catch (BufferUnderflowException e) {
+            throw new IllegalArgumentException("it ends too early", e);
+        }
+    }
+}

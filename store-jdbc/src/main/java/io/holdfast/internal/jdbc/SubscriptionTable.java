@@ -1,0 +1,45 @@
+package io.holdfast.internal.jdbc;
+
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Subscription;
+import io.holdfast.internal.store.SubscriptionCodec;
+import io.holdfast.internal.store.Text;
+import java.sql.SQLException;
+import java.util.List;
+
+/** The records of durable subscriptions. */
+final class SubscriptionTable {
+    private SubscriptionTable() {}
+
+    static void record(Link link, List<Subscription> subscriptions) throws SQLException {
+        for (Subscription subscription : subscriptions) {
+            link.update(Sql.DELETE_SUBSCRIPTION, subscription.id());
+            if (subscription.state() == Subscription.State.PURGED) {
+                link.update(Sql.DELETE_DESTINATION, subscription.queue().digest());
+            } else {
+                link.update(
+                        Sql.INSERT_SUBSCRIPTION,
+                        subscription.id(),
+                        subscription.state().name(),
+                        SubscriptionCodec.encode(subscription));
+            }
+        }
+    }
+
+    static List<Subscription> list(Link link) throws SQLException {
+        return link.query(Sql.LIST_SUBSCRIPTIONS, row -> {
+            String id = row.getString(1);
+            try {
+                Subscription.State state =
+                        Subscription.State.valueOf(row.getString(2).strip());
+                return SubscriptionCodec.decode(link.bytes(row, 3).array(), state);
+            } catch (IllegalArgumentException e) {
+                throw new StoreException(
+                        StoreException.Kind.DAMAGED,
+                        "Row %s of the SUBSCRIPTION table cannot be read: %s"
+                                .formatted(Text.printable(id), e.getMessage()),
+                        e);
+            }
+        });
+    }
+}

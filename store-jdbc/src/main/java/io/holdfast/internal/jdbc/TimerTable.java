@@ -1,0 +1,54 @@
+package io.holdfast.internal.jdbc;
+
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.MessageRef;
+import io.holdfast.internal.store.Position;
+import io.holdfast.internal.store.StoredMessage;
+import io.holdfast.internal.store.Timer;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The index by time of the messages that are delayed or expire. Other messages pay nothing for it. */
+final class TimerTable {
+    private TimerTable() {}
+
+    static void insert(Link link, Destinations destinations, List<StoredMessage> added) throws SQLException {
+        link.updateEach(
+                Sql.INSERT_TIMER,
+                added.stream()
+                        .filter(message -> message.envelope().timerAt() != 0)
+                        .map(StoredMessage::ref)
+                        .toList(),
+                ref -> Link.values(ref.timerAt(), ref.sequence(), destinations.idOf(ref.destination()), ref.lane()));
+    }
+
+    static void delete(Link link, List<MessageRef> removed) throws SQLException {
+        link.updateEach(
+                Sql.DELETE_TIMER,
+                removed.stream().filter(ref -> ref.timerAt() != 0).toList(),
+                ref -> Link.values(ref.timerAt(), ref.sequence()));
+    }
+
+    static List<Timer> page(Link link, Timer after, int limit) throws SQLException {
+        record Row(long at, long sequence, int destination, int lane) {}
+        List<Row> rows = link.queryFirst(
+                limit,
+                Sql.PAGE_TIMERS,
+                row -> new Row(row.getLong(1), row.getLong(2), row.getInt(3), row.getInt(4)),
+                after.at(),
+                after.at(),
+                after.message().sequence());
+        Map<Integer, DestinationName> names =
+                Destinations.named(link, rows.stream().map(Row::destination).toList());
+        List<Timer> timers = new ArrayList<>();
+        for (Row row : rows) {
+            DestinationName name = names.get(row.destination());
+            if (name != null) {
+                timers.add(new Timer(row.at(), new Position(name, row.lane(), row.sequence())));
+            }
+        }
+        return timers;
+    }
+}

@@ -1,0 +1,170 @@
+package io.holdfast.testkit;
+
+import static io.holdfast.internal.store.StoreException.Kind.CONFLICT;
+import static io.holdfast.internal.store.StoreException.Kind.NOT_MASTER;
+import static io.holdfast.internal.store.StoreException.Kind.REJECTED;
+import static io.holdfast.testkit.Samples.ORDERS;
+import static io.holdfast.testkit.Samples.adding;
+import static io.holdfast.testkit.Samples.adds;
+import static io.holdfast.testkit.Samples.branch;
+import static io.holdfast.testkit.Samples.message;
+import static io.holdfast.testkit.Samples.randomBytes;
+import static io.holdfast.testkit.Samples.xid;
+import static io.holdfast.testkit.StoreFixture.assertFails;
+import static io.holdfast.testkit.StoreFixture.contents;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.internal.store.Batch;
+import io.holdfast.internal.store.Body;
+import io.holdfast.internal.store.Branch;
+import io.holdfast.internal.store.BranchSummary;
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.Depth;
+import io.holdfast.internal.store.Envelope;
+import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.store.InboxRow;
+import io.holdfast.internal.store.Post;
+import io.holdfast.internal.store.StoredMessage;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** The inbox. */
+abstract class InboxContract extends StoreCase {
+    InboxContract(StoreContract subject) {
+        super(subject);
+    }
+
+    private final Poster poster = new Poster("w1");
+
+    private void post(Change change) {
+        poster.post(store, change);
+    }
+
+    private void drain() {
+        for (boolean more = true; more; ) {
+            Inbox.Page page = store.inbox().read();
+            master.write(Change.merge(page.rows().stream().map(Change::draining).toList()));
+            more = page.more();
+        }
+    }
+
+    private Change sending(Envelope... envelopes) {
+        return Change.posting(new Post.Send(adds(ORDERS, envelopes)));
+    }
+
+    @Test
+    void reachTheQueuesOnlyWhenDrainedAndThenOnceAndInOrder() {
+        List<Envelope> sent =
+                IntStream.range(0, 600).mapToObj(i -> message("m" + i)).toList();
+        post(Change.merge(sent.subList(0, 599).stream().map(this::sending).toList()));
+        post(sending(sent.get(599)));
+        restart();
+        assertThat(ids()).isEmpty();
+        InboxRow first = store.inbox().read().rows().get(0);
+
+        drain();
+
+        assertFails(CONFLICT, () -> master.write(Change.draining(first)));
+        assertThat(contents(store, ORDERS)).extracting(StoredMessage::envelope).isEqualTo(sent);
+        assertThat(store.inbox().read().rows()).isEmpty();
+    }
+
+    @Test
+    void canBeReadByWriterUpToWhereEachStoodAtOneMoment() {
+        Poster other = new Poster("w2");
+        other.post(store, sending(message("c")));
+        post(Change.merge(List.of(sending(message("a")), sending(message("b")))));
+
+        List<Inbox.End> ends = store.inbox().ends();
+        post(sending(message("later")));
+
+        assertThat(ends).containsExactly(new Inbox.End("w1", 2), new Inbox.End("w2", 1));
+        assertThat(store.inbox().read(ends.get(0)).rows())
+                .extracting(InboxRow::number)
+                .containsExactly(1L, 2L);
+        assertThat(store.inbox().read(ends.get(1)).rows())
+                .extracting(InboxRow::writer)
+                .containsExactly("w2");
+    }
+
+    @Test
+    void areCountedSoThatARetryAddsNothing() {
+        Batch first = new Batch(1, 0, sending(message("1")));
+        assertThat(store.inbox().wasPosted("w1", 1)).isFalse();
+        store.inbox().post("w1", first);
+        drain();
+
+        assertFails(NOT_MASTER, () -> store.inbox().post("w1", first));
+        assertThat(store.inbox().wasPosted("w1", 1)).isTrue();
+        assertThat(store.inbox().wasPosted("w1", 2)).isFalse();
+        assertThat(store.inbox().read().rows()).isEmpty();
+    }
+
+    @Test
+    void cannotTouchTheQueues() {
+        List<StoredMessage> added = master.add(ORDERS, message("1"));
+
+        assertFails(REJECTED, () -> post(adding(ORDERS, message("2"))));
+        assertFails(REJECTED, () -> post(Change.prepare(branch(xid("tx"), added))));
+    }
+
+    @Test
+    void mayBeLargeAndKeepTheirBodies() {
+        Body.Staged staged = store.stage(randomBytes(20_000), Duration.ZERO);
+        Envelope inline = message("inline", new Body.Inline(randomBytes(Body.MAX_INLINE_BYTES)));
+        post(sending(Collections.nCopies(140, inline).toArray(Envelope[]::new)));
+        post(sending(message("staged", staged)));
+        assertThat(store.sweep(10)).isZero();
+        assertThat(store.inbox().read().rows()).as("a page of bounded size").hasSize(1);
+
+        drain();
+
+        List<StoredMessage> stored = contents(store, ORDERS);
+        assertThat(stored.subList(0, 140)).extracting(StoredMessage::envelope).containsOnly(inline);
+        assertThat(store.sweep(10)).isZero();
+        master.remove(stored.get(140));
+        assertThat(store.sweep(10)).isOne();
+    }
+
+    @Test
+    void prepareAndDecideABranchOnce() {
+        Branch sendsOnly =
+                branch(xid("standby"), List.of(), message("out", store.stage(randomBytes(20_000), Duration.ZERO)));
+        Branch consuming = branch(xid("master"), master.add(ORDERS, message("in")), message("never"));
+        post(Change.prepare(sendsOnly));
+        master.write(Change.prepare(consuming));
+        assertThat(store.branch(sendsOnly.id())).contains(sendsOnly);
+
+        post(Change.posting(new Post.Decision(sendsOnly, true, false)));
+        post(Change.posting(new Post.Decision(consuming, false, false)));
+
+        assertThat(store.branches()).isEmpty();
+        assertThat(store.sweep(10)).isZero();
+        assertFails(REJECTED, () -> master.write(Change.commit(consuming)));
+        assertFails(REJECTED, () -> post(Change.posting(new Post.Decision(sendsOnly, false, true))));
+        assertThat(store.depths()).containsExactly(new Depth(ORDERS, 1, 1));
+        drain();
+        assertThat(ids()).containsExactly("ID:in", "ID:out");
+        assertThat(store.depths()).containsExactly(new Depth(ORDERS, 2, 0));
+    }
+
+    @Test
+    void keepAnOperatorsDecisionUntilItIsForgotten() {
+        Branch branch = branch(xid("tx"), master.add(ORDERS, message("in")), message("out"));
+        master.write(Change.prepare(branch));
+        assertThat(store.forget(branch.id())).isFalse();
+
+        post(Change.posting(new Post.Decision(branch, true, true)));
+        drain();
+
+        assertThat(ids()).containsExactly("ID:out");
+        assertThat(store.branch(branch.id())).contains(branch.in(Branch.State.HEURISTIC_COMMIT));
+        assertThat(store.branches()).extracting(BranchSummary::state).containsExactly(Branch.State.HEURISTIC_COMMIT);
+        assertFails(REJECTED, () -> master.write(Change.commit(branch)));
+        assertThat(store.forget(branch.id())).isTrue();
+        assertThat(store.branches()).isEmpty();
+    }
+}

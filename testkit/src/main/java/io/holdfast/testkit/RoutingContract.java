@@ -1,0 +1,125 @@
+package io.holdfast.testkit;
+
+import static io.holdfast.internal.store.StoreException.Kind.DAMAGED;
+import static io.holdfast.testkit.Samples.ORDERS;
+import static io.holdfast.testkit.Samples.branch;
+import static io.holdfast.testkit.Samples.message;
+import static io.holdfast.testkit.Samples.randomBytes;
+import static io.holdfast.testkit.StoreFixture.assertFails;
+import static io.holdfast.testkit.StoreFixture.contents;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.internal.store.Body;
+import io.holdfast.internal.store.Branch;
+import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Envelope;
+import io.holdfast.internal.store.StoredMessage;
+import io.holdfast.internal.store.Subscription;
+import io.holdfast.internal.store.Timer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** What the master routes and finds messages by: timers, ids, subscriptions and duplicate keys. */
+abstract class RoutingContract extends StoreCase {
+    private static final Subscription NEWS = new Subscription(
+            "id1",
+            new Subscription.Key("client", "Näme"),
+            DestinationName.topic("news"),
+            "a = 'ü'",
+            "client c",
+            true,
+            Subscription.State.ACTIVE);
+
+    RoutingContract(StoreContract subject) {
+        super(subject);
+    }
+
+    private static Envelope timed(String id, long dueAt, long expiresAt) {
+        return new Envelope(id, Samples.PRIORITY, 1, dueAt, expiresAt, null, Bytes.EMPTY, new Body.Inline(Bytes.EMPTY));
+    }
+
+    @Test
+    void timersArePagedByTimeAndGoWithTheirMessages() {
+        List<StoredMessage> added =
+                master.add(ORDERS, timed("ID:a", 0, 30), timed("ID:b", 10, 40), timed("ID:c", 50, 10), message("none"));
+        List<Timer> timers = List.of(
+                new Timer(10, added.get(1).position()),
+                new Timer(10, added.get(2).position()),
+                new Timer(30, added.get(0).position()));
+
+        assertThat(store.timers(Timer.BEFORE_ALL, 10)).isEqualTo(timers);
+        assertThat(store.timers(timers.get(0), 1)).containsExactly(timers.get(1));
+        assertThat(ids()).containsExactly("ID:a", "ID:none");
+
+        Branch branch = Samples.branch(Samples.xid("x"), added.subList(0, 2));
+        master.write(Change.prepare(branch));
+        master.remove(added.get(2));
+        restart();
+        master.write(Change.commit(store.branch(branch.id()).orElseThrow()));
+        assertThat(store.timers(Timer.BEFORE_ALL, 10)).isEmpty();
+    }
+
+    @Test
+    void aMessageIsFoundByItsIdAndReplacedInItsPlace() {
+        List<StoredMessage> added = master.add(ORDERS, message("a"), message("b"));
+        Envelope other = message("a", new Body.Inline(Bytes.utf8("other")));
+
+        master.write(Change.of(
+                List.of(Change.Add.at(added.get(0).sequence(), ORDERS, other)),
+                List.of(added.get(0).ref())));
+
+        assertThat(store.locate("ID:a")).containsExactly(added.get(0).position());
+        assertThat(store.locate("ID:c")).isEmpty();
+        assertThat(contents(store, ORDERS)).extracting(StoredMessage::envelope).containsExactly(other, message("b"));
+    }
+
+    @Test
+    void aSubscriptionIsKeptUntilItIsPurgedWithItsDestination() {
+        master.write(Change.recording(NEWS));
+        master.remove(master.add(NEWS.queue(), message("a")).get(0));
+        assertThat(store.subscriptions()).containsExactly(NEWS);
+        master.write(Change.recording(NEWS.in(Subscription.State.ENDED)));
+        assertThat(store.subscriptions()).containsExactly(NEWS.in(Subscription.State.ENDED));
+
+        master.write(Change.recording(NEWS.in(Subscription.State.PURGED)));
+
+        assertThat(store.subscriptions()).isEmpty();
+        assertThat(store.depths()).isEmpty();
+        master.add(ORDERS, message("b"));
+        master.add(NEWS.queue(), message("c"));
+        assertThat(ids()).containsExactly("ID:b");
+    }
+
+    @Test
+    void aSharedBodyGoesWithTheLastOfItsMessages() {
+        Body.Shared shared = new Body.Shared(Body.Shared.ID_PREFIX + "1", randomBytes(1000));
+        Body.Staged stored = new Body.Staged(shared.id(), 1000);
+        master.add(ORDERS, message("a", shared), message("b", shared));
+        List<StoredMessage> rows = contents(store, ORDERS);
+        assertThat(rows).extracting(row -> row.envelope().body()).containsExactly(stored, stored);
+
+        master.remove(rows.get(0));
+        assertThat(store.read(stored)).isEqualTo(shared.bytes());
+        master.remove(rows.get(1));
+        assertFails(DAMAGED, () -> store.read(stored));
+    }
+
+    @Test
+    void duplicateKeysAreRememberedForTheirWindow() {
+        Duration over = Duration.ofHours(-1);
+        master.write(Change.NONE.withDedupKeys(List.of(
+                new Change.DedupKey("live", Duration.ofHours(1)),
+                new Change.DedupKey("old", over),
+                new Change.DedupKey("again", over))));
+        master.write(Change.NONE.withDedupKeys(List.of(new Change.DedupKey("again", Duration.ofHours(1)))));
+
+        assertThat(store.rememberedDedupKeys(Set.of("live", "old", "again", "new")))
+                .containsExactlyInAnyOrder("live", "again");
+        assertThat(store.sweepDedupKeys(10)).isOne();
+        assertThat(store.sweepDedupKeys(10)).isZero();
+    }
+}

@@ -41,6 +41,8 @@
     <holdfast.test.failOnSkip>false</holdfast.test.failOnSkip>
     <!-- For all the tests of one module. 0 is none. -->
     <holdfast.test.timeoutSeconds>1200</holdfast.test.timeoutSeconds>
+    <!-- Test classes spend much of their time waiting for a database. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencyManagement>

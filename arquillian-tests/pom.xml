@@ -13,6 +13,11 @@
   <name>Holdfast on WildFly</name>
   <description>Runs the built adapter and sample in a real WildFly: the Arquillian suites, and the demo.</description>
 
+  <properties>
+    <!-- The suites share one template server, and each boot takes both cores. -->
+    <forkCount>1</forkCount>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>

@@ -54,7 +54,30 @@ CREATE TABLE HF_MESSAGE (
   body_length INTEGER NOT NULL,
   headers BLOB(1M),
   body BLOB(1M),
-  PRIMARY KEY (destination_id, priority, seq)
+  PRIMARY KEY (destination_id, priority, seq),
+    UNIQUE (message_id, seq)
+);
+
+CREATE TABLE HF_TIMER (
+    fire_at BIGINT NOT NULL,
+    seq BIGINT NOT NULL,
+    destination_id INTEGER NOT NULL,
+    priority INTEGER NOT NULL,
+    PRIMARY KEY (fire_at, seq)
+);
+
+CREATE TABLE HF_SUBSCRIPTION (
+    id VARCHAR(64) NOT NULL,
+    state VARCHAR(64) NOT NULL,
+    content BLOB(1M) NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE TABLE HF_DEDUP (
+    dedup_key VARCHAR(64) NOT NULL,
+    keep_until BIGINT NOT NULL,
+    PRIMARY KEY (dedup_key),
+    UNIQUE (keep_until, dedup_key)
 );
 
 CREATE TABLE HF_BODY (
@@ -193,6 +216,12 @@ SELECT id, kind, name_utf8 FROM HF_DESTINATION ORDER BY id;
 -- statements.insertDestination
 INSERT INTO HF_DESTINATION (id, digest, kind, horizon, name_utf8) VALUES (?, ?, ?, 0, ?);
 
+-- statements.readDestination
+SELECT id, kind, name_utf8 FROM HF_DESTINATION WHERE id = ?;
+
+-- statements.deleteDestination
+DELETE FROM HF_DESTINATION WHERE digest = ?;
+
 -- statements.readHorizon
 SELECT horizon FROM HF_DESTINATION WHERE digest = ?;
 
@@ -232,11 +261,48 @@ DELETE FROM HF_MESSAGE WHERE branch_key = ? AND destination_id = ? AND priority 
 UPDATE HF_MESSAGE SET branch_key = NULL, delivery_count = ?
  WHERE branch_key = ? AND destination_id = ? AND priority = ? AND seq = ?;
 
+-- statements.locateMessage
+SELECT destination_id, priority, seq FROM HF_MESSAGE WHERE message_id = ?;
+
 -- statements.countMessages
 SELECT COUNT(*) FROM HF_MESSAGE WHERE destination_id = ?;
 
 -- statements.countHeld
 SELECT COUNT(*) FROM HF_MESSAGE WHERE destination_id = ? AND branch_key IS NOT NULL;
+
+-- statements.insertTimer
+INSERT INTO HF_TIMER (fire_at, seq, destination_id, priority) VALUES (?, ?, ?, ?);
+
+-- statements.pageTimers (leave the row limit out of an override)
+SELECT fire_at, seq, destination_id, priority FROM HF_TIMER
+WHERE fire_at >= ? AND (fire_at > ? OR seq > ?) ORDER BY fire_at, seq FETCH FIRST 256 ROWS ONLY;
+
+-- statements.deleteTimer
+DELETE FROM HF_TIMER WHERE fire_at = ? AND seq = ?;
+
+-- statements.insertSubscription
+INSERT INTO HF_SUBSCRIPTION (id, state, content) VALUES (?, ?, ?);
+
+-- statements.listSubscriptions
+SELECT id, state, content FROM HF_SUBSCRIPTION ORDER BY id;
+
+-- statements.deleteSubscription
+DELETE FROM HF_SUBSCRIPTION WHERE id = ?;
+
+-- statements.insertDedup
+INSERT INTO HF_DEDUP (dedup_key, keep_until) VALUES (?, ?);
+
+-- statements.readDedup
+SELECT keep_until FROM HF_DEDUP WHERE dedup_key = ?;
+
+-- statements.deleteDedup
+DELETE FROM HF_DEDUP WHERE dedup_key = ?;
+
+-- statements.oldDedups (leave the row limit out of an override)
+SELECT dedup_key FROM HF_DEDUP WHERE keep_until <= ? ORDER BY keep_until, dedup_key FETCH FIRST 256 ROWS ONLY;
+
+-- statements.sweepDedup
+DELETE FROM HF_DEDUP WHERE dedup_key = ? AND keep_until <= ?;
 
 -- statements.insertBody
 INSERT INTO HF_BODY (id, refs, keep_until) VALUES (?, 0, ?);
@@ -252,6 +318,9 @@ SELECT id FROM HF_BODY WHERE refs <= 0 AND keep_until <= ? ORDER BY refs, id FET
 
 -- statements.condemnBody
 UPDATE HF_BODY SET refs = refs - 1 WHERE id = ? AND refs <= 0;
+
+-- statements.deleteUnusedBody
+DELETE FROM HF_BODY WHERE id = ? AND refs = 0;
 
 -- statements.deleteBody
 DELETE FROM HF_BODY WHERE id = ?;

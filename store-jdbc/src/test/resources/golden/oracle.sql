@@ -54,7 +54,30 @@ CREATE TABLE HF_MESSAGE (
   body_length NUMBER(10) NOT NULL,
   headers BLOB,
   body BLOB,
-  PRIMARY KEY (destination_id, priority, seq)
+  PRIMARY KEY (destination_id, priority, seq),
+    UNIQUE (message_id, seq)
+);
+
+CREATE TABLE HF_TIMER (
+    fire_at NUMBER(19) NOT NULL,
+    seq NUMBER(19) NOT NULL,
+    destination_id NUMBER(10) NOT NULL,
+    priority NUMBER(10) NOT NULL,
+    PRIMARY KEY (fire_at, seq)
+);
+
+CREATE TABLE HF_SUBSCRIPTION (
+    id VARCHAR2(64) NOT NULL,
+    state VARCHAR2(64) NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE TABLE HF_DEDUP (
+    dedup_key VARCHAR2(64) NOT NULL,
+    keep_until NUMBER(19) NOT NULL,
+    PRIMARY KEY (dedup_key),
+    UNIQUE (keep_until, dedup_key)
 );
 
 CREATE TABLE HF_BODY (
@@ -184,6 +207,12 @@ SELECT id, kind, name_utf8 FROM HF_DESTINATION ORDER BY id;
 -- statements.insertDestination
 INSERT INTO HF_DESTINATION (id, digest, kind, horizon, name_utf8) VALUES (?, ?, ?, 0, ?);
 
+-- statements.readDestination
+SELECT id, kind, name_utf8 FROM HF_DESTINATION WHERE id = ?;
+
+-- statements.deleteDestination
+DELETE FROM HF_DESTINATION WHERE digest = ?;
+
 -- statements.readHorizon
 SELECT horizon FROM HF_DESTINATION WHERE digest = ?;
 
@@ -223,11 +252,48 @@ DELETE FROM HF_MESSAGE WHERE branch_key = ? AND destination_id = ? AND priority 
 UPDATE HF_MESSAGE SET branch_key = NULL, delivery_count = ?
  WHERE branch_key = ? AND destination_id = ? AND priority = ? AND seq = ?;
 
+-- statements.locateMessage
+SELECT destination_id, priority, seq FROM HF_MESSAGE WHERE message_id = ?;
+
 -- statements.countMessages
 SELECT COUNT(*) FROM HF_MESSAGE WHERE destination_id = ?;
 
 -- statements.countHeld
 SELECT COUNT(*) FROM HF_MESSAGE WHERE destination_id = ? AND branch_key IS NOT NULL;
+
+-- statements.insertTimer
+INSERT INTO HF_TIMER (fire_at, seq, destination_id, priority) VALUES (?, ?, ?, ?);
+
+-- statements.pageTimers (leave the row limit out of an override)
+SELECT * FROM (SELECT fire_at, seq, destination_id, priority FROM HF_TIMER
+WHERE fire_at >= ? AND (fire_at > ? OR seq > ?) ORDER BY fire_at, seq) WHERE ROWNUM <= 256;
+
+-- statements.deleteTimer
+DELETE FROM HF_TIMER WHERE fire_at = ? AND seq = ?;
+
+-- statements.insertSubscription
+INSERT INTO HF_SUBSCRIPTION (id, state, content) VALUES (?, ?, ?);
+
+-- statements.listSubscriptions
+SELECT id, state, content FROM HF_SUBSCRIPTION ORDER BY id;
+
+-- statements.deleteSubscription
+DELETE FROM HF_SUBSCRIPTION WHERE id = ?;
+
+-- statements.insertDedup
+INSERT INTO HF_DEDUP (dedup_key, keep_until) VALUES (?, ?);
+
+-- statements.readDedup
+SELECT keep_until FROM HF_DEDUP WHERE dedup_key = ?;
+
+-- statements.deleteDedup
+DELETE FROM HF_DEDUP WHERE dedup_key = ?;
+
+-- statements.oldDedups (leave the row limit out of an override)
+SELECT * FROM (SELECT dedup_key FROM HF_DEDUP WHERE keep_until <= ? ORDER BY keep_until, dedup_key) WHERE ROWNUM <= 256;
+
+-- statements.sweepDedup
+DELETE FROM HF_DEDUP WHERE dedup_key = ? AND keep_until <= ?;
 
 -- statements.insertBody
 INSERT INTO HF_BODY (id, refs, keep_until) VALUES (?, 0, ?);
@@ -243,6 +309,9 @@ SELECT * FROM (SELECT id FROM HF_BODY WHERE refs <= 0 AND keep_until <= ? ORDER 
 
 -- statements.condemnBody
 UPDATE HF_BODY SET refs = refs - 1 WHERE id = ? AND refs <= 0;
+
+-- statements.deleteUnusedBody
+DELETE FROM HF_BODY WHERE id = ? AND refs = 0;
 
 -- statements.deleteBody
 DELETE FROM HF_BODY WHERE id = ?;

@@ -54,7 +54,30 @@ CREATE TABLE HF_MESSAGE (
   body_length INTEGER NOT NULL,
   headers IMAGE NULL,
   body IMAGE NULL,
-  PRIMARY KEY (destination_id, priority, seq)
+  PRIMARY KEY (destination_id, priority, seq),
+    UNIQUE (message_id, seq)
+) LOCK DATAROWS;
+
+CREATE TABLE HF_TIMER (
+    fire_at BIGINT NOT NULL,
+    seq BIGINT NOT NULL,
+    destination_id INTEGER NOT NULL,
+    priority INTEGER NOT NULL,
+    PRIMARY KEY (fire_at, seq)
+) LOCK DATAROWS;
+
+CREATE TABLE HF_SUBSCRIPTION (
+    id VARCHAR(64) NOT NULL,
+    state VARCHAR(64) NOT NULL,
+    content IMAGE NOT NULL,
+    PRIMARY KEY (id)
+) LOCK DATAROWS;
+
+CREATE TABLE HF_DEDUP (
+    dedup_key VARCHAR(64) NOT NULL,
+    keep_until BIGINT NOT NULL,
+    PRIMARY KEY (dedup_key),
+    UNIQUE (keep_until, dedup_key)
 ) LOCK DATAROWS;
 
 CREATE TABLE HF_BODY (
@@ -190,6 +213,12 @@ SELECT id, kind, name_utf8 FROM HF_DESTINATION ORDER BY id;
 -- statements.insertDestination
 INSERT INTO HF_DESTINATION (id, digest, kind, horizon, name_utf8) VALUES (?, ?, ?, 0, ?);
 
+-- statements.readDestination
+SELECT id, kind, name_utf8 FROM HF_DESTINATION WHERE id = ?;
+
+-- statements.deleteDestination
+DELETE FROM HF_DESTINATION WHERE digest = ?;
+
 -- statements.readHorizon
 SELECT horizon FROM HF_DESTINATION WHERE digest = ?;
 
@@ -229,11 +258,48 @@ DELETE FROM HF_MESSAGE WHERE branch_key = ? AND destination_id = ? AND priority 
 UPDATE HF_MESSAGE SET branch_key = NULL, delivery_count = ?
  WHERE branch_key = ? AND destination_id = ? AND priority = ? AND seq = ?;
 
+-- statements.locateMessage
+SELECT destination_id, priority, seq FROM HF_MESSAGE WHERE message_id = ?;
+
 -- statements.countMessages
 SELECT COUNT(*) FROM HF_MESSAGE WHERE destination_id = ?;
 
 -- statements.countHeld
 SELECT COUNT(*) FROM HF_MESSAGE WHERE destination_id = ? AND branch_key IS NOT NULL;
+
+-- statements.insertTimer
+INSERT INTO HF_TIMER (fire_at, seq, destination_id, priority) VALUES (?, ?, ?, ?);
+
+-- statements.pageTimers (leave the row limit out of an override)
+SELECT TOP 256 fire_at, seq, destination_id, priority FROM HF_TIMER
+WHERE fire_at >= ? AND (fire_at > ? OR seq > ?) ORDER BY fire_at, seq;
+
+-- statements.deleteTimer
+DELETE FROM HF_TIMER WHERE fire_at = ? AND seq = ?;
+
+-- statements.insertSubscription
+INSERT INTO HF_SUBSCRIPTION (id, state, content) VALUES (?, ?, ?);
+
+-- statements.listSubscriptions
+SELECT id, state, content FROM HF_SUBSCRIPTION ORDER BY id;
+
+-- statements.deleteSubscription
+DELETE FROM HF_SUBSCRIPTION WHERE id = ?;
+
+-- statements.insertDedup
+INSERT INTO HF_DEDUP (dedup_key, keep_until) VALUES (?, ?);
+
+-- statements.readDedup
+SELECT keep_until FROM HF_DEDUP WHERE dedup_key = ?;
+
+-- statements.deleteDedup
+DELETE FROM HF_DEDUP WHERE dedup_key = ?;
+
+-- statements.oldDedups (leave the row limit out of an override)
+SELECT TOP 256 dedup_key FROM HF_DEDUP WHERE keep_until <= ? ORDER BY keep_until, dedup_key;
+
+-- statements.sweepDedup
+DELETE FROM HF_DEDUP WHERE dedup_key = ? AND keep_until <= ?;
 
 -- statements.insertBody
 INSERT INTO HF_BODY (id, refs, keep_until) VALUES (?, 0, ?);
@@ -249,6 +315,9 @@ SELECT TOP 256 id FROM HF_BODY WHERE refs <= 0 AND keep_until <= ? ORDER BY refs
 
 -- statements.condemnBody
 UPDATE HF_BODY SET refs = refs - 1 WHERE id = ? AND refs <= 0;
+
+-- statements.deleteUnusedBody
+DELETE FROM HF_BODY WHERE id = ? AND refs = 0;
 
 -- statements.deleteBody
 DELETE FROM HF_BODY WHERE id = ?;

@@ -9,8 +9,8 @@ import java.util.TreeMap;
 
 /** {@code mvn verify -pl benchmarks -am -Dbenchmark="NAME key=value ..."}; see docs/benchmarks.md. */
 public final class Benchmarks {
-    private static final Map<String, Benchmark> ALL =
-            new TreeMap<>(Map.of("takeover", new TakeoverBenchmark(), "soak", new Soak()));
+    private static final Map<String, Benchmark> ALL = new TreeMap<>(
+            Map.of("takeover", new TakeoverBenchmark(), "soak", new Soak(), "backlog", new BacklogBenchmark()));
 
     private Benchmarks() {}
 

@@ -119,6 +119,9 @@ class MessagesTest extends OnDerby {
 
         assertThatThrownBy(() -> context.createProducer().send(QUEUE, new byte[2001]))
                 .hasMessageContaining("maxMessageBytes is 2000");
+        context.createProducer()
+                .send(new HoldfastQueue("fits"), new byte[2000])
+                .send(new HoldfastQueue("fits"), "x".repeat(2000));
         assertThatThrownBy(() -> context.createProducer()
                         .setProperty("p", "x".repeat(300_000))
                         .send(QUEUE, "x"))
@@ -127,18 +130,6 @@ class MessagesTest extends OnDerby {
         assertThatThrownBy(() -> context.createQueue(" "))
                 .isInstanceOf(jakarta.jms.InvalidDestinationRuntimeException.class);
         assertThatThrownBy(() -> context.createQueue("\ud83d")).hasMessageContaining("surrogate");
-        assertThat(node.drain()).isEmpty();
-    }
-
-    @Test
-    void aMissingFeatureIsRefusedRatherThanIgnored() {
-        JMSContext context = node.factory.createContext();
-
-        assertThatThrownBy(() -> context.createConsumer(QUEUE, "cents > 5")).hasMessageContaining("selectors");
-        assertThatThrownBy(() -> context.createProducer().send(new HoldfastTopic("t"), "x"))
-                .hasMessageContaining("topics");
-        assertThatThrownBy(() -> context.createProducer().setDeliveryDelay(5).send(QUEUE, "x"))
-                .hasMessageContaining("delay");
         assertThat(node.drain()).isEmpty();
     }
 

@@ -274,4 +274,18 @@ class TroubledDeliveryTest extends OnRiggedStore {
         writer.open();
         assertThat(heard.take().getBody(String.class)).isEqualTo("fresh");
     }
+
+    @Test
+    void sendsInATransactionDoNotWaitForTheStoreEvenWithALargeBody() {
+        JMSContext context = start().factory.createContext(JMSContext.SESSION_TRANSACTED);
+        store.fail("write", StoreException.Kind.REJECTED);
+        store.fail("stage", StoreException.Kind.REJECTED);
+
+        context.createProducer().send(TestNode.QUEUE, "small").send(TestNode.QUEUE, "x".repeat(100_000));
+        assertThatThrownBy(() -> node.send("alone")).hasMessageContaining("rigged");
+        store.mend();
+        context.commit();
+
+        assertThat(node.drain()).map(String::length).containsExactly(5, 100_000);
+    }
 }

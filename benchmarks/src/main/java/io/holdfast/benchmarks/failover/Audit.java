@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.jms.HoldfastQueue;
+import jakarta.jms.Destination;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -35,19 +36,33 @@ final class Audit {
                 account.note(true, new String(xid.getGlobalTransactionId(), UTF_8), "is still in doubt");
             }
             for (Route route : Route.values()) {
-                boolean ordered = route == Route.ORDERED;
-                drain(context, route.output(), (id, backedOff) -> account.find(id, true, ordered && !backedOff));
-                drain(context, route.input(), (id, backedOff) -> account.find(id, false, ordered));
+                drain(
+                        context,
+                        route.output(),
+                        context.createConsumer(route.output()),
+                        (id, backedOff) -> account.find(id, true, route.keepsOrder(backedOff)));
+                drain(
+                        context,
+                        route.input(),
+                        route.readInput(context),
+                        (id, backedOff) -> account.find(id, false, route.keepsOrder(false)));
             }
-            drain(context, new HoldfastQueue("DLQ"), (id, backedOff) -> account.note(true, id, "is a dead letter"));
+            Queue dead = new HoldfastQueue("DLQ");
+            drain(
+                    context,
+                    dead,
+                    context.createConsumer(dead),
+                    (id, backedOff) -> account.note(true, id, "is a dead letter"));
         }
     }
 
     /** Reads up to a marker, which comes after all that is in the queue or the inbox. */
-    private static void drain(JMSContext context, Queue queue, BiConsumer<String, Boolean> each) throws JMSException {
-        context.createProducer().send(queue, END);
+    private static void drain(
+            JMSContext context, Destination destination, JMSConsumer consumer, BiConsumer<String, Boolean> each)
+            throws JMSException {
+        context.createProducer().send(destination, END);
         context.commit();
-        try (JMSConsumer consumer = context.createConsumer(queue)) {
+        try (consumer) {
             for (int read = 1; ; read++) {
                 Message message = requireNonNull(consumer.receive(Pair.PATIENCE.toMillis()), "The marker is lost");
                 String id = message.getBody(String.class);

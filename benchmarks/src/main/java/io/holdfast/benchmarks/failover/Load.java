@@ -10,24 +10,28 @@ import jakarta.jms.XAJMSContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 
-/** What each node does whatever its role: it sends in three ways, and relays in two. */
+/** What each node does whatever its role: it sends and relays on every Route. */
 final class Load {
     private static final Duration BETWEEN_SENDS = Duration.ofMillis(5);
     private static final Duration AFTER_FAILURE = Duration.ofMillis(20);
     private static final int RELAYED_AT_ONCE = 50;
     private static final int PROMPT_DELIVERIES = 3;
+    private static final int GROUPS = 3;
 
     private final HoldfastConnectionFactory factory;
     private final String run;
     private final Coordinator coordinator;
     private final List<Thread> threads = new ArrayList<>();
+    private final AtomicLong relayed = new AtomicLong();
     private volatile boolean finishing;
+    private long published;
 
     Load(HoldfastConnectionFactory factory, String node, String run) {
         this.factory = factory;
@@ -44,7 +48,10 @@ final class Load {
         repeat(this::transacted, (context, round) -> send(context, Route.TWO_PHASE, "local", round));
         repeat(factory::createXAContext, this::sendInTwoPhases);
         repeat(this::transacted, (context, round) -> relay(context));
-        repeat(factory::createXAContext, this::relayInTwoPhases);
+        repeat(factory::createContext, (context, round) -> publish(context));
+        for (Route route : List.of(Route.TWO_PHASE, Route.GROUPED, Route.GROUPED)) {
+            repeat(factory::createXAContext, (context, round) -> relayInTwoPhases(context, route));
+        }
     }
 
     void finish() throws InterruptedException {
@@ -119,6 +126,25 @@ final class Load {
         return true;
     }
 
+    /** Sends each message until that has worked twice, and leaves it to the duplicate key to store it once. */
+    private boolean publish(JMSContext context) {
+        if (published == 0) {
+            Route.GROUPED.readInput(context).close();
+        }
+        String group = run + "-group" + published % GROUPS;
+        String id = Account.id(group, published);
+        Event.print(Event.Type.SENDING, id);
+        context.createProducer()
+                .setProperty("JMSXGroupID", group)
+                .setProperty("HoldfastDedupId", id)
+                .send(Route.GROUPED.input(), id)
+                .send(Route.GROUPED.input(), id);
+        Event.print(Event.Type.SENT, id);
+        published++;
+        pause(BETWEEN_SENDS);
+        return true;
+    }
+
     private static boolean relay(JMSContext context) throws JMSException {
         List<String> moved = move(context, Route.ORDERED);
         context.commit();
@@ -126,10 +152,10 @@ final class Load {
         return true;
     }
 
-    private boolean relayInTwoPhases(XAJMSContext context, long round) throws JMSException, XAException {
+    private boolean relayInTwoPhases(XAJMSContext context, Route route) throws JMSException, XAException {
         XAResource resource = context.getXAResource();
-        Xid xid = coordinator.begin(resource, Account.id(run + "-relay", round));
-        List<String> moved = move(context, Route.TWO_PHASE);
+        Xid xid = coordinator.begin(resource, Account.id(run + "-relay", relayed.incrementAndGet()));
+        List<String> moved = move(context, route);
         if (coordinator.prepare(resource, xid)) {
             moved.forEach(id -> Event.print(Event.Type.CONSUMED, id));
             Coordinator.settle(resource, xid, true);
@@ -139,7 +165,7 @@ final class Load {
 
     private static List<String> move(JMSContext context, Route route) throws JMSException {
         List<String> moved = new ArrayList<>();
-        try (JMSConsumer consumer = context.createConsumer(route.input())) {
+        try (JMSConsumer consumer = route.readInput(context)) {
             Message message = consumer.receive(500);
             while (message != null) {
                 String id = message.getBody(String.class);

@@ -1,23 +1,40 @@
 package io.holdfast.benchmarks.failover;
 
 import io.holdfast.jms.HoldfastQueue;
+import io.holdfast.jms.HoldfastTopic;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
 import jakarta.jms.Queue;
+import jakarta.jms.Topic;
 
-/** A queue that producers fill, and the queue to which a relay moves each of its messages in one transaction. */
+/** Where producers send, and the queue to which a relay moves each of those messages in one transaction. */
 enum Route {
     /** One relay with local transactions, so the output shows the order of delivery. */
     ORDERED,
     /** Relays with two-phase transactions, whose branches may stay in doubt while others pass them. */
-    TWO_PHASE;
+    TWO_PHASE,
+    /** A topic with a durable subscription and rival two-phase relays, where only groups keep the order. */
+    GROUPED;
 
-    /** Set on a relayed message that may have backed off after rollbacks, which exempts it from order. */
+    /** Set on a relayed message that may have backed off after rollbacks, which exempts it from order but in a group. */
     static final String BACKED_OFF = "backedOff";
 
-    Queue input() {
-        return new HoldfastQueue(name() + ".in");
+    Destination input() {
+        return this == GROUPED ? new HoldfastTopic(name()) : new HoldfastQueue(name() + ".in");
+    }
+
+    JMSConsumer readInput(JMSContext context) {
+        return input() instanceof Topic topic
+                ? context.createSharedDurableConsumer(topic, "relay")
+                : context.createConsumer(input());
     }
 
     Queue output() {
         return new HoldfastQueue(name() + ".out");
+    }
+
+    boolean keepsOrder(boolean backedOff) {
+        return this == GROUPED || (this == ORDERED && !backedOff);
     }
 }

@@ -112,7 +112,7 @@ public final class Branches {
             if (!live.contains(branch.nodeName())) {
                 throw new StoreException(
                         Kind.UNAVAILABLE,
-                        ("Branch %s bears this server's transaction node identifier, but was prepared by node '%s', which is not live."
+                        ("Branch %s bears this server's transaction node identifier, but was prepared by node '%s', which has not been seen to live since this one started."
                                         + " If that was this server, set nodeName back to it. If not, start that node or settle the branch with 'holdfast xa', and give each server its own node identifier.")
                                 .formatted(branch.id(), other));
             }

@@ -27,6 +27,7 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.Queue;
 import jakarta.jms.ResourceAllocationException;
+import jakarta.jms.TextMessage;
 import jakarta.jms.Topic;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -35,7 +36,9 @@ import org.jspecify.annotations.Nullable;
 /** What the connections of one factory or adapter share: the node, and the settings that concern messages. */
 public final class Client {
     /** Room for the version and the checksum, so that a body of exactly the limit fits. */
-    private static final int BODY_FRAME_BYTES = 16;
+    private static final int BODY_FRAME_BYTES = 5;
+
+    private static final int TEXT_LENGTH_BYTES = 5;
 
     private static final String DEDUP_ID = "HoldfastDedupId";
 
@@ -169,9 +172,11 @@ public final class Client {
                     "The message's headers and properties take %d bytes; the limit is %d. Move data into the body."
                             .formatted(encoded.headers().length, Envelope.MAX_HEADER_BYTES));
         }
-        if (encoded.body().length > (long) maxMessageBytes + BODY_FRAME_BYTES) {
-            throw new MessageFormatException("The message's body takes %d bytes; maxMessageBytes is %d"
-                    .formatted(encoded.body().length, maxMessageBytes));
+        int length =
+                encoded.body().length - BODY_FRAME_BYTES - (message instanceof TextMessage ? TEXT_LENGTH_BYTES : 0);
+        if (length > maxMessageBytes) {
+            throw new MessageFormatException(
+                    "The message's body takes %d bytes; maxMessageBytes is %d".formatted(length, maxMessageBytes));
         }
         return encoded;
     }

@@ -5,15 +5,22 @@ import static io.holdfast.testkit.Samples.message;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Body;
+import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.InboxRow;
+import io.holdfast.internal.store.Post;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreInfo;
 import io.holdfast.testkit.Master;
+import io.holdfast.testkit.Samples;
 import io.holdfast.testkit.StoreContract;
 import io.holdfast.testkit.StoreFixture;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -91,6 +98,50 @@ abstract class JdbcStoreContract extends StoreContract {
     static void assertWorks(Store store) {
         assertThat(Master.takeOver(store, "a").add(ORDERS, message("1")))
                 .isEqualTo(StoreFixture.contents(store, ORDERS));
+    }
+
+    /** A stand-in's packets are not its vendor's, so it is spared the full size. */
+    int largestBody() {
+        return Integer.parseInt(Setting.MAX_MESSAGE_BYTES.defaultValue().orElseThrow());
+    }
+
+    @Nested
+    class Sends {
+        private final Map<String, String> settings = emptyStore();
+        private final StoreFixture fixture = new StoreFixture(settings);
+        private final Store store = fixture.open();
+
+        @AfterEach
+        void dropTables() {
+            fixture.close();
+            discard(settings);
+        }
+
+        /** Zeros, which some drivers double on the wire. */
+        @Test
+        void mayHaveTheLargestBodyWhateverThePacketLimit() {
+            Bytes body = Bytes.wrap(new byte[largestBody()]);
+            body.array()[body.length() / 2] = 1;
+
+            assertThat(store.read(store.stage(body, Duration.ofHours(1)))).isEqualTo(body);
+        }
+
+        @Test
+        void mayShareTheApplicationsTransaction() throws SQLException {
+            Settings given = Settings.of(settings);
+            Post kept =
+                    new Post.Send(Samples.adds(ORDERS, message("kept", new Body.Inline(Samples.randomBytes(600_000)))));
+            try (Connection connection =
+                    ConnectionSource.of(given, new DialectChoice(given)).connect()) {
+                connection.setAutoCommit(false);
+                store.inbox().postWithin(connection, "w", 1, new Post.Send(Samples.adds(ORDERS, message("undone"))));
+                connection.rollback();
+                store.inbox().postWithin(connection, "w", 2, kept);
+                connection.commit();
+            }
+
+            assertThat(store.inbox().read().rows()).extracting(InboxRow::post).containsExactly(kept);
+        }
     }
 
     @Nested

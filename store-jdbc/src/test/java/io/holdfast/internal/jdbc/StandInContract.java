@@ -79,4 +79,9 @@ abstract class StandInContract extends JdbcStoreContract {
                     .isEqualTo(added.subList(0, 2));
         }
     }
+
+    @Override
+    int largestBody() {
+        return 2 * Chunks.CHUNK_BYTES;
+    }
 }

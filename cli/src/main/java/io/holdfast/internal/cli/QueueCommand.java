@@ -1,6 +1,7 @@
 package io.holdfast.internal.cli;
 
 import io.holdfast.internal.client.Client;
+import io.holdfast.internal.client.Domain;
 import io.holdfast.internal.node.HostName;
 import io.holdfast.internal.node.NodeShare;
 import io.holdfast.internal.settings.Setting;
@@ -61,7 +62,7 @@ abstract class QueueCommand implements Callable<Integer> {
                                 .awaitMaster("Only the master receives.")
                                 .caughtUp());
             }
-            try (Connection connection = new Client(share, settings).connect(closed -> {})) {
+            try (Connection connection = new Client(share, settings).connect(Domain.QUEUES, closed -> {})) {
                 connection.start();
                 work(
                         connection.createSession(Session.SESSION_TRANSACTED),

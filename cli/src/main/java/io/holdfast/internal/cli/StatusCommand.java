@@ -1,10 +1,9 @@
 package io.holdfast.internal.cli;
 
-import io.holdfast.internal.store.DestinationName;
-
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.Depth;
+import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.Store;
@@ -55,7 +54,10 @@ final class StatusCommand implements Runnable {
                 String held = depth.held() == 0 ? "" : ", " + depth.held() + " in doubt";
                 line(
                         "Queue",
-                        (depth.destination().kind() == DestinationName.Kind.QUEUE ? depth.destination().name() : depth.destination()) + ": " + count(depth.messages(), "message", "messages") + held);
+                        (depth.destination().kind() == DestinationName.Kind.QUEUE
+                                        ? depth.destination().name()
+                                        : depth.destination())
+                                + ": " + count(depth.messages(), "message", "messages") + held);
             }
         }
     }

@@ -127,6 +127,9 @@ public final class FaultProxy implements AutoCloseable {
             return null;
         }
         trap = null;
+        if (armed.action() == Action.STALL_BEFORE) {
+            enter(State.STALLED);
+        }
         return armed;
     }
 
@@ -209,7 +212,6 @@ public final class FaultProxy implements AutoCloseable {
                 byte[] packet = Arrays.copyOf(buffer, length);
                 Trap sprung = spring(packet);
                 if (sprung != null && sprung.action() == Action.STALL_BEFORE) {
-                    stall();
                     awaitFlow();
                 } else if (sprung != null) {
                     if (sprung.action() == Action.CUT_AFTER) {

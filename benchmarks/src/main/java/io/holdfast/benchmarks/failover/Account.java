@@ -34,13 +34,13 @@ final class Account {
         }
     }
 
-    /** For each message of a route's output, and then of its input, in the order of delivery. */
-    synchronized void find(String id, boolean relayed, boolean inOrder) {
+    /** For each message of a route's output, in the order of delivery. */
+    synchronized void find(String id, boolean inOrder) {
         Event.Type outcome = sends.get(id);
         note(!found.add(id), id, "is there twice");
         note(outcome == null, id, "was never sent");
         note(outcome == Event.Type.REFUSED, id, "was refused, but stored");
-        note(!relayed && consumed.contains(id), id, "was consumed, but is still waiting");
+
         if (inOrder && outcome == Event.Type.SENT && !unordered.contains(id)) {
             String[] parts = id.split("/", 2);
             long number = Long.parseLong(parts[1]);

@@ -1,23 +1,24 @@
 package io.holdfast.benchmarks.failover;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static org.awaitility.Awaitility.await;
 
+import io.holdfast.internal.store.DestinationName;
 import io.holdfast.jms.HoldfastConnectionFactory;
-import io.holdfast.jms.HoldfastQueue;
-import jakarta.jms.Destination;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
-import jakarta.jms.XAJMSContext;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.BiConsumer;
-import javax.transaction.xa.XAException;
-import javax.transaction.xa.XAResource;
-import javax.transaction.xa.Xid;
 
 /** Reads all that a store holds into an Account, once the nodes have stopped. */
 final class Audit {
@@ -26,43 +27,54 @@ final class Audit {
 
     private Audit() {}
 
-    static void of(Map<String, String> store, Account account) throws JMSException, XAException {
-        Properties settings = new Properties();
-        settings.putAll(store);
-        try (HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings);
-                JMSContext context = factory.createContext(JMSContext.SESSION_TRANSACTED);
-                XAJMSContext xa = factory.createXAContext()) {
-            for (Xid xid : xa.getXAResource().recover(XAResource.TMSTARTRSCAN | XAResource.TMENDRSCAN)) {
-                account.note(true, new String(xid.getGlobalTransactionId(), UTF_8), "is still in doubt");
-            }
-            for (Route route : Route.values()) {
-                drain(
-                        context,
-                        route.output(),
-                        context.createConsumer(route.output()),
-                        (id, backedOff) -> account.find(id, true, route.keepsOrder(backedOff)));
-                drain(
-                        context,
-                        route.input(),
-                        route.readInput(context),
-                        (id, backedOff) -> account.find(id, false, route.keepsOrder(false)));
-            }
-            Queue dead = new HoldfastQueue("DLQ");
-            drain(
-                    context,
-                    dead,
-                    context.createConsumer(dead),
-                    (id, backedOff) -> account.note(true, id, "is a dead letter"));
+    /** Waits, for as long as there is progress, until the live master has left nothing but the relays' output. */
+    static void awaitAllRelayed(Map<String, String> store) throws JMSException, SQLException {
+        List<String> outputs = new ArrayList<>();
+        for (Route route : Route.values()) {
+            outputs.add(
+                    "'" + DestinationName.queue(route.output().getQueueName()).digest() + "'");
+        }
+        String messages = "HF_MESSAGE WHERE destination_id NOT IN (SELECT id FROM HF_DESTINATION WHERE digest IN (%s))"
+                .formatted(String.join(", ", outputs));
+        for (long left; (left = count(store, messages)) > 0; ) {
+            long before = left;
+            await("messages that the master has stranded")
+                    .pollInSameThread()
+                    .atMost(Pair.PATIENCE)
+                    .until(() -> count(store, messages) != before);
         }
     }
 
+    private static long count(Map<String, String> store, String messages) throws SQLException {
+        try (java.sql.Connection connection = DriverManager.getConnection(
+                        store.get("storeUrl"), store.get("storeUser"), store.get("storePassword"));
+                Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(
+                        "SELECT (SELECT COUNT(*) FROM HF_INBOX) + (SELECT COUNT(*) FROM HF_BRANCH) + (SELECT COUNT(*) FROM %s)"
+                                .formatted(messages))) {
+            row.next();
+            return row.getLong(1);
+        }
+    }
+
+    static void of(Map<String, String> store, Account account) throws JMSException, SQLException {
+        Properties settings = new Properties();
+        settings.putAll(store);
+        try (HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings);
+                JMSContext context = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
+            for (Route route : Route.values()) {
+                drain(context, route.output(), (id, backedOff) -> account.find(id, route.keepsOrder(backedOff)));
+            }
+        }
+        long left = count(store, "HF_MESSAGE");
+        account.note(left > 0, left + " rows", "are left in the store");
+    }
+
     /** Reads up to a marker, which comes after all that is in the queue or the inbox. */
-    private static void drain(
-            JMSContext context, Destination destination, JMSConsumer consumer, BiConsumer<String, Boolean> each)
-            throws JMSException {
-        context.createProducer().send(destination, END);
+    private static void drain(JMSContext context, Queue queue, BiConsumer<String, Boolean> each) throws JMSException {
+        context.createProducer().send(queue, END);
         context.commit();
-        try (consumer) {
+        try (JMSConsumer consumer = context.createConsumer(queue)) {
             for (int read = 1; ; read++) {
                 Message message = requireNonNull(consumer.receive(Pair.PATIENCE.toMillis()), "The marker is lost");
                 String id = message.getBody(String.class);

@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
@@ -41,13 +42,26 @@ record Blows(Pair pair, Member victim, String write) {
     }
 
     /** The proxy holds the transaction open until the signal has landed, and then passes on what was sent. */
-    Duration freezeInTransaction(Duration atLeast) throws IOException, InterruptedException {
+    Duration freezeInTransaction() throws IOException, InterruptedException {
         stallInTransaction();
         CompletableFuture<Duration> served = timeSurvivor();
         victim.signal("STOP");
         victim.proxy().restore();
-        Load.pause(atLeast);
+
         Duration taken = served.join();
+        victim.signal("CONT");
+        return taken;
+    }
+
+    /** Times how long the master takes to deliver once the standby has been frozen for two terms. */
+    Duration freezeStandbyInTransaction() throws IOException, InterruptedException {
+        stallInTransaction();
+        victim.signal("STOP");
+        victim.proxy().restore();
+        Load.pause(pair.lease().multipliedBy(2));
+        Duration taken = timeSurvivor().join();
+        pair.next(Event.Type.SENT, pair.other(victim)).join();
+        pair.next(Event.Type.CONSUMED, pair.other(victim)).join();
         victim.signal("CONT");
         return taken;
     }
@@ -65,7 +79,7 @@ record Blows(Pair pair, Member victim, String write) {
         return partition();
     }
 
-    /** Times from the first connection that the database accepts. */
+    /** Times from the last connection that the database refuses. */
     Duration restartDatabase(boolean outlastLease) {
         DatabaseServer database = pair.database();
         String url = database.createDatabase();
@@ -82,21 +96,25 @@ record Blows(Pair pair, Member victim, String write) {
         return taken;
     }
 
-    /** Returns when the successful try began, which is no later than the database was back. */
+    /** Returns when the last try that failed began, which is before the database was back. */
     private long awaitConnection(String url) {
         DatabaseServer database = pair.database();
-        return await().pollInSameThread()
+        AtomicLong failedAt = new AtomicLong(System.nanoTime());
+        await().pollInSameThread()
                 .pollInterval(Duration.ofMillis(20))
                 .atMost(Pair.PATIENCE)
-                .ignoreExceptionsInstanceOf(SQLException.class)
-                .until(
-                        () -> {
-                            long triedAt = System.nanoTime();
-                            DriverManager.getConnection(url, database.user(), database.password())
-                                    .close();
-                            return triedAt;
-                        },
-                        triedAt -> true);
+                .until(() -> {
+                    long triedAt = System.nanoTime();
+                    try {
+                        DriverManager.getConnection(url, database.user(), database.password())
+                                .close();
+                        return true;
+                    } catch (SQLException down) {
+                        failedAt.set(triedAt);
+                        return false;
+                    }
+                });
+        return failedAt.get();
     }
 
     /** The proxy tests a packet on its link's own thread, which so tells the writing link from the others. */

@@ -24,7 +24,7 @@ record Event(Type type, String subject) {
         DELIVERED,
         /** The transaction that consumed it has committed. */
         CONSUMED,
-        /** The load has ended, and left no branch in doubt. */
+        /** The load has been wound down a step. */
         IDLE
     }
 

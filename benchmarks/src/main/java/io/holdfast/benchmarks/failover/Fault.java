@@ -33,7 +33,7 @@ enum Fault {
             case KILL -> onMaster.end("KILL");
             case CLEAN_STOP -> onMaster.end("TERM");
             case FREEZE -> onMaster.freeze();
-            case FREEZE_IN_TRANSACTION -> onMaster.freezeInTransaction(Duration.ZERO);
+            case FREEZE_IN_TRANSACTION -> onMaster.freezeInTransaction();
             case PARTITION -> onMaster.partition();
             case PARTITION_IN_TRANSACTION -> onMaster.partitionInTransaction();
             case DATABASE_RESTART -> onMaster.restartDatabase(false);
@@ -41,8 +41,7 @@ enum Fault {
             case CUT_BEFORE_COMMIT -> onMaster.cutAtCommit(FaultProxy::cutBeforeRequest);
             case CUT_AFTER_COMMIT -> onMaster.cutAtCommit(FaultProxy::cutAfterRequest);
             case KILL_STANDBY -> onStandby.end("KILL");
-            case FREEZE_STANDBY_IN_TRANSACTION ->
-                onStandby.freezeInTransaction(pair.lease().multipliedBy(2));
+            case FREEZE_STANDBY_IN_TRANSACTION -> onStandby.freezeStandbyInTransaction();
             case CUT_STANDBY_BEFORE_COMMIT -> onStandby.cutAtCommit(FaultProxy::cutBeforeRequest);
             case CUT_STANDBY_AFTER_COMMIT -> onStandby.cutAtCommit(FaultProxy::cutAfterRequest);
         };

@@ -12,15 +12,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 
 /** What each node does whatever its role: it sends and relays on every Route. */
 final class Load {
-    private static final Duration BETWEEN_SENDS = Duration.ofMillis(5);
-    private static final Duration AFTER_FAILURE = Duration.ofMillis(20);
+    /** Each is part of the ids of its messages. */
+    static final List<String> PRODUCERS = List.of("plain", "local", "xa", "group");
+
+    private static final Duration BETWEEN_SENDS = Duration.ofMillis(10);
+
     private static final int RELAYED_AT_ONCE = 50;
     private static final int PROMPT_DELIVERIES = 3;
     private static final int GROUPS = 3;
@@ -28,9 +30,10 @@ final class Load {
     private final HoldfastConnectionFactory factory;
     private final String run;
     private final Coordinator coordinator;
-    private final List<Thread> threads = new ArrayList<>();
+    private final Crew senders = new Crew();
+    private final Crew relays = new Crew();
     private final AtomicLong relayed = new AtomicLong();
-    private volatile boolean finishing;
+
     private long published;
 
     Load(HoldfastConnectionFactory factory, String node, String run) {
@@ -40,54 +43,26 @@ final class Load {
     }
 
     void start() {
-        repeat(factory::createXAContext, (context, round) -> {
+        senders.repeat(factory::createXAContext, (context, round) -> {
             coordinator.recover(context.getXAResource());
             return false;
         });
-        repeat(factory::createContext, (context, round) -> send(context, Route.ORDERED, "plain", round));
-        repeat(this::transacted, (context, round) -> send(context, Route.TWO_PHASE, "local", round));
-        repeat(factory::createXAContext, this::sendInTwoPhases);
-        repeat(this::transacted, (context, round) -> relay(context));
-        repeat(factory::createContext, (context, round) -> publish(context));
+        senders.repeat(factory::createContext, (context, round) -> send(context, Route.ORDERED, "plain", round));
+        senders.repeat(this::transacted, (context, round) -> send(context, Route.TWO_PHASE, "local", round));
+        senders.repeat(factory::createXAContext, this::sendInTwoPhases);
+        relays.repeat(this::transacted, (context, round) -> relay(context));
+        senders.repeat(factory::createContext, (context, round) -> publish(context));
         for (Route route : List.of(Route.TWO_PHASE, Route.GROUPED, Route.GROUPED)) {
-            repeat(factory::createXAContext, (context, round) -> relayInTwoPhases(context, route));
+            relays.repeat(factory::createXAContext, (context, round) -> relayInTwoPhases(context, route));
         }
     }
 
-    void finish() throws InterruptedException {
-        finishing = true;
-        for (Thread thread : threads) {
-            thread.join();
-        }
+    void windDown() throws InterruptedException {
+        (senders.isFinishing() ? relays : senders).finish();
     }
 
     private JMSContext transacted() {
         return factory.createContext(JMSContext.SESSION_TRANSACTED);
-    }
-
-    private interface Step<C> {
-        /** Returns whether to go on. */
-        boolean take(C context, long round) throws JMSException, XAException;
-    }
-
-    /** A failure gets a new context, as it would in an application, and closing the old one rolls its work back. */
-    private <C extends JMSContext> void repeat(Supplier<C> contexts, Step<C> step) {
-        Thread thread = new Thread(() -> {
-            long round = 0;
-            for (boolean wanted = true; wanted && !finishing; ) {
-                try (C context = contexts.get()) {
-                    while (wanted && !finishing) {
-                        wanted = step.take(context, ++round);
-                    }
-                } catch (JMSException | JMSRuntimeException | XAException e) {
-                    System.getLogger("load").log(System.Logger.Level.INFO, e.toString());
-                    pause(AFTER_FAILURE);
-                }
-            }
-        });
-        thread.setDaemon(true);
-        threads.add(thread);
-        thread.start();
     }
 
     private boolean send(JMSContext context, Route route, String producer, long round) {

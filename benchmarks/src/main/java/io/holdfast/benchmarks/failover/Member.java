@@ -69,7 +69,8 @@ final class Member implements AutoCloseable {
         listener.accept(this, event);
     }
 
-    void finishLoad() throws IOException {
+    /** Ends its senders, and the second time its relays. */
+    void windDown() throws IOException {
         running().getOutputStream().write('\n');
         running().getOutputStream().flush();
     }

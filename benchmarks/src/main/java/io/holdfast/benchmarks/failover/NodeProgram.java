@@ -14,7 +14,7 @@ import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 
-/** A node process. It works until it reads a line, and ends when its input does. */
+/** A node process. Each line that it reads winds its load down a step, and it ends when its input does. */
 public final class NodeProgram {
     private NodeProgram() {}
 
@@ -36,7 +36,7 @@ public final class NodeProgram {
         load.start();
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         while (input.readLine() != null) {
-            load.finish();
+            load.windDown();
             Event.print(Event.Type.IDLE, "");
         }
     }

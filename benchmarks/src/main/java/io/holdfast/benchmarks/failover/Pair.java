@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 
 /** Two node processes under load on one new store. */
 final class Pair implements AutoCloseable {
@@ -85,32 +86,44 @@ final class Pair implements AutoCloseable {
         return members.get(1 - members.indexOf(one));
     }
 
-    /** Returns the master once it relays, and the other node is a standby, and both send. */
+    /** Returns the master once the other node is a standby, and every kind of send works on both and is relayed. */
     Member awaitSteady() {
         await().pollInSameThread()
                 .pollInterval(Duration.ofMillis(10))
                 .atMost(PATIENCE)
                 .until(() -> members.stream()
                         .anyMatch(one -> one.has("MASTER") && other(one).has("STANDBY")));
-        members.stream().map(member -> next(Event.Type.SENT, member)).toList().forEach(CompletableFuture::join);
-        next((from, event) -> event.type() == Event.Type.CONSUMED).join();
+        List<CompletableFuture<Long>> signs = new ArrayList<>();
+        for (String producer : Load.PRODUCERS) {
+            Predicate<Event> its = event -> event.subject().contains("-" + producer);
+            members.forEach(member -> signs.add(
+                    next((from, event) -> from.equals(member) && event.type() == Event.Type.SENT && its.test(event))));
+            signs.add(next((from, event) -> event.type() == Event.Type.CONSUMED && its.test(event)));
+        }
+        signs.forEach(CompletableFuture::join);
         return members.stream().filter(one -> one.has("MASTER")).findFirst().orElseGet(this::awaitSteady);
     }
 
     /** Stops both nodes, and accounts for every message. */
     Account.Balance audit() throws Exception {
         awaitSteady();
-        for (Member member : members) {
-            CompletableFuture<Long> idle = next(Event.Type.IDLE, member);
-            member.finishLoad();
-            idle.join();
-        }
+        windDown();
+        Audit.awaitAllRelayed(store);
+        windDown();
         for (Member member : members) {
             member.signal("TERM");
             member.awaitExit();
         }
         Audit.of(store, account);
         return account.close();
+    }
+
+    private void windDown() throws IOException {
+        for (Member member : members) {
+            CompletableFuture<Long> idle = next(Event.Type.IDLE, member);
+            member.windDown();
+            idle.join();
+        }
     }
 
     @Override

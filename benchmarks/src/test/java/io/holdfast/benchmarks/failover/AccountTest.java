@@ -7,7 +7,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class AccountTest {
-    /** Events are as a node prints them. What is found is relayed unless it is marked as waiting. */
+    /** Events are as a node prints them.  */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             SENT p/1,SENT p/2,SENDING p/3,SENDING p/4,REFUSED p/5 | p/3,p/1,p/2 |
@@ -19,13 +19,11 @@ class AccountTest {
             REFUSED p/1                            | p/1         | p/1 was refused, but stored
             SENDING p/1                            | p/2         | p/2 was never sent
             SENT p/1,CONSUMED p/1,CONSUMED p/1     | p/1         | p/1 was confirmed as consumed twice
-            SENT p/1,CONSUMED p/1                  | waiting p/1 | p/1 was consumed, but is still waiting
             """)
     void findsEachBrokenPromise(String events, String found, String finding) {
         Account account = new Account();
         Stream.of(events.split(",", -1)).map(Event::parse).forEach(account::hear);
-        Stream.of(found.split(",", -1))
-                .forEach(id -> account.find(id.replace("waiting ", ""), !id.startsWith("waiting"), true));
+        Stream.of(found.split(",", -1)).forEach(id -> account.find(id, true));
 
         assertThat(account.close().findings())
                 .isEqualTo(Stream.ofNullable(finding).toList());

@@ -11,6 +11,7 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.XAJMSContext;
+import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -161,5 +162,39 @@ class MessageStoreTest extends OnContexts {
                         .toList());
         assertThatThrownBy(() -> messages.browse(QUEUE, null, "x", 1)).hasMessageContaining("earlier page");
         assertThatThrownBy(() -> messages.browse(QUEUE, null, null, 0)).hasMessageContaining("from 1 to 10000");
+    }
+
+    @Test
+    void anUpdateKeepsTheDeliveryCount() {
+        String id = MessageStore.of(context()).add(QUEUE, "old");
+        JMSContext context = transacted();
+        next(context.createConsumer(QUEUE));
+        context.rollback();
+
+        MessageStore.of(context()).update(id, "new");
+
+        assertThat(start().drain()).containsExactly("new#2");
+    }
+
+    @Test
+    void whatWasSentWithinCanBeDeletedAsSoonAsItHasCommitted() throws Exception {
+        MessageStore messages = MessageStore.of(context());
+        try (java.sql.Connection connection = DriverManager.getConnection(store.get("storeUrl"))) {
+            connection.setAutoCommit(false);
+            for (int i = 0; i < 5; i++) {
+                String id = messages.sendWithin(connection, QUEUE, "pay");
+                connection.commit();
+                assertThat(messages.delete(id)).isTrue();
+            }
+        }
+    }
+
+    @Test
+    void aFactorysStoreLeavesItsClientIdToTheApplication() {
+        JMSConsumer consumer = start("clientId", "app").factory.createContext().createConsumer(QUEUE);
+
+        MessageStore.of(node.factory).add(QUEUE, "a");
+
+        assertThat(rest(consumer)).containsExactly("a");
     }
 }

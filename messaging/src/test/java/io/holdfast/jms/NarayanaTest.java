@@ -3,6 +3,7 @@ package io.holdfast.jms;
 import static io.holdfast.jms.TestNode.QUEUE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.arjuna.ats.arjuna.common.ObjectStoreEnvironmentBean;
 import com.arjuna.ats.arjuna.common.arjPropertyManager;
@@ -14,6 +15,8 @@ import com.arjuna.ats.jta.common.jtaPropertyManager;
 import com.arjuna.ats.jta.recovery.XAResourceRecoveryHelper;
 import com.arjuna.common.internal.util.propertyservice.BeanPopulator;
 import io.holdfast.testkit.PostgresServer;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.TransactionRolledBackRuntimeException;
 import jakarta.jms.XAJMSContext;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.TransactionManager;
@@ -159,6 +162,40 @@ class NarayanaTest {
             assertThat(calls).containsSubsequence("start", "end", "prepare", "commit");
             assertThat(rows()).isOne();
             assertThat(node.drain()).containsExactly("reply to request");
+        }
+
+        @Test
+        void aReceiveAndASendThroughTwoConnectionsAreOneBranchAndOnePhase() throws Exception {
+            XAJMSContext receiving = node.factory.createXAContext();
+            XAJMSContext sending = node.factory.createXAContext();
+            JMSConsumer consumer = receiving.createConsumer(QUEUE);
+            manager.begin();
+            manager.getTransaction().enlistResource(receiving.getXAResource());
+            manager.getTransaction().enlistResource(sending.getXAResource());
+            sending.createProducer().send(QUEUE, "reply to " + TestNode.show(consumer.receiveNoWait()));
+            long batch = node.query("SELECT last_batch FROM HF_LEASE");
+
+            manager.commit();
+
+            assertThat(node.query("SELECT last_batch FROM HF_LEASE")).isEqualTo(batch + 1);
+            assertThat(node.drain()).containsExactly("reply to request");
+        }
+
+        @Test
+        void aTransactionThatTimesOutUnderItsThreadRefusesTheSendAndGivesTheInputBack() throws Exception {
+            manager.setTransactionTimeout(2);
+            XAJMSContext context = node.factory.createXAContext();
+            manager.begin();
+            manager.setTransactionTimeout(0);
+            manager.getTransaction().enlistResource(context.getXAResource());
+            context.createConsumer(QUEUE).receiveNoWait();
+            await().pollInSameThread().until(() -> manager.getStatus() == jakarta.transaction.Status.STATUS_ROLLEDBACK);
+
+            assertThatThrownBy(() -> context.createProducer().send(QUEUE, "late"))
+                    .isInstanceOf(TransactionRolledBackRuntimeException.class);
+
+            assertThatThrownBy(manager::commit).isInstanceOf(RollbackException.class);
+            assertThat(node.drain()).containsExactly("request#2");
         }
 
         @Test

@@ -24,4 +24,10 @@ class PostgresTakeoverTest extends TakeoverContract {
                 "SET default_transaction_read_only = off",
                 "ALTER DATABASE %s SET default_transaction_read_only = %s".formatted(database, on));
     }
+
+    /** A BYTEA has no length to lower. */
+    @Override
+    String narrowBody() {
+        return "ALTER TABLE HF_MESSAGE ADD CONSTRAINT narrow CHECK (body_length < 1000)";
+    }
 }

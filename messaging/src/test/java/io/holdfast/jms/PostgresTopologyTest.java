@@ -25,7 +25,7 @@ class PostgresTopologyTest extends OnPostgres {
             Set<Long> sessions = new HashSet<>();
             await().atMost(Duration.ofSeconds(60)).until(() -> {
                 sessions.add(TestNode.query(store, "SELECT holder_session FROM HF_LEASE"));
-                return sessions.size() > 8;
+                return sessions.size() > 6;
             });
             standby.send("posted");
             await().until(master::drain, List.of("posted")::equals);

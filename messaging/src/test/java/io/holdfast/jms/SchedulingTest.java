@@ -175,4 +175,19 @@ class SchedulingTest extends OnContexts {
         assertThat(failed.receive(TestNode.PATIENCE_MILLIS).getStringProperty("HoldfastOrigin"))
                 .isEqualTo("news");
     }
+
+    @Test
+    void aDeepRunThatBacksOffHidesNothingAndComesBackWhole() {
+        start("immediateRedeliveries", "0", "redeliveryDelayMillis", "3000");
+        sendDeepRun(producer -> producer.setProperty("JMSXGroupID", "poison"));
+        JMSContext context = transacted();
+        JMSConsumer consumer = context.createConsumer(QUEUE);
+        assertThat(rest(consumer)).hasSize(DEEP);
+        node.send("good");
+
+        context.rollback();
+
+        assertThat(next(consumer)).isEqualTo("good");
+        IntStream.range(0, DEEP).forEach(i -> assertThat(next(consumer)).isEqualTo("deep" + i + "#2"));
+    }
 }

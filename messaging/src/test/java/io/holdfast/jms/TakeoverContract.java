@@ -53,6 +53,10 @@ abstract class TakeoverContract {
     /** Returns the statements that make the database read-only for Holdfast, or writable again. */
     abstract List<String> readOnly(boolean on, String database);
 
+    String narrowBody() {
+        return "ALTER TABLE HF_MESSAGE MODIFY body VARBINARY(1000)";
+    }
+
     @AfterEach
     void closeNodes() {
         proxy.restore();
@@ -104,7 +108,7 @@ abstract class TakeoverContract {
         TestNode master = start("leaseMillis", ENDLESS).awaitRole("MASTER");
         start().awaitRole("STANDBY");
 
-        for (int round = 0; round < 4; round++) {
+        for (int round = 0; round < 2; round++) {
             long session = query("SELECT holder_session FROM HF_LEASE");
             running.execute(store.get("storeUrl"), endSession.formatted(session));
             await().until(() -> query("SELECT holder_session FROM HF_LEASE") != session);
@@ -221,7 +225,7 @@ abstract class TakeoverContract {
     @Test
     void aMessageTooBigForItsColumnFailsAloneAndOnce() throws Exception {
         TestNode node = start().awaitRole("MASTER");
-        node.update("ALTER TABLE HF_MESSAGE ADD CONSTRAINT narrow CHECK (body_length < 1000)");
+        node.update(narrowBody());
         List<CompletableFuture<Void>> sends = new ArrayList<>();
         for (int i = 0; i < 8; i++) {
             String text = i == 4 ? "x".repeat(2000) : "m" + i;

@@ -11,7 +11,9 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.JMSProducer;
 import jakarta.jms.Queue;
 import jakarta.jms.ResourceAllocationRuntimeException;
+import jakarta.jms.TemporaryQueue;
 import jakarta.jms.XAJMSContext;
+import java.sql.DriverManager;
 import java.util.List;
 import java.util.stream.IntStream;
 import javax.transaction.xa.XAResource;
@@ -159,5 +161,53 @@ class TopicStorageTest extends OnContexts {
             return rest(consumer).contains("again");
         });
         assertThat(node.drain()).containsExactly("first");
+    }
+
+    @Test
+    void aDeadLetterThatIsSentBackIsNoDuplicate() {
+        start("maxDeliveries", "1");
+        context().createProducer().setProperty("HoldfastDedupId", "key").send(QUEUE, "pay");
+        JMSContext context = transacted();
+        next(context.createConsumer(QUEUE));
+        context.rollback();
+
+        context.createProducer()
+                .send(QUEUE, context.createConsumer(new HoldfastQueue("DLQ")).receive());
+        context.commit();
+
+        assertThat(node.drain()).containsExactly("pay");
+    }
+
+    @Test
+    void aBodyCountsOnceInMemoryAndWhatATransactionWasAllowedToSendIsKept() {
+        start("memoryLimit", "65536");
+        JMSContext asking = context();
+        TemporaryQueue replies = asking.createTemporaryQueue();
+        JMSContext answering = transacted();
+        answering.createProducer().send(replies, "reply");
+        IntStream.range(0, 20).forEach(i -> context().createConsumer(TOPIC));
+        context().createProducer().send(TOPIC, new byte[8000]).send(TOPIC, new byte[200_000]);
+
+        answering.commit();
+
+        assertThat(rest(asking.createConsumer(replies))).containsExactly("reply");
+    }
+
+    @Test
+    void aDamagedSubscriptionRefusesPublishersAndHoldsUpNoQueue() throws Exception {
+        context().createSharedDurableConsumer(TOPIC, "s").close();
+        node.update("UPDATE HF_SUBSCRIPTION SET state = 'X'");
+        MessageStore messages = MessageStore.of(start().factory);
+        try (java.sql.Connection connection = DriverManager.getConnection(store.get("storeUrl"))) {
+            connection.setAutoCommit(false);
+            messages.sendWithin(connection, TOPIC, "published");
+            messages.sendWithin(connection, QUEUE, "queued");
+            connection.commit();
+        }
+
+        assertThat(next(context().createConsumer(QUEUE))).isEqualTo("queued");
+        assertThat(rest(context().createConsumer(new HoldfastQueue("DLQ")))).containsExactly("published");
+        assertThatThrownBy(() -> context().createProducer().send(TOPIC, "x"))
+                .hasMessageContaining("SUBSCRIPTION table");
     }
 }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.internal.store.StoreException.Kind;
+import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
@@ -18,8 +19,11 @@ import java.util.concurrent.CompletableFuture;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What each caller is told when the store is down, or has not said how a write ended. */
 class UnknownOutcomeTest extends OnRiggedStore {
@@ -126,5 +130,45 @@ class UnknownOutcomeTest extends OnRiggedStore {
                 .hasMessageContaining("changed hands");
 
         assertThat(node.drain()).containsExactly("a#3");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, UNAVAILABLE", "true, REJECTED", "false, UNAVAILABLE", "false, REJECTED"})
+    void aPreparedBranchWhoseDecisionFailsStaysListedAndHiddenUntilARetry(boolean commit, Kind failure)
+            throws Throwable {
+        node.send("input");
+        XAJMSContext context = node.factory.createXAContext();
+        XAResource resource = context.getXAResource();
+        resource.start(XID, XAResource.TMNOFLAGS);
+        context.createProducer()
+                .send(QUEUE, "answer to " + context.createConsumer(QUEUE).receiveBody(String.class));
+        resource.end(XID, XAResource.TMSUCCESS);
+        resource.prepare(XID);
+        ThrowingCallable decide = commit ? () -> resource.commit(XID, false) : () -> resource.rollback(XID);
+
+        store.fail("write", failure);
+        assertXaError(XAException.XAER_RMFAIL, decide);
+        assertThat(resource.recover(XAResource.TMSTARTRSCAN)).containsExactly(XID);
+        store.mend();
+        assertThat(node.drain()).isEmpty();
+
+        decide.call();
+        assertThat(node.drain()).containsExactly(commit ? "answer to input" : "input#2");
+    }
+
+    @Test
+    void aRollbackWhileTheStoreFailsLeavesNoSendAndARedeliveryThatCanCommit() {
+        node.send("input");
+        JMSContext context = node.factory.createContext(JMSContext.SESSION_TRANSACTED);
+        context.createProducer()
+                .send(QUEUE, "answer to " + context.createConsumer(QUEUE).receiveBody(String.class));
+        store.fail("write", Kind.UNAVAILABLE);
+
+        context.rollback();
+        assertThatThrownBy(() -> node.send("waits as long as the count")).hasMessageContaining("callTimeoutMillis");
+        store.mend();
+
+        assertThat(node.drain()).containsExactly("input#2");
+        assertThat(start().drain()).isEmpty();
     }
 }

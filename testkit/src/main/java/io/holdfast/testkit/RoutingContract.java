@@ -69,7 +69,7 @@ abstract class RoutingContract extends StoreCase {
         Envelope other = message("a", new Body.Inline(Bytes.utf8("other")));
 
         master.write(Change.of(
-                List.of(Change.Add.at(added.get(0).sequence(), ORDERS, other)),
+                List.of(Change.Add.as(added.get(0)).with(other)),
                 List.of(added.get(0).ref())));
 
         assertThat(store.locate("ID:a")).containsExactly(added.get(0).position());

@@ -23,8 +23,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands a queue's messages to waiting consumers in turn, and takes back those that were not consumed. */
 final class DispatchQueue {
-    /** While this many messages are backing off or being disposed of, the queue delivers no others. */
-    static final int MAX_ASIDE = 1000;
+    /** While this many messages are backing off, the queue delivers no others. */
+    private static final int MAX_RESTING = 100_000;
+
+    /** Up to this many keep their content while they do. The rest are read again. */
+    private static final int MAX_RESTING_WHOLE = 1000;
+
+    private static final int MAX_LEAVING = 1000;
 
     private static final Duration AFTER_FAILED_DISPOSAL = Duration.ofSeconds(16);
 
@@ -94,12 +99,7 @@ final class DispatchQueue {
     void enlist(Pull pull) {
         pull.receiver().servedBy(this);
         pull.reviewedBy(unused -> update(() -> waiting.removeIf(Pull::hasEnded)));
-        update(() -> {
-            waiting.add(pull);
-            if (feed.hasManyViews(waiting.size())) {
-                feed.tidy();
-            }
-        });
+        update(() -> waiting.add(pull));
     }
 
     void closed(Receiver receiver) {
@@ -118,7 +118,7 @@ final class DispatchQueue {
     void drop() {
         update(() -> {
             dropped = true;
-            feed.discard();
+            feed.discard(view -> true);
         });
     }
 
@@ -147,8 +147,8 @@ final class DispatchQueue {
     }
 
     private Feed.Next nextFor(Receiver receiver) {
-        while (tenure.isDelivering() && custody.count(Place.RESTING) < MAX_ASIDE) {
-            if (custody.count(Place.RESTING) + custody.count(Place.LEAVING) >= MAX_ASIDE) {
+        while (tenure.isDelivering() && custody.count(Place.RESTING) < MAX_RESTING) {
+            if (custody.count(Place.LEAVING) >= MAX_LEAVING) {
                 return Feed.Next.PENDING;
             }
             Feed.Next next = feed.next(receiver);
@@ -333,8 +333,27 @@ final class DispatchQueue {
     }
 
     private void rest(StoredMessage message, Duration delay) {
-        feed.take(message, Place.RESTING);
-        var unused = tenure.services().reader().after(delay, () -> returnUnseen(message));
+        boolean whole = custody.count(Place.RESTING) < MAX_RESTING_WHOLE;
+        StoredMessage kept = whole ? message : message.withoutContent();
+        feed.take(kept, Place.RESTING);
+        var unused = tenure.services().reader().after(delay, whole ? () -> returnUnseen(kept) : () -> reload(kept));
+    }
+
+    private void reload(StoredMessage kept) {
+        if (!tenure.isLive()) {
+            return;
+        }
+        var unused = tenure.read(shelf -> shelf.rows(List.of(kept.position()))).whenComplete((rows, failure) -> {
+            if (failure != null) {
+                var unusedToo = tenure.services().reader().after(Feed.RETRY, () -> reload(kept));
+            } else {
+                update(() -> rows.stream()
+                        .findFirst()
+                        .ifPresentOrElse(
+                                row -> feed.putBack(row.withDeliveryCount(kept.deliveryCount())),
+                                () -> custody.gone(kept.sequence())));
+            }
+        });
     }
 
     private void dispose(StoredMessage message, Change disposal) {

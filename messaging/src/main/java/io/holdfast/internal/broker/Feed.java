@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ final class Feed {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
     static final Duration RETRY = Duration.ofMillis(200);
 
-    /** Past this many Views, those that nobody is waiting on are dropped at once rather than in time. */
+    /** Past this many Views, one is dropped as soon as its last consumer closes, rather than in time. */
     private static final int MAX_VIEWS = 64;
 
     /** What there is for a consumer: a message, or none, or no answer until a read or a write has ended. */
@@ -55,9 +56,13 @@ final class Feed {
 
     /** Finds the consumer's next message, and leaves it in place. Otherwise starts what is needed, and dispatches after. */
     Next next(Receiver receiver) {
-        View own = views.get(new View.Key(receiver.selector(), receiver));
-        View view = own != null ? own : view(new View.Key(receiver.selector(), null));
+        View own = views.get(View.Key.passingFor(receiver.selector(), receiver));
+        return next(receiver, own != null ? own : view(new View.Key(receiver.selector(), false, null)));
+    }
+
+    private Next next(Receiver receiver, View view) {
         view.used = true;
+        view.lastUser = receiver;
         for (int priority = Envelope.MAX_PRIORITY; priority >= 0; priority--) {
             Lane lane = view.lane(priority);
             StoredMessage first = view.first(lane, receiver);
@@ -69,8 +74,9 @@ final class Feed {
             }
             if (lane.hasUnread()) {
                 if (lane.isFull()) {
-                    view(new View.Key(receiver.selector(), receiver));
-                    return next(receiver);
+                    return next(
+                            receiver,
+                            view(View.Key.passingFor(receiver.selector(), receiver.hasHadGroup() ? receiver : null)));
                 }
                 fill(view, lane);
                 return Next.PENDING;
@@ -109,6 +115,7 @@ final class Feed {
         String group = message.envelope().groupKey();
         if (group != null) {
             groups.assign(group, receiver);
+            receiver.markGroupOwner();
         }
         take(message, Custody.Place.DELIVERED);
     }
@@ -132,7 +139,10 @@ final class Feed {
         for (View view : views.values()) {
             if (view.lane(priority).extend(message)) {
                 keptUp = true;
-                load(view, message, candidate);
+                // A read by position may have claimed it between its commit and this call.
+                if (custody.find(message.sequence()).isEmpty()) {
+                    load(view, message, candidate);
+                }
             }
         }
         extents.get(priority).added(message);
@@ -151,30 +161,23 @@ final class Feed {
     }
 
     void closed(Receiver receiver) {
-        Optional.ofNullable(views.remove(new View.Key(receiver.selector(), receiver)))
+        Optional.ofNullable(views.remove(View.Key.passingFor(receiver.selector(), receiver)))
                 .ifPresent(View::discard);
+        if (views.size() > MAX_VIEWS) {
+            discard(view -> receiver.equals(view.lastUser));
+        }
         groups.closed(receiver);
-    }
-
-    boolean hasManyViews(int waiting) {
-        return views.size() > MAX_VIEWS + 2 * waiting;
     }
 
     /** Drops the Views that have not been used since the last call. */
     void tidy() {
-        views.values().removeIf(view -> {
-            boolean stale = !view.used;
-            view.used = false;
-            if (stale) {
-                view.discard();
-            }
-            return stale;
-        });
+        discard(view -> !view.used);
+        views.values().forEach(view -> view.used = false);
     }
 
-    void discard() {
-        views.values().forEach(View::discard);
-        views.clear();
+    void discard(Predicate<View> which) {
+        views.values().stream().filter(which).forEach(View::discard);
+        views.values().removeIf(which);
     }
 
     boolean suspects(StoredMessage message) {

@@ -37,7 +37,7 @@ final class Groups {
         this.opened = opened;
     }
 
-    boolean admits(@Nullable String key, Receiver receiver) {
+    boolean admits(@Nullable String key, @Nullable Receiver receiver) {
         Group group = key == null ? null : groups.get(key);
         return group == null || (group.stalled == 0 && (group.owner == null || group.owner.equals(receiver)));
     }

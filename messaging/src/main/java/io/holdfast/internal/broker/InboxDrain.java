@@ -15,11 +15,13 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -38,11 +40,12 @@ final class InboxDrain {
         AS_BYTES
     }
 
-    private record Waiter(long posted, long deadlineNanos, CompletableFuture<Void> result) {}
+    private record Waiter(long posted, long round, long deadlineNanos, CompletableFuture<Void> result) {}
 
     private final Services services;
     private final GroupCommit writer;
     private final Runner runner;
+    private final AtomicLong rounds = new AtomicLong();
     private final Deque<Waiter> waiters = new ArrayDeque<>();
     /** The Outbox's count at the start of the last round that has ended. */
     private volatile long drainedThrough = -1;
@@ -55,6 +58,7 @@ final class InboxDrain {
     private final Deque<Inbox.End> round = new ArrayDeque<>();
 
     private long postedBeforeRound;
+    private boolean deep;
     private @Nullable CompletableFuture<Void> writing;
     private Way way = Way.WITH_ITS_PAGE;
     private String refusal = "";
@@ -77,9 +81,19 @@ final class InboxDrain {
     }
 
     CompletableFuture<Void> caughtUp() {
+        return endOfRound(0);
+    }
+
+    /** Completes once a round that begins after this call has ended. */
+    CompletableFuture<Void> drainedAnew() {
+        return endOfRound(rounds.get() + 1);
+    }
+
+    private CompletableFuture<Void> endOfRound(long round) {
         Duration patience = services.settings().millis(Setting.CALL_TIMEOUT_MILLIS);
         Waiter waiter = new Waiter(
                 services.outbox().posted(),
+                round,
                 services.scheduler().nanoTime() + patience.toNanos(),
                 new CompletableFuture<>());
         synchronized (this) {
@@ -144,6 +158,7 @@ final class InboxDrain {
             failing = true;
             rows.clear();
             round.clear();
+            deep = false;
             return LONGEST_POLL_NANOS;
         }
     }
@@ -166,11 +181,11 @@ final class InboxDrain {
             return LONGEST_POLL_NANOS;
         }
         failing = false;
-        if (!round.isEmpty()) {
+        if (deep || !round.isEmpty()) {
             return Worker.AGAIN;
         }
         drainedThrough = postedBeforeRound;
-        endWaiters(waiter -> waiter.posted() <= drainedThrough, null);
+        endWaiters(waiter -> waiter.posted() <= drainedThrough && waiter.round() <= rounds.get(), null);
         pollNanos = Math.min(pollNanos * 2, LONGEST_POLL_NANOS);
         return pollNanos;
     }
@@ -178,13 +193,17 @@ final class InboxDrain {
     /** A round leaves newer rows to the next one, so that a busy writer starves neither the others nor the master. */
     private void read() {
         Inbox inbox = services.store().inbox();
+        // Only after the first page, so that the drain gets on even if this scan keeps failing.
+        if (deep) {
+            deep = false;
+            round.addAll(inbox.ends());
+        }
         Inbox.Page page;
         if (round.isEmpty()) {
+            rounds.incrementAndGet();
             postedBeforeRound = services.outbox().posted();
             page = inbox.read();
-            if (page.more()) {
-                round.addAll(inbox.ends());
-            }
+            deep = page.more();
         } else {
             page = inbox.read(round.element());
             if (!page.more()) {
@@ -252,7 +271,8 @@ final class InboxDrain {
             write.join();
         } catch (CompletionException e) {
             StoreException failure = StoreException.of(e);
-            boolean rowIsAtFault = failure.kind() == Kind.REJECTED || failure.kind() == Kind.CONFLICT;
+            boolean rowIsAtFault =
+                    EnumSet.of(Kind.REJECTED, Kind.CONFLICT, Kind.DAMAGED).contains(failure.kind());
             if (!rowIsAtFault || way == Way.AS_BYTES) {
                 throw failure;
             }

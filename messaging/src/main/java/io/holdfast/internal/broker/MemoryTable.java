@@ -6,6 +6,7 @@ import io.holdfast.internal.store.MessageRef;
 import io.holdfast.internal.store.StoredMessage;
 import io.holdfast.internal.store.Timer;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -16,11 +17,17 @@ import java.util.TreeSet;
 
 /** The rows of one Tenure that are not persistent. They are read as the Store's are, and changed by the same Batches. */
 final class MemoryTable {
+    private static final int COPY_BYTES = 100;
+
     private record LaneKey(DestinationName destination, int lane) {}
 
     private final long limit;
     private final Map<LaneKey, NavigableMap<Long, StoredMessage>> lanes = new HashMap<>();
     private final NavigableSet<Timer> timers = new TreeSet<>(Timer.ORDER);
+
+    /** A topic's subscribers share one Envelope, whose content counts once. */
+    private final IdentityHashMap<Envelope, Integer> copies = new IdentityHashMap<>();
+
     private volatile long bytes;
 
     MemoryTable(long limit) {
@@ -40,7 +47,7 @@ final class MemoryTable {
         if (row.envelope().timerAt() != 0) {
             timers.add(timerOf(row));
         }
-        bytes += row.envelope().weight();
+        weigh(row.envelope(), 1);
     }
 
     synchronized void count(MessageRef ref, int count) {
@@ -66,7 +73,13 @@ final class MemoryTable {
 
     private synchronized void forget(StoredMessage row) {
         timers.remove(timerOf(row));
-        bytes -= row.envelope().weight();
+        weigh(row.envelope(), -1);
+    }
+
+    private synchronized void weigh(Envelope envelope, int change) {
+        Integer left = copies.merge(envelope, change, (before, more) -> before + more == 0 ? null : before + more);
+        boolean firstOrLast = left == null || (change > 0 && left == 1);
+        bytes += (long) change * (firstOrLast ? envelope.weight() : COPY_BYTES);
     }
 
     synchronized List<StoredMessage> page(DestinationName destination, int lane, long after, long last, int rows) {

@@ -13,6 +13,7 @@ public final class Receiver implements AutoCloseable {
     private final Runnable onClose;
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile @Nullable DispatchQueue lastQueue;
+    private volatile boolean hasHadGroup;
 
     Receiver(Broker broker, Source source, Selector selector, Runnable onClose) {
         this.broker = broker;
@@ -46,6 +47,14 @@ public final class Receiver implements AutoCloseable {
 
     boolean isClosed() {
         return closed.get();
+    }
+
+    void markGroupOwner() {
+        hasHadGroup = true;
+    }
+
+    boolean hasHadGroup() {
+        return hasHadGroup;
     }
 
     void servedBy(DispatchQueue queue) {

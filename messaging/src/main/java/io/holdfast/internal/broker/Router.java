@@ -4,11 +4,9 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.holdfast.internal.store.Batch;
 import io.holdfast.internal.store.Body;
-import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
-import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Subscription;
 import io.holdfast.internal.write.BatchSink;
 import java.lang.System.Logger.Level;
@@ -66,6 +64,7 @@ final class Router implements BatchSink {
         List<Change.DedupKey> keys = new ArrayList<>();
         Set<String> seen = seenKeys(change.adds());
         Durables planned = records.isEmpty() ? null : topics.load().after(records);
+        Set<String> noRoom = withoutRoom(change);
         List<Change.Add> routed = new ArrayList<>();
         for (Change.Add add : change.adds()) {
             int first = routed.size();
@@ -75,7 +74,11 @@ final class Router implements BatchSink {
                             add.dedupKey(),
                             Policy.of(services.settings(), add.destination()).dedupWindow()));
                 }
-                place(add.envelope(), queuesOf(add, planned), add.sequence(), routed);
+                place(
+                        add,
+                        queuesOf(add, planned),
+                        !noRoom.contains(add.envelope().messageId()),
+                        routed);
             }
             if (routed.subList(first, routed.size()).stream()
                     .noneMatch(copy -> copy.envelope().persistent())) {
@@ -121,17 +124,19 @@ final class Router implements BatchSink {
                 .toList();
     }
 
-    private void place(Envelope envelope, List<DestinationName> queues, long sequence, List<Change.Add> routed) {
+    private void place(Change.Add add, List<DestinationName> queues, boolean hasMemory, List<Change.Add> routed) {
+        Envelope envelope = add.envelope();
         long storedCopies = envelope.persistent()
                 ? queues.stream().filter(queue -> !queue.isTemporary()).count()
                 : 0;
         Envelope stored = envelope.with(envelope.headers(), storedBody(envelope.body(), storedCopies));
-        Envelope loose =
-                storedCopies == queues.size() || !hasMemory() ? null : envelope.loose(bytesOf(envelope.body()));
+        Envelope loose = storedCopies == queues.size() || !hasMemory
+                ? null
+                : envelope.loose(services.bodies().readNow(envelope.body()));
         for (DestinationName queue : queues) {
             Envelope copy = storedCopies == 0 || queue.isTemporary() ? loose : stored;
             if (copy != null) {
-                routed.add(Change.Add.at(sequence, queue, copy));
+                routed.add(new Change.Add(queue, copy, "", "", add.sequence(), add.deliveryCount()));
             }
         }
     }
@@ -146,25 +151,22 @@ final class Router implements BatchSink {
                 : body;
     }
 
-    private Bytes bytesOf(Body body) {
-        try {
-            return services.bodies().readNow(body);
-        } catch (StoreException e) {
-            throw e.kind() == StoreException.Kind.DAMAGED
-                    ? new StoreException(StoreException.Kind.REJECTED, e.getMessage(), e)
-                    : e;
+    /** Returns the ids of messages that memory cannot take. The master refuses its own senders, but a standby cannot. */
+    private Set<String> withoutRoom(Change change) {
+        if (!memory.isOverflowing()) {
+            dropping = false;
+            return Set.of();
         }
-    }
-
-    /** A sender on the master is refused long before this. What a standby has confirmed cannot be. */
-    private boolean hasMemory() {
-        boolean overflowing = memory.isOverflowing();
-        if (overflowing && !dropping) {
+        Set<String> posted = change.drained().stream()
+                .flatMap(row -> Change.draining(row).adds().stream())
+                .map(add -> add.envelope().messageId())
+                .collect(Collectors.toSet());
+        if (!posted.isEmpty() && !dropping) {
+            dropping = true;
             LOG.log(
                     Level.WARNING,
-                    "Messages that only memory would hold are being dropped: they take twice memoryLimit already");
+                    "Messages in memory take twice memoryLimit, so those from the inbox that would join them are being dropped");
         }
-        dropping = overflowing;
-        return !overflowing;
+        return posted;
     }
 }

@@ -179,6 +179,10 @@ public final class Tenure {
                 : drain.caughtUp().thenCompose(drained -> writer.submit(change));
     }
 
+    public CompletableFuture<Void> drainedAnew() {
+        return drain.drainedAnew();
+    }
+
     public boolean isCaughtUp() {
         return drain.isCaughtUp();
     }

@@ -116,7 +116,7 @@ final class Timers {
                 .map(Timer::message)
                 .collect(Collectors.groupingBy(Position::destination, LinkedHashMap::new, Collectors.toList()));
         if (byQueue.keySet().stream().anyMatch(name -> name.kind() == DestinationName.Kind.SUBSCRIPTION)) {
-            tenure.topics().load();
+            loadSubscriptions();
         }
         firing = CompletableFuture.allOf(byQueue.entrySet().stream()
                 .map(entry -> fire(tenure.queue(entry.getKey()), entry.getValue(), now))
@@ -140,6 +140,17 @@ final class Timers {
                     .toList();
             return queue.replace(found.waiting(), Change.merge(changes));
         });
+    }
+
+    /** They only say whose policy applies, so a damaged one must not hold the timers up. */
+    private void loadSubscriptions() {
+        try {
+            tenure.topics().load();
+        } catch (StoreException e) {
+            if (e.kind() != StoreException.Kind.DAMAGED) {
+                throw e;
+            }
+        }
     }
 
     /** It gets a new sequence, as if it were sent now. */

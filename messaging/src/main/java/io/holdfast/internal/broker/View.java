@@ -8,11 +8,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The bounded part of a queue that is in memory for one selector. Consumers share it, until it fills up with groups
- * that are not theirs: such a consumer gets a View of its own, which passes over those groups.
+ * that are not theirs: such a consumer gets another View, which passes over those groups.
  */
 final class View {
-    /** The owner is null for a View that is shared. */
-    record Key(Selector selector, @Nullable Receiver owner) {}
+    /**
+     * @param passing whether it passes over groups that do not admit its owner
+     * @param owner null for all consumers, or if it is passing for all that have had no group
+     */
+    record Key(Selector selector, boolean passing, @Nullable Receiver owner) {
+        static Key passingFor(Selector selector, @Nullable Receiver owner) {
+            return new Key(selector, true, owner);
+        }
+    }
 
     private final Key key;
     private final Groups groups;
@@ -20,6 +27,9 @@ final class View {
 
     boolean reading;
     boolean used = true;
+
+    @Nullable
+    Receiver lastUser;
 
     View(Key key, Groups groups, List<Extent> extents, AtomicLong bytesOfAllLanes) {
         this.key = key;
@@ -37,7 +47,7 @@ final class View {
     void offer(StoredMessage message, Candidate candidate) {
         if (candidate.matches(key.selector())) {
             Lane lane = lane(message.envelope().priority());
-            if (key.owner() == null || groups.admits(message.envelope().groupKey(), key.owner())) {
+            if (!key.passing() || groups.admits(message.envelope().groupKey(), key.owner())) {
                 lane.put(message);
             } else {
                 lane.skip(message);
@@ -53,14 +63,14 @@ final class View {
                 return message;
             }
         }
-        if (key.owner() != null) {
+        if (key.passing()) {
             List.copyOf(lane.ready()).forEach(lane::skip);
         }
         return null;
     }
 
     void opened(String group) {
-        if (key.owner() != null && groups.admits(group, key.owner())) {
+        if (key.passing() && groups.admits(group, key.owner())) {
             lanes.forEach(lane -> lane.revisit(group));
         }
     }

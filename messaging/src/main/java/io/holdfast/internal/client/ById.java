@@ -37,12 +37,11 @@ record ById(HoldfastSession session, String id) {
                 if (at == null) {
                     break;
                 }
-                for (StoredMessage row : node().read(() -> node().broker()
-                        .read(store -> store.page(at.destination(), at.lane(), at.sequence() - 1, at.sequence(), 1)))) {
-                    Optional<Message> message = session.client().read(row.envelope(), row.deliveryCount());
-                    if (message.isPresent()) {
-                        return message;
-                    }
+                StoredMessage row = session.client().rowAt(at).orElse(null);
+                Optional<Message> message =
+                        row == null ? Optional.empty() : session.client().read(row);
+                if (message.isPresent()) {
+                    return message;
                 }
             }
             return Optional.empty();
@@ -65,9 +64,8 @@ record ById(HoldfastSession session, String id) {
             boolean taken = false;
             try {
                 StoredMessage old = claim.stored();
-                Change.Add replacement = body == null
-                        ? null
-                        : Change.Add.at(old.sequence(), old.destination(), withBody(old.envelope(), body));
+                Change.Add replacement =
+                        body == null ? null : Change.Add.as(old).with(withBody(old.envelope(), body));
                 taken = transaction.receive(claim);
                 return ensure(taken && (replacement == null || transaction.send(replacement)));
             } finally {
@@ -105,7 +103,14 @@ record ById(HoldfastSession session, String id) {
         if (id == null || !POSSIBLE_ID.matcher(id).matches()) {
             return Optional.empty();
         }
-        node().awaitDrained();
+        return locateNow().or(() -> {
+            // It may have been committed to the inbox a moment ago.
+            node().awaitInbox();
+            return locateNow();
+        });
+    }
+
+    private Optional<Position> locateNow() {
         return node().read(() -> node().broker().read(store -> store.locate(id))).stream()
                 .filter(at -> at.destination().kind() == DestinationName.Kind.QUEUE)
                 .findFirst();

@@ -18,7 +18,9 @@ import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
+import io.holdfast.internal.store.Position;
 import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoredMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationException;
@@ -41,6 +43,7 @@ public final class Client {
     private static final int TEXT_LENGTH_BYTES = 5;
 
     private static final String DEDUP_ID = "HoldfastDedupId";
+    private static final String DEAD_LETTER_MARK = "HoldfastOrigin";
 
     private final NodeShare share;
     private final Messages messages;
@@ -146,7 +149,8 @@ public final class Client {
         options.stamp(message, requireNonNull(destination), id, now);
         EncodedMessage encoded = encode(message);
         String group = Messages.groupOf(message);
-        String dedupId = message.getStringProperty(DEDUP_ID);
+        // A dead letter that is sent back would otherwise count as a duplicate of itself.
+        String dedupId = message.propertyExists(DEAD_LETTER_MARK) ? null : message.getStringProperty(DEDUP_ID);
         Envelope envelope = new Envelope(
                 id,
                 options.priority(),
@@ -162,6 +166,7 @@ public final class Client {
                 envelope,
                 name.isTopic() ? publisher : "",
                 dedupId == null ? "" : Bytes.utf8(name.digest() + dedupId).digest(),
+                0,
                 0);
     }
 
@@ -195,19 +200,33 @@ public final class Client {
         return add.envelope().messageId();
     }
 
-    /** Decodes a message that is only looked at. Returns nothing if it has gone since, with its body. */
-    Optional<Message> read(Envelope envelope, int deliveryCount) throws JMSException {
-        Bytes body;
+    /** Reads the row that a position has now. */
+    Optional<StoredMessage> rowAt(Position at) {
+        return node()
+                .read(() -> node().broker()
+                        .read(store -> store.page(at.destination(), at.lane(), at.sequence() - 1, at.sequence(), 1)))
+                .stream()
+                .findFirst();
+    }
+
+    /** Decodes a message that is only looked at. Its body may have gone since, or been replaced. */
+    Optional<Message> read(StoredMessage row) throws JMSException {
         try {
-            body = node().read(() -> node().broker().load(envelope.body()));
+            return read(row.envelope(), row.deliveryCount());
         } catch (StoreException e) {
-            if (e.kind() == StoreException.Kind.DAMAGED
-                    && node().read(() -> node().broker().read(store -> store.locate(envelope.messageId())))
-                            .isEmpty()) {
-                return Optional.empty();
+            if (e.kind() != StoreException.Kind.DAMAGED) {
+                throw e;
             }
-            throw e;
+            StoredMessage now = rowAt(row.position()).orElse(null);
+            if (now != null && now.envelope().body().equals(row.envelope().body())) {
+                throw e;
+            }
+            return now == null ? Optional.empty() : read(now);
         }
+    }
+
+    Optional<Message> read(Envelope envelope, int deliveryCount) throws JMSException {
+        Bytes body = node().read(() -> node().broker().load(envelope.body()));
         HoldfastMessage message = messages.decode(envelope.headers().array(), body.array());
         message.delivered(deliveryCount + 1, () -> {});
         return Optional.of(message);

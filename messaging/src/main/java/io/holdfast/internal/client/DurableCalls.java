@@ -32,8 +32,13 @@ final class DurableCalls {
         // A standby has only posted it. Whoever becomes master later drains the inbox before it publishes.
         long deadline = System.nanoTime() + node.timeout().toNanos();
         while (!node.broker().status().master().isEmpty()
-                && find(node, wanted.key()).isEmpty()
-                && System.nanoTime() - deadline < 0) {
+                && find(node, wanted.key()).isEmpty()) {
+            if (System.nanoTime() - deadline >= 0) {
+                throw new StoreException(
+                        StoreException.Kind.OUTCOME_UNKNOWN,
+                        "The master has not recorded the durable %s within callTimeoutMillis. It may still do so."
+                                .formatted(wanted.key()));
+            }
             LockSupport.parkNanos(POLL.toNanos());
         }
     }

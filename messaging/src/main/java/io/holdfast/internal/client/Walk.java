@@ -68,7 +68,7 @@ final class Walk {
                 return new MessageStore.Page(
                         messages, Optional.of(row.envelope().lane() + ":" + (row.sequence() - 1)));
             }
-            client.read(row.envelope(), row.deliveryCount()).ifPresent(messages::add);
+            client.read(row).ifPresent(messages::add);
             bytes += row.envelope().headers().length() + row.envelope().body().length();
         }
         return new MessageStore.Page(messages, Optional.empty());
@@ -89,7 +89,7 @@ final class Walk {
     @Nullable
     Message next() throws JMSException {
         for (StoredMessage row; (row = nextRow()) != null; ) {
-            Optional<Message> message = client.read(row.envelope(), row.deliveryCount());
+            Optional<Message> message = client.read(row);
             if (message.isPresent()) {
                 return message.get();
             }

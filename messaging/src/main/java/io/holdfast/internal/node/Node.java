@@ -96,6 +96,11 @@ public final class Node {
         broker.tenure().filter(tenure -> !tenure.isCaughtUp()).ifPresent(tenure -> awaitHarmless(tenure.caughtUp()));
     }
 
+    /** On the master, waits until all that the inbox holds now is in the queues. */
+    public void awaitInbox() {
+        broker.tenure().ifPresent(tenure -> awaitHarmless(tenure.drainedAnew()));
+    }
+
     /** A message that is claimed too late is put back. */
     public Optional<Delivery> awaitClaim(CompletableFuture<Optional<Delivery>> claim) {
         try {

@@ -20,6 +20,8 @@ public final class Election {
     /** How long a master whose session seems to be gone has to show that it is not. */
     static final Duration CHALLENGE = Duration.ofMillis(600);
 
+    private static final int MAX_FALSE_ALARMS = 2;
+
     private static final System.Logger LOG = System.getLogger("io.holdfast.lease");
 
     private final LeaseRow row;
@@ -28,6 +30,8 @@ public final class Election {
     private final boolean singleProcess;
     private final Supplier<String> tokens;
     private @Nullable String challengedSession;
+    private long challengedEpoch;
+    private int falseAlarms;
 
     public Election(LeaseRow row, Locker locker, Holder self, boolean singleProcess, Supplier<String> tokens) {
         this.row = row;
@@ -67,15 +71,24 @@ public final class Election {
     /**
      * A session that is gone is only a hint: a pooler may have recycled it, or it may be hidden from this user. So the
      * lease is cut short rather than taken, which a live master notices and undoes, and only once for each session.
+     * Where the sessions are never seen to live, the hint says nothing, and is dropped after two tries.
      */
     private void challengeIfGone(LeaseState seen) {
         String session = seen.session();
         if (session == null || seen.timeLeft().compareTo(CHALLENGE) <= 0) {
             return;
         }
+        if (seen.epoch() != challengedEpoch) {
+            challengedEpoch = seen.epoch();
+            falseAlarms = 0;
+        }
         if (row.hasSession(session)) {
             challengedSession = null;
-        } else if (!session.equals(challengedSession) && row.shorten(seen, CHALLENGE)) {
+            falseAlarms = 0;
+        } else if (!session.equals(challengedSession)
+                && falseAlarms < MAX_FALSE_ALARMS
+                && row.shorten(seen, CHALLENGE)) {
+            falseAlarms++;
             challengedSession = session;
             LOG.log(Level.DEBUG, "The master's database session seems to be gone, so its lease has been cut short");
         }

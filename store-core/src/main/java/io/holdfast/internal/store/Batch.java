@@ -22,7 +22,11 @@ public record Batch(long number, long previousSequence, Change change) {
         for (Change.Add add : change.adds()) {
             sequence++;
             added.add(new StoredMessage(
-                    add.destination(), add.sequence() == 0 ? sequence : add.sequence(), add.envelope(), 0, false));
+                    add.destination(),
+                    add.sequence() == 0 ? sequence : add.sequence(),
+                    add.envelope(),
+                    add.deliveryCount(),
+                    false));
         }
         return added;
     }
@@ -35,7 +39,7 @@ public record Batch(long number, long previousSequence, Change change) {
         }
         List<Change.Add> numbered = added().stream()
                 .filter(row -> row.envelope().persistent())
-                .map(row -> Change.Add.at(row.sequence(), row.destination(), row.envelope()))
+                .map(Change.Add::as)
                 .toList();
         return new Batch(number, lastSequence() - numbered.size(), part.withAdds(numbered));
     }

@@ -31,6 +31,7 @@ public final class BranchCodec {
                 write(out, Bytes.utf8(add.publisher()));
                 write(out, Bytes.utf8(add.dedupKey()));
                 out.writeLong(add.sequence());
+                out.writeInt(add.deliveryCount());
             }
             out.writeInt(branch.consumed().size());
             for (Branch.Consumed consumed : branch.consumed()) {
@@ -95,7 +96,7 @@ public final class BranchCodec {
             }
             List<Change.Add> adds = new ArrayList<>();
             for (int left = in.getInt(); left > 0; left--) {
-                adds.add(new Change.Add(destination(in), envelope(in), text(in), text(in), in.getLong()));
+                adds.add(new Change.Add(destination(in), envelope(in), text(in), text(in), in.getLong(), in.getInt()));
             }
             List<Branch.Consumed> consumed = new ArrayList<>();
             for (int left = in.getInt(); left > 0; left--) {

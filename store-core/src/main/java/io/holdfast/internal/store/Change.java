@@ -33,13 +33,19 @@ public record Change(
      * @param sequence 0, or that of a message which this one replaces and which the same Change removes
      */
     public record Add(
-            DestinationName destination, Envelope envelope, String publisher, String dedupKey, long sequence) {
+            DestinationName destination,
+            Envelope envelope,
+            String publisher,
+            String dedupKey,
+            long sequence,
+            int deliveryCount) {
         public Add(DestinationName destination, Envelope envelope) {
-            this(destination, envelope, "", "", 0);
+            this(destination, envelope, "", "", 0, 0);
         }
 
-        public static Add at(long sequence, DestinationName destination, Envelope envelope) {
-            return new Add(destination, envelope, "", "", sequence);
+        /** Returns the Add that makes that very row, under its own sequence. */
+        public static Add as(StoredMessage row) {
+            return new Add(row.destination(), row.envelope(), "", "", row.sequence(), row.deliveryCount());
         }
 
         /** Says whether it is to be stored, with a body that is too large to travel in a Batch. */
@@ -56,7 +62,7 @@ public record Change(
         }
 
         public Add with(Envelope other) {
-            return new Add(destination, other, publisher, dedupKey, sequence);
+            return new Add(destination, other, publisher, dedupKey, sequence, deliveryCount);
         }
     }
 

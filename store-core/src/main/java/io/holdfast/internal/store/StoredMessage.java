@@ -14,6 +14,11 @@ public record StoredMessage(
         return new StoredMessage(destination, sequence, envelope, count, false);
     }
 
+    public StoredMessage withoutContent() {
+        return new StoredMessage(
+                destination, sequence, envelope.with(Bytes.EMPTY, new Body.Inline(Bytes.EMPTY)), deliveryCount, held);
+    }
+
     public MessageRef ref() {
         return new MessageRef(
                 destination,

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class GroupCommit {
     static final int MAX_BATCH_CHANGES = 1000;
     static final long MAX_BATCH_BYTES = 2 * 1024 * 1024;
+    /** A topic's subscriptions multiply a Change. */
+    static final long MAX_ROUTED_BYTES = 4 * MAX_BATCH_BYTES;
+
     static final int MAX_WAITING = 100_000;
 
     private static final long FIRST_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
@@ -180,6 +183,11 @@ public final class GroupCommit {
                     e instanceof StoreException known
                             ? known
                             : new StoreException(Kind.REJECTED, "Unexpected failure: " + e, e));
+            return;
+        }
+        if (members.size() > 1 && merged.weight() > MAX_ROUTED_BYTES) {
+            putBack(members.subList(members.size() / 2, members.size()));
+            write(members.subList(0, members.size() / 2));
             return;
         }
         Attempt attempt = new Attempt(new Batch(lastBatch + 1, lastSequence, merged), members);

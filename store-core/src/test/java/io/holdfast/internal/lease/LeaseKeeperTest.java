@@ -195,6 +195,21 @@ class LeaseKeeperTest {
     }
 
     @Test
+    void stopsChallengingAMasterWhoseSessionsAreNeverSeenToLive() {
+        otherNodeTakesTheLease();
+        store.sessionLives = false;
+        start();
+
+        for (int session = 0; session < 5; session++) {
+            store.session = Integer.toString(session);
+            store.expiresAt = TERM.toMillis();
+            scheduler.advance(MOMENT);
+        }
+
+        assertThat(store.challenges).isEqualTo(2);
+    }
+
+    @Test
     void asMasterAnswersAChallengeInTime() {
         store.session = "7";
         start();

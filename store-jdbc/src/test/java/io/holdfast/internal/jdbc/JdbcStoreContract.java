@@ -4,6 +4,7 @@ import static io.holdfast.testkit.Samples.ORDERS;
 import static io.holdfast.testkit.Samples.message;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
@@ -25,6 +26,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TimeZone;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
@@ -166,6 +168,20 @@ abstract class JdbcStoreContract extends StoreContract {
                     .zipSatisfy(
                             expectedWarnings(),
                             (warning, words) -> assertThat(warning).contains(words));
+        }
+
+        /** Local time would go back when daylight saving ends. Drivers pass this JVM's zone on to their sessions. */
+        @Test
+        void haveAClockThatNoTimeZoneMoves() {
+            TimeZone own = TimeZone.getDefault();
+            TimeZone.setDefault(TimeZone.getTimeZone("America/New_York"));
+            try {
+                assertThat(creating.open().leaseRow().read().readAt())
+                        .isCloseTo(System.currentTimeMillis(), within(60_000L));
+            } finally {
+                creating.close();
+                TimeZone.setDefault(own);
+            }
         }
 
         @Test

@@ -9,7 +9,10 @@ final class PropertyNames {
     static final String GROUP_ID = "JMSXGroupID";
 
     private static final List<String> RESERVED_WORDS =
-            List.of("NULL", "TRUE", "FALSE", "NOT", "AND", "OR", "BETWEEN", "LIKE", "IN", "IS", "ESCAPE");
+            List.of("NULL", "NOT", "AND", "OR", "BETWEEN", "LIKE", "IN", "IS", "ESCAPE");
+
+    /** Refused only as the specification spells them: the JORAM suite names a property "true". */
+    private static final List<String> RESERVED_IN_CAPITALS = List.of("TRUE", "FALSE");
 
     private PropertyNames() {}
 
@@ -22,12 +25,19 @@ final class PropertyNames {
                     "Property name '%s' must be a Java identifier: a letter, '_' or '$', then those or digits"
                             .formatted(name));
         }
+        if (isReserved(name)) {
+            throw new IllegalArgumentException(
+                    "Property name '%s' is a reserved word of message selectors; choose another".formatted(name));
+        }
+    }
+
+    private static boolean isReserved(String name) {
         for (String word : RESERVED_WORDS) {
             if (word.equalsIgnoreCase(name)) {
-                throw new IllegalArgumentException(
-                        "Property name '%s' is a reserved word of message selectors; choose another".formatted(name));
+                return true;
             }
         }
+        return RESERVED_IN_CAPITALS.contains(name);
     }
 
     private static boolean isJavaIdentifier(String name) {

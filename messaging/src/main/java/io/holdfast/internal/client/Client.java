@@ -147,10 +147,13 @@ public final class Client {
         String id = node().newMessageId();
         long now = node().scheduler().currentTimeMillis();
         options.stamp(message, requireNonNull(destination), id, now);
-        EncodedMessage encoded = encode(message);
-        String group = Messages.groupOf(message);
+
+        // A foreign message may throw when it is asked for a property that it lacks.
+        Message own = messages.adopt(message);
+        EncodedMessage encoded = encode(own);
+        String group = Messages.groupOf(own);
         // A dead letter that is sent back would otherwise count as a duplicate of itself.
-        String dedupId = message.propertyExists(DEAD_LETTER_MARK) ? null : message.getStringProperty(DEDUP_ID);
+        String dedupId = own.propertyExists(DEAD_LETTER_MARK) ? null : own.getStringProperty(DEDUP_ID);
         Envelope envelope = new Envelope(
                 id,
                 options.priority(),

@@ -87,8 +87,13 @@ public final class Messages {
         if (message == null) {
             throw new MessageFormatException("The message must not be null");
         }
-        HoldfastMessage own = message instanceof HoldfastMessage ours ? ours : ForeignMessages.copy(message, trusted);
+        HoldfastMessage own = adopt(message);
         return new EncodedMessage(HeaderCodec.encode(own.bodyType(), own), own.encodeBody());
+    }
+
+    /** Returns Holdfast's own message as it is, and a copy of a foreign one. */
+    public HoldfastMessage adopt(Message message) throws JMSException {
+        return message instanceof HoldfastMessage own ? own : ForeignMessages.copy(message, trusted);
     }
 
     /**

@@ -9,6 +9,7 @@ import io.holdfast.internal.work.Worker;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
+import jakarta.jms.MessageProducer;
 import jakarta.jms.ResourceAllocationException;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
@@ -20,8 +21,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session's asynchronous sends. One thread writes those that are waiting as one transaction and then calls their
- * listeners, so both keep their order whatever fails.
+ * A session's asynchronous sends. Those that are waiting are written as one transaction, one batch at a time, and one
+ * thread calls their listeners, so both keep their order whatever fails.
  */
 final class AsyncSends {
     static final int MAX_WAITING = 10_000;
@@ -32,14 +33,22 @@ final class AsyncSends {
     private static final long MAX_BYTES_AT_ONCE = 1L << 20;
 
     /** The Add is null if it is in a transaction, and so has nothing to wait for. */
-    private record Send(Change.@Nullable Add add, Message message, CompletionListener listener) {
+    private record Send(
+            MessageProducer producer, Change.@Nullable Add add, Message message, CompletionListener listener) {
         long weight() {
             return add == null ? 0 : add.envelope().weight();
         }
     }
 
+    private record Outcome(Send send, @Nullable StoreException failure) {}
+
     private final Node node;
     private final Deque<Send> unfinished = new ArrayDeque<>();
+    private final Deque<Send> unwritten = new ArrayDeque<>();
+    private final Deque<Outcome> written = new ArrayDeque<>();
+    /** Held while a batch is taken and written. It is taken before this object's own lock. */
+    private final Object writing = new Object();
+
     private @Nullable Runner runner;
     private long bytes;
     private volatile @Nullable Thread callingBack;
@@ -49,7 +58,9 @@ final class AsyncSends {
         this.node = node;
     }
 
-    synchronized void add(Change.@Nullable Add add, Message message, CompletionListener listener) throws JMSException {
+    synchronized void add(
+            MessageProducer producer, Change.@Nullable Add add, Message message, CompletionListener listener)
+            throws JMSException {
         long deadline = System.nanoTime() + node.timeout().toNanos();
         while (unfinished.size() >= MAX_WAITING || bytes >= MAX_BYTES) {
             if (isCallback() || deadline - System.nanoTime() <= 0) {
@@ -63,8 +74,9 @@ final class AsyncSends {
             started.start(this::step);
             runner = started;
         }
-        Send send = new Send(add, message, listener);
+        Send send = new Send(producer, add, message, listener);
         unfinished.add(send);
+        unwritten.add(send);
         bytes += send.weight();
         runner.wake();
     }
@@ -72,6 +84,14 @@ final class AsyncSends {
     /** Returns once every listener has. A listener itself cannot wait for that. */
     synchronized void awaitAll() throws JMSException {
         while (!unfinished.isEmpty() && !isCallback()) {
+            pause(Long.MAX_VALUE);
+        }
+    }
+
+    /** Returns once the listeners of one producer's sends have. A listener that would have to wait is refused. */
+    synchronized void awaitAllOf(MessageProducer producer) throws JMSException {
+        while (unfinished.stream().anyMatch(send -> send.producer().equals(producer))) {
+            refuseFromCallback();
             pause(Long.MAX_VALUE);
         }
     }
@@ -103,23 +123,42 @@ final class AsyncSends {
         }
     }
 
-    private long step() {
-        List<Send> sends = new ArrayList<>();
-        synchronized (this) {
-            long weight = 0;
-            for (Send send : unfinished) {
-                if (sends.size() == MAX_AT_ONCE || weight > MAX_BYTES_AT_ONCE) {
-                    break;
-                }
-                sends.add(send);
-                weight += send.weight();
-            }
-            if (sends.isEmpty()) {
-                return closed ? Worker.DONE : Worker.IDLE;
+    /** Writes the sends made so far on the caller's thread, which may be a listener's or one that a listener awaits. */
+    void flush() {
+        synchronized (writing) {
+            for (List<Send> batch = nextBatch(); !batch.isEmpty(); batch = nextBatch()) {
+                write(batch);
             }
         }
-        write(sends);
+    }
+
+    private long step() {
+        Outcome next;
+        synchronized (this) {
+            if (unfinished.isEmpty()) {
+                return closed ? Worker.DONE : Worker.IDLE;
+            }
+            next = written.poll();
+        }
+        if (next != null) {
+            finish(next.send(), next.failure());
+        } else {
+            synchronized (writing) {
+                write(nextBatch());
+            }
+        }
         return Worker.AGAIN;
+    }
+
+    private synchronized List<Send> nextBatch() {
+        List<Send> batch = new ArrayList<>();
+        long weight = 0;
+        while (!unwritten.isEmpty() && batch.size() < MAX_AT_ONCE && weight <= MAX_BYTES_AT_ONCE) {
+            Send send = unwritten.remove();
+            batch.add(send);
+            weight += send.weight();
+        }
+        return batch;
     }
 
     private void write(List<Send> sends) {
@@ -128,7 +167,8 @@ final class AsyncSends {
             Transaction transaction = node.broker().newTransaction();
             sends.stream().map(Send::add).filter(Objects::nonNull).forEach(transaction::send);
             node.commit(transaction);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
+            // Whatever it is, each send needs an outcome, or closing would wait for ever.
             failure = StoreException.of(e);
         }
         boolean oneIsAtFault = failure != null && failure.kind() == StoreException.Kind.REJECTED && sends.size() > 1;
@@ -136,7 +176,9 @@ final class AsyncSends {
             if (oneIsAtFault) {
                 write(List.of(send));
             } else {
-                finish(send, failure);
+                synchronized (this) {
+                    written.add(new Outcome(send, failure));
+                }
             }
         }
     }

@@ -137,12 +137,12 @@ final class HoldfastProducer implements QueueSender, PublisherMethods {
             if (mode.code() == Session.SESSION_TRANSACTED) {
                 mode.send(add);
                 if (listener != null) {
-                    session.asyncSends().add(null, message, listener);
+                    session.asyncSends().add(this, null, message, listener);
                 }
             } else if (listener != null) {
-                session.asyncSends().add(add, message, listener);
+                session.asyncSends().add(this, add, message, listener);
             } else {
-                session.asyncSends().awaitAll();
+                session.asyncSends().flush();
                 mode.send(add);
             }
         } catch (StoreException e) {
@@ -240,8 +240,7 @@ final class HoldfastProducer implements QueueSender, PublisherMethods {
 
     @Override
     public void close() throws JMSException {
-        session.asyncSends().refuseFromCallback();
-        session.asyncSends().awaitAll();
+        session.asyncSends().awaitAllOf(this);
         closed = true;
     }
 

@@ -34,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection, which is only a group of sessions: there is no network between a client and its node. */
 public final class HoldfastConnection implements XAQueueConnection, XATopicConnection {
+    private static final System.Logger LOG = System.getLogger("io.holdfast");
+
     private final Client client;
     private final Domain domain;
     private final Temporaries temporaries;
@@ -42,6 +44,8 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
     private final Consumer<HoldfastConnection> onClose;
     private final Set<HoldfastSession> sessions = ConcurrentHashMap.newKeySet();
     private final List<Enlistment> enlistments = new ArrayList<>();
+    /** Makes calls of the exception listener serial, without keeping a stop or a close waiting for it. */
+    private final Object reporting = new Object();
 
     private @Nullable String clientId;
     private @Nullable ExceptionListener exceptionListener;
@@ -150,6 +154,7 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
     }
 
     private HoldfastSession open(Domain kind, boolean transacted, int acknowledgeMode) throws JMSException {
+        checkOpen();
         if (!transacted && acknowledgeMode == Session.SESSION_TRANSACTED && !isManaged()) {
             throw new JMSException("A session that is not transacted needs an acknowledgement mode");
         }
@@ -276,10 +281,15 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
             listener = exceptionListener;
         }
         if (listener == null) {
-            System.getLogger("io.holdfast")
-                    .log(Level.WARNING, "Delivery to a listener failed: " + failure.getMessage());
-        } else {
-            listener.onException(failure);
+            LOG.log(Level.WARNING, "Delivery to a listener failed: " + failure.getMessage());
+            return;
+        }
+        synchronized (reporting) {
+            try {
+                listener.onException(failure);
+            } catch (RuntimeException | Error e) {
+                LOG.log(Level.WARNING, "An exception listener threw", e);
+            }
         }
     }
 

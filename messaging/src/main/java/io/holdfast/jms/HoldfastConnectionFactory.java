@@ -73,6 +73,13 @@ public final class HoldfastConnectionFactory
         throw new jakarta.jms.IllegalStateException("The connection factory is closed");
     }
 
+    Connection connectAnonymously() throws JMSException {
+        if (closed) {
+            throw new jakarta.jms.IllegalStateException("The connection factory is closed");
+        }
+        return client.connectAnonymously();
+    }
+
     private HoldfastConnection connectUnchecked(@Nullable String user, @Nullable String password) {
         try {
             return connect(Domain.BOTH, user, password);

@@ -26,7 +26,9 @@ public interface MessageStore {
 
     /** Each call commits by itself, unless the factory is a server's and the caller has a transaction. */
     static MessageStore of(ConnectionFactory factory) {
-        return MessageStores.over(factory);
+        return factory instanceof HoldfastConnectionFactory own
+                ? MessageStores.over(own::connectAnonymously)
+                : MessageStores.over(factory::createConnection);
     }
 
     /** Works in the context's transaction, local or XA. Without one, each call commits by itself. */

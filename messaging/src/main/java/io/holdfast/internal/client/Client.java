@@ -85,6 +85,11 @@ public final class Client {
         return connection;
     }
 
+    /** Returns at once, with a connection that claims no client id. */
+    public HoldfastConnection connectAnonymously() {
+        return new HoldfastConnection(this, Domain.BOTH, null, null, closed -> {});
+    }
+
     /** Returns at once, with a connection whose sessions follow the container's transactions. */
     public HoldfastConnection connectManaged(
             Container container, @Nullable String ownClientId, Consumer<HoldfastConnection> onClose) {

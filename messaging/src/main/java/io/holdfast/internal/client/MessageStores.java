@@ -5,7 +5,6 @@ import io.holdfast.internal.selector.Selector;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.jms.MessageStore;
 import jakarta.jms.Connection;
-import jakarta.jms.ConnectionFactory;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -22,11 +21,15 @@ public abstract class MessageStores implements MessageStore {
         T on(HoldfastSession session) throws JMSException;
     }
 
-    public static MessageStore over(ConnectionFactory factory) {
+    public interface Connector {
+        Connection connect() throws JMSException;
+    }
+
+    public static MessageStore over(Connector connector) {
         return new MessageStores() {
             @Override
             <T> T withSession(Call<T> call) throws JMSException {
-                try (Connection connection = factory.createConnection()) {
+                try (Connection connection = connector.connect()) {
                     return call.on(ours(connection.createSession()));
                 }
             }

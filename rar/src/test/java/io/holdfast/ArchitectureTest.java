@@ -7,6 +7,7 @@ import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.holdfast.jms.MessageStore;
 import java.util.UUID;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
@@ -73,6 +74,9 @@ class ArchitectureTest {
                 .that()
                 .resideInAnyPackage(
                         Stream.of(CORE, MESSAGING).flatMap(Stream::of).toArray(String[]::new))
+                // The one-commit send takes the application's connection, and only hands it down.
+                .and()
+                .areNotAssignableTo(MessageStore.class)
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("java.sql..", "javax.sql..")

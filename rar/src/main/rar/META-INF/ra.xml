@@ -102,6 +102,7 @@
     <config-property>
       <config-property-name>users</config-property-name>
       <config-property-type>java.lang.String</config-property-type>
+      <config-property-confidential>true</config-property-confidential>
     </config-property>
     <config-property>
       <config-property-name>maxMessageBytes</config-property-name>
@@ -115,9 +116,62 @@
     <outbound-resourceadapter>
       <connection-definition>
         <managedconnectionfactory-class>io.holdfast.ra.HoldfastManagedConnectionFactory</managedconnectionfactory-class>
+        <config-property>
+          <config-property-name>user</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>password</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+          <config-property-confidential>true</config-property-confidential>
+        </config-property>
+        <config-property>
+          <config-property-name>clientId</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
         <connectionfactory-interface>jakarta.jms.ConnectionFactory</connectionfactory-interface>
         <connectionfactory-impl-class>io.holdfast.internal.ra.PooledConnectionFactory</connectionfactory-impl-class>
         <connection-interface>jakarta.jms.Connection</connection-interface>
+        <connection-impl-class>io.holdfast.internal.client.HoldfastConnection</connection-impl-class>
+      </connection-definition>
+      <connection-definition>
+        <managedconnectionfactory-class>io.holdfast.ra.HoldfastManagedConnectionFactory$ForQueues</managedconnectionfactory-class>
+        <config-property>
+          <config-property-name>user</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>password</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+          <config-property-confidential>true</config-property-confidential>
+        </config-property>
+        <config-property>
+          <config-property-name>clientId</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <connectionfactory-interface>jakarta.jms.QueueConnectionFactory</connectionfactory-interface>
+        <connectionfactory-impl-class>io.holdfast.internal.ra.PooledConnectionFactory</connectionfactory-impl-class>
+        <connection-interface>jakarta.jms.QueueConnection</connection-interface>
+        <connection-impl-class>io.holdfast.internal.client.HoldfastConnection</connection-impl-class>
+      </connection-definition>
+      <connection-definition>
+        <managedconnectionfactory-class>io.holdfast.ra.HoldfastManagedConnectionFactory$ForTopics</managedconnectionfactory-class>
+        <config-property>
+          <config-property-name>user</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>password</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+          <config-property-confidential>true</config-property-confidential>
+        </config-property>
+        <config-property>
+          <config-property-name>clientId</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <connectionfactory-interface>jakarta.jms.TopicConnectionFactory</connectionfactory-interface>
+        <connectionfactory-impl-class>io.holdfast.internal.ra.PooledConnectionFactory</connectionfactory-impl-class>
+        <connection-interface>jakarta.jms.TopicConnection</connection-interface>
         <connection-impl-class>io.holdfast.internal.client.HoldfastConnection</connection-impl-class>
       </connection-definition>
       <transaction-support>XATransaction</transaction-support>
@@ -148,6 +202,14 @@
       <adminobject-class>io.holdfast.jms.HoldfastTopic</adminobject-class>
       <config-property>
         <config-property-name>name</config-property-name>
+        <config-property-type>java.lang.String</config-property-type>
+      </config-property>
+    </adminobject>
+    <adminobject>
+      <adminobject-interface>io.holdfast.jms.MessageStore</adminobject-interface>
+      <adminobject-class>io.holdfast.ra.HoldfastMessageStore</adminobject-class>
+      <config-property>
+        <config-property-name>connectionFactoryLookup</config-property-name>
         <config-property-type>java.lang.String</config-property-type>
       </config-property>
     </adminobject>

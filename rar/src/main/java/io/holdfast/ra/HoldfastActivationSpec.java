@@ -1,29 +1,16 @@
 package io.holdfast.ra;
 
-import io.holdfast.internal.client.Client;
+import io.holdfast.internal.ra.ActivationProperties;
 import io.holdfast.internal.ra.ServerState;
-import io.holdfast.internal.store.DestinationName;
-import jakarta.jms.Destination;
-import jakarta.jms.JMSException;
 import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.InvalidPropertyException;
 import jakarta.resource.spi.ResourceAdapter;
-import javax.naming.InitialContext;
-import javax.naming.NamingException;
 import org.jspecify.annotations.Nullable;
 
-/** The activation properties of a message-driven bean. */
+/** The activation properties of a message-driven bean. The server drops any that has no setter here. */
 public final class HoldfastActivationSpec implements ActivationSpec {
-    private static final int DEFAULT_SESSIONS = 8;
-    private static final int MOST_SESSIONS = 1000;
-
+    private final ActivationProperties properties = new ActivationProperties();
     private @Nullable ResourceAdapter adapter;
-    private String destinationLookup = "";
-    private String destination = "";
-    private String destinationType = "";
-    private String messageSelector = "";
-    private String acknowledgeMode = "";
-    private String maxSessions = "";
 
     public HoldfastActivationSpec() {}
 
@@ -31,72 +18,12 @@ public final class HoldfastActivationSpec implements ActivationSpec {
     @Override
     public void validate() throws InvalidPropertyException {
         if (!ServerState.isBooting()) {
-            check();
+            properties.check();
         }
     }
 
-    private void check() throws InvalidPropertyException {
-        if (destinationLookup.isEmpty() == destination.isEmpty()) {
-            throw new InvalidPropertyException(
-                    "Set exactly one of the activation properties destinationLookup (a JNDI name) and destination (a queue's name)");
-        }
-        if (!destinationType.matches("(?i)|(jakarta\\.jms\\.|javax\\.jms\\.)?queue")) {
-            throw invalid("destinationType", destinationType, "jakarta.jms.Queue: this release has no topics");
-        }
-        // The server would drop a property that had no setter, and the bean would then get every message.
-        if (!messageSelector.isEmpty()) {
-            throw invalid("messageSelector", messageSelector, "left out: this release has no selectors");
-        }
-        if (!acknowledgeMode.matches("(?i)|(auto|dups[-_]ok)[-_]acknowledge")) {
-            throw invalid("acknowledgeMode", acknowledgeMode, "Auto-acknowledge or Dups-ok-acknowledge");
-        }
-        sessions();
-    }
-
-    int sessions() throws InvalidPropertyException {
-        if (maxSessions.isEmpty()) {
-            return DEFAULT_SESSIONS;
-        }
-        int sessions = maxSessions.matches("[0-9]{1,9}") ? Integer.parseInt(maxSessions) : 0;
-        if (sessions < 1 || sessions > MOST_SESSIONS) {
-            throw invalid("maxSessions", maxSessions, "a whole number from 1 to " + MOST_SESSIONS);
-        }
-        return sessions;
-    }
-
-    DestinationName queue() throws InvalidPropertyException {
-        check();
-        try {
-            return destinationLookup.isEmpty()
-                    ? Client.named(DestinationName.Kind.QUEUE, destination)
-                    : Client.nameOf(lookUp());
-        } catch (JMSException e) {
-            throw new InvalidPropertyException("The bean's destination cannot be used. " + e.getMessage(), e);
-        }
-    }
-
-    @SuppressWarnings("BanJNDI") // The name is the application's own configuration.
-    private Destination lookUp() throws InvalidPropertyException {
-        try {
-            if (InitialContext.<Object>doLookup(destinationLookup) instanceof Destination found) {
-                return found;
-            }
-            throw invalid("destinationLookup", destinationLookup, "the JNDI name of a queue");
-        } catch (NamingException e) {
-            InvalidPropertyException error =
-                    invalid("destinationLookup", destinationLookup, "bound: add an administered object of that name");
-            error.addSuppressed(e);
-            throw error;
-        }
-    }
-
-    private static InvalidPropertyException invalid(String property, String value, String wanted) {
-        return new InvalidPropertyException(
-                "Activation property %s is '%s'; it must be %s".formatted(property, value, wanted));
-    }
-
-    private static String clean(@Nullable String value) {
-        return value == null ? "" : value.strip();
+    ActivationProperties properties() {
+        return properties;
     }
 
     @Override
@@ -110,50 +37,138 @@ public final class HoldfastActivationSpec implements ActivationSpec {
     }
 
     public String getDestinationLookup() {
-        return destinationLookup;
+        return properties.get("destinationLookup");
     }
 
     public void setDestinationLookup(@Nullable String value) {
-        destinationLookup = clean(value);
+        properties.set("destinationLookup", value);
     }
 
-    public String getDestination() {
-        return destination;
+    public String getConnectionFactoryLookup() {
+        return properties.get("connectionFactoryLookup");
     }
 
-    public void setDestination(@Nullable String value) {
-        destination = clean(value);
+    public void setConnectionFactoryLookup(@Nullable String value) {
+        properties.set("connectionFactoryLookup", value);
     }
 
     public String getDestinationType() {
-        return destinationType;
+        return properties.get("destinationType");
     }
 
     public void setDestinationType(@Nullable String value) {
-        destinationType = clean(value);
+        properties.set("destinationType", value);
     }
 
     public String getMessageSelector() {
-        return messageSelector;
+        return properties.get("messageSelector");
     }
 
     public void setMessageSelector(@Nullable String value) {
-        messageSelector = clean(value);
+        properties.set("messageSelector", value);
     }
 
     public String getAcknowledgeMode() {
-        return acknowledgeMode;
+        return properties.get("acknowledgeMode");
     }
 
     public void setAcknowledgeMode(@Nullable String value) {
-        acknowledgeMode = clean(value);
+        properties.set("acknowledgeMode", value);
+    }
+
+    public String getSubscriptionDurability() {
+        return properties.get("subscriptionDurability");
+    }
+
+    public void setSubscriptionDurability(@Nullable String value) {
+        properties.set("subscriptionDurability", value);
+    }
+
+    public String getClientId() {
+        return properties.get("clientId");
+    }
+
+    public void setClientId(@Nullable String value) {
+        properties.set("clientId", value);
+    }
+
+    public String getSubscriptionName() {
+        return properties.get("subscriptionName");
+    }
+
+    public void setSubscriptionName(@Nullable String value) {
+        properties.set("subscriptionName", value);
+    }
+
+    public String getDestination() {
+        return properties.get("destination");
+    }
+
+    public void setDestination(@Nullable String value) {
+        properties.set("destination", value);
+    }
+
+    public String getUseJndi() {
+        return properties.get("useJndi");
+    }
+
+    public void setUseJndi(@Nullable String value) {
+        properties.set("useJndi", value);
     }
 
     public String getMaxSessions() {
-        return maxSessions;
+        return properties.get("maxSessions");
     }
 
     public void setMaxSessions(@Nullable String value) {
-        maxSessions = clean(value);
+        properties.set("maxSessions", value);
+    }
+
+    public String getShareSubscriptions() {
+        return properties.get("shareSubscriptions");
+    }
+
+    public void setShareSubscriptions(@Nullable String value) {
+        properties.set("shareSubscriptions", value);
+    }
+
+    public String getNoLocal() {
+        return properties.get("noLocal");
+    }
+
+    public void setNoLocal(@Nullable String value) {
+        properties.set("noLocal", value);
+    }
+
+    public String getUser() {
+        return properties.get("user");
+    }
+
+    public void setUser(@Nullable String value) {
+        properties.set("user", value);
+    }
+
+    public void setPassword(@Nullable String value) {
+        properties.set("password", value);
+    }
+
+    /** As Artemis spells it. */
+    public void setClientID(@Nullable String value) {
+        setClientId(value);
+    }
+
+    /** As Artemis spells it. */
+    public void setUseJNDI(@Nullable String value) {
+        setUseJndi(value);
+    }
+
+    /** As Artemis spells it. */
+    public void setMaxSession(@Nullable String value) {
+        setMaxSessions(value);
+    }
+
+    /** As ActiveMQ Classic spells it. */
+    public void setUserName(@Nullable String value) {
+        setUser(value);
     }
 }

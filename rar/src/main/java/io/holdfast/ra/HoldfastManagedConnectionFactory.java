@@ -1,7 +1,10 @@
 package io.holdfast.ra;
 
+import io.holdfast.internal.ra.Engine;
+import io.holdfast.internal.ra.Identity;
 import io.holdfast.internal.ra.PooledConnection;
 import io.holdfast.internal.ra.PooledConnectionFactory;
+import io.holdfast.internal.ra.ServerState;
 import jakarta.resource.NotSupportedException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;
@@ -10,26 +13,69 @@ import jakarta.resource.spi.ManagedConnection;
 import jakarta.resource.spi.ManagedConnectionFactory;
 import jakarta.resource.spi.ResourceAdapter;
 import jakarta.resource.spi.ResourceAdapterAssociation;
-import jakarta.resource.spi.TransactionSupport;
 import java.io.PrintWriter;
 import java.util.Objects;
 import java.util.Set;
 import javax.security.auth.Subject;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the connections that the server pools. It has no properties: the settings are the adapter's. */
-public final class HoldfastManagedConnectionFactory
-        implements ManagedConnectionFactory, ResourceAdapterAssociation, TransactionSupport {
+/**
+ * Makes the connections that the server pools. Its properties say who they are; the settings are the adapter's. It must
+ * not implement TransactionSupport, which would overrule the level that a factory is configured or defined with.
+ */
+public class HoldfastManagedConnectionFactory implements ManagedConnectionFactory, ResourceAdapterAssociation {
     private static final long serialVersionUID = 1;
 
+    /** WildFly finds a definition's factory by its interface, and each interface needs a class of its own. */
+    public static final class ForQueues extends HoldfastManagedConnectionFactory {
+        private static final long serialVersionUID = 1;
+    }
+
+    /** See {@link ForQueues}. */
+    public static final class ForTopics extends HoldfastManagedConnectionFactory {
+        private static final long serialVersionUID = 1;
+    }
+
+    private @Nullable String user;
+    private @Nullable String password;
+    private @Nullable String clientId;
+    private volatile boolean transactional = true;
     private transient @Nullable HoldfastResourceAdapter adapter;
     private transient @Nullable PrintWriter logWriter;
 
     public HoldfastManagedConnectionFactory() {}
 
+    public void setUser(@Nullable String value) {
+        user = nullIfEmpty(value);
+    }
+
+    public void setPassword(@Nullable String value) {
+        password = nullIfEmpty(value);
+    }
+
+    public void setClientId(@Nullable String value) {
+        clientId = nullIfEmpty(value);
+    }
+
+    private static @Nullable String nullIfEmpty(@Nullable String value) {
+        return value == null || value.isEmpty() ? null : value;
+    }
+
+    private Identity identity() {
+        return new Identity(user, password, clientId);
+    }
+
+    private Engine engine() throws ResourceException {
+        if (adapter == null) {
+            throw new ResourceException("This connection factory belongs to no resource adapter");
+        }
+        return adapter.engine();
+    }
+
     @Override
     public Object createConnectionFactory(ConnectionManager manager) {
-        return new PooledConnectionFactory(this, manager);
+        transactional = !ServerState.neverEnlists(manager);
+        return new PooledConnectionFactory(this, manager, this::engine, identity());
     }
 
     @Override
@@ -37,14 +83,11 @@ public final class HoldfastManagedConnectionFactory
         throw new NotSupportedException("Outside an application server, use io.holdfast.jms.HoldfastConnectionFactory");
     }
 
-    /** Any credentials are ignored: the store's login is a setting. */
+    /** The server's credentials are ignored: recovery's are made up, and the store's login is a setting. */
     @Override
     public ManagedConnection createManagedConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo info)
             throws ResourceException {
-        if (adapter == null) {
-            throw new ResourceException("This connection factory belongs to no resource adapter");
-        }
-        return new PooledConnection(adapter.engine());
+        return new PooledConnection(engine(), clientId, transactional);
     }
 
     @Override
@@ -52,16 +95,13 @@ public final class HoldfastManagedConnectionFactory
     public @Nullable ManagedConnection matchManagedConnections(
             Set candidates, @Nullable Subject subject, @Nullable ConnectionRequestInfo info) throws ResourceException {
         for (Object candidate : candidates) {
-            if (adapter != null && candidate instanceof PooledConnection pooled && pooled.belongsTo(adapter.engine())) {
+            if (adapter != null
+                    && candidate instanceof PooledConnection pooled
+                    && pooled.belongsTo(adapter.engine(), clientId)) {
                 return pooled;
             }
         }
         return null;
-    }
-
-    @Override
-    public TransactionSupportLevel getTransactionSupport() {
-        return TransactionSupportLevel.XATransaction;
     }
 
     @Override
@@ -88,13 +128,15 @@ public final class HoldfastManagedConnectionFactory
     }
 
     @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof HoldfastManagedConnectionFactory factory && Objects.equals(adapter, factory.adapter);
+    public final boolean equals(@Nullable Object other) {
+        return other instanceof HoldfastManagedConnectionFactory factory
+                && Objects.equals(adapter, factory.adapter)
+                && identity().equals(factory.identity());
     }
 
     /** Constant, because the server may hash this before it sets the adapter. */
     @Override
-    public int hashCode() {
+    public final int hashCode() {
         return HoldfastManagedConnectionFactory.class.getName().hashCode();
     }
 }

@@ -31,7 +31,8 @@ public final class HoldfastResourceAdapter implements ResourceAdapter {
     private final Map<String, String> settings = new ConcurrentHashMap<>();
     private final CountDownLatch startEnded = new CountDownLatch(1);
     private volatile @Nullable Engine engine;
-    private volatile String whyNotRunning = "The Holdfast resource adapter is not running";
+    private volatile boolean borrowsEngine;
+    private volatile String whyNotRunning = "The Holdfast resource adapter is not running; see the server's log";
 
     public HoldfastResourceAdapter() {}
 
@@ -43,7 +44,10 @@ public final class HoldfastResourceAdapter implements ResourceAdapter {
     @Override
     public void start(BootstrapContext context) {
         try {
-            engine = Engine.start(Settings.of(settings), context);
+            borrowsEngine = settings.isEmpty() && ServerState.isStartingADefinedResource();
+            if (!borrowsEngine) {
+                engine = Engine.start(Settings.of(settings), context);
+            }
         } catch (SettingException | UncheckedIOException | RejectedExecutionException e) {
             refuseToRun(e.getMessage());
         } catch (LinkageError | ServiceConfigurationError e) {
@@ -67,6 +71,10 @@ public final class HoldfastResourceAdapter implements ResourceAdapter {
         }
     }
 
+    private @Nullable Engine running() {
+        return borrowsEngine ? Engine.installed().orElse(null) : engine;
+    }
+
     /** The first recovery scan can come while {@link #start} is still running. */
     Engine engine() throws ResourceException {
         try {
@@ -76,7 +84,7 @@ public final class HoldfastResourceAdapter implements ResourceAdapter {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        Engine running = engine;
+        Engine running = running();
         if (running == null) {
             throw new ResourceException(whyNotRunning);
         }
@@ -89,14 +97,16 @@ public final class HoldfastResourceAdapter implements ResourceAdapter {
             throw new NotSupportedException(
                     "Not a Holdfast activation spec: " + spec.getClass().getName());
         }
-        if (startEnded.getCount() == 0 && engine == null) {
+        if (startEnded.getCount() == 0 && engine == null && !borrowsEngine) {
             // WildFly exits if an activation throws during its boot, and takes every other application with it.
             System.getLogger("io.holdfast")
                     .log(Level.WARNING, "A message-driven bean will get no messages. " + whyNotRunning);
             return;
         }
         try {
-            engine().inflow().activate(factory, spec, ours.queue(), ours.sessions());
+            Engine running = engine();
+            running.inflow()
+                    .activate(factory, spec, ours.properties().resolve(running.client(), factory.getEndpointClass()));
         } catch (InvalidPropertyException e) {
             if (!ServerState.isBooting()) {
                 throw e;
@@ -111,7 +121,7 @@ public final class HoldfastResourceAdapter implements ResourceAdapter {
 
     @Override
     public void endpointDeactivation(MessageEndpointFactory factory, ActivationSpec spec) {
-        Engine running = engine;
+        Engine running = running();
         if (running != null) {
             running.inflow().deactivate(factory, spec);
         }

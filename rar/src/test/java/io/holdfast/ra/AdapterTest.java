@@ -243,10 +243,14 @@ class AdapterTest {
     @CsvSource({
         "MaxSessions, many, maxSessions is 'many'",
         "MaxSessions, 0, from 1 to 1000",
-        "DestinationType, jakarta.jms.Topic, no topics",
-        "MessageSelector, a = 1, no selectors",
+        "MaxSession, 1001, from 1 to 1000",
+        "DestinationType, jakarta.jms.Destination, jakarta.jms.Queue or jakarta.jms.Topic",
+        "MessageSelector, a =, messageSelector is wrong",
         "AcknowledgeMode, Client, Auto-acknowledge",
-        "DestinationLookup, java:/q, exactly one"
+        "SubscriptionDurability, true, Durable or NonDurable",
+        "UseJNDI, yes, true or false",
+        "ShareSubscriptions, 1, true or false",
+        "Destination, ' ', Set the activation property destinationLookup"
     })
     void aWrongActivationPropertyIsNamed(String property, String value, String words) throws Exception {
         HoldfastActivationSpec spec = new HoldfastActivationSpec();

@@ -1,12 +1,16 @@
 package io.holdfast.ra;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.holdfast.jms.HoldfastConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
+import jakarta.resource.ResourceException;
 import jakarta.resource.spi.BootstrapContext;
+import jakarta.resource.spi.InvalidPropertyException;
 import jakarta.resource.spi.endpoint.MessageEndpoint;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
 import jakarta.resource.spi.work.Work;
@@ -25,6 +29,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -47,7 +52,7 @@ class InflowTest {
 
     private interface Endpoint extends MessageEndpoint, MessageListener {}
 
-    private void deliverOneMessage() throws Exception {
+    private void startAdapter() {
         WorkManager workManager = fake(WorkManager.class, (proxy, method, arguments) -> {
             Work work = (Work) arguments[0];
             if (arguments.length > 1 && rejections.getAndDecrement() > 0) {
@@ -61,19 +66,32 @@ class InflowTest {
         adapter.setStoreUrl(url);
         adapter.setNodeName("test");
         adapter.start(fake(BootstrapContext.class, (proxy, method, arguments) -> workManager));
-        Properties sameNode = new Properties();
-        sameNode.putAll(Map.of("storeUrl", url, "nodeName", "test"));
-        try (HoldfastConnectionFactory factory = new HoldfastConnectionFactory(sameNode);
+    }
+
+    private HoldfastConnectionFactory node(String name) {
+        Properties settings = new Properties();
+        settings.putAll(Map.of("storeUrl", url, "nodeName", name));
+        return new HoldfastConnectionFactory(settings);
+    }
+
+    private void deliverOneMessage() throws Exception {
+        startAdapter();
+        try (HoldfastConnectionFactory factory = node("test");
                 JMSContext context = factory.createContext()) {
             context.createProducer().send(context.createQueue("orders"), "a");
         }
         HoldfastActivationSpec spec = new HoldfastActivationSpec();
         spec.setDestination("orders");
         spec.setMaxSessions("1");
+        activate(spec);
+    }
+
+    private void activate(HoldfastActivationSpec spec) throws ResourceException {
         adapter.endpointActivation(
                 fake(MessageEndpointFactory.class, (proxy, method, arguments) -> switch (method.getName()) {
                     case "isDeliveryTransacted" -> false;
                     case "hashCode" -> 1;
+                    case "getEndpointClass" -> Endpoint.class;
                     case "createEndpoint" -> createEndpoint();
                     default -> throw new AssertionError(method);
                 }),
@@ -131,19 +149,69 @@ class InflowTest {
         assertThat(List.of(deliveryCounts.take(), deliveryCounts.take())).containsExactly(1, 2);
     }
 
+    private static HoldfastActivationSpec subscriber() {
+        HoldfastActivationSpec spec = new HoldfastActivationSpec();
+        spec.setDestination("news");
+        spec.setDestinationType("jakarta.jms.Topic");
+        return spec;
+    }
+
+    @Test
+    void aSubscriberOnAStandbySaysSoOnceAndIsServedWhenItsNodeIsMaster() throws Exception {
+        List<String> lines = new CopyOnWriteArrayList<>();
+        Logger log = Logger.getLogger("io.holdfast");
+        log.setFilter(entry -> lines.add(entry.getLevel() + " " + entry.getMessage()));
+        try {
+            try (HoldfastConnectionFactory master = node("first")) {
+                master.createContext().close();
+                startAdapter();
+                activate(subscriber());
+                await().until(() -> lines.stream().anyMatch(line -> line.contains("waits until")));
+            }
+            await().until(() ->
+                    adapter.engine().client().node().broker().tenure().isPresent());
+            try (HoldfastConnectionFactory factory = node("test");
+                    JMSContext context = factory.createContext()) {
+                context.createProducer().send(context.createTopic("news"), "a");
+            }
+
+            assertThat(deliveryCounts.take()).isOne();
+            assertThat(lines.stream().filter(line -> line.contains("Delivery from")))
+                    .singleElement()
+                    .asString()
+                    .contains("INFO", "first");
+        } finally {
+            log.setFilter(null);
+        }
+    }
+
+    @Test
+    void aSecondBeanOnASubscriptionThatIsNotSharedIsRefused() throws Exception {
+        startAdapter();
+        List<HoldfastActivationSpec> specs = List.of(subscriber(), subscriber());
+        for (HoldfastActivationSpec spec : specs) {
+            spec.setSubscriptionDurability("Durable");
+            spec.setClientId("client");
+            spec.setSubscriptionName("taken");
+        }
+        activate(specs.get(0));
+
+        assertThatThrownBy(() -> activate(specs.get(1)))
+                .isInstanceOf(InvalidPropertyException.class)
+                .hasMessageContainingAll("taken", "in use");
+    }
+
     @Test
     void aBeanThatIgnoresTheInterruptDoesNotKeepAStoppingServerMaster() throws Exception {
         Semaphore finish = new Semaphore(0);
         beanWork = finish::acquireUninterruptibly;
-        Properties successor = new Properties();
-        successor.putAll(Map.of("storeUrl", url, "nodeName", "successor"));
         try (FakeServerState server = new FakeServerState()) {
             deliverOneMessage();
             assertThat(deliveryCounts.take()).isOne();
 
             server.announceStop();
 
-            try (HoldfastConnectionFactory factory = new HoldfastConnectionFactory(successor);
+            try (HoldfastConnectionFactory factory = node("successor");
                     JMSContext context = factory.createContext()) {
                 assertThat(context.createConsumer(context.createQueue("orders")).receiveBody(String.class, 30_000))
                         .isEqualTo("a");

@@ -6,7 +6,6 @@ import io.holdfast.internal.broker.Delivery;
 import io.holdfast.internal.broker.Pull;
 import io.holdfast.internal.broker.Receiver;
 import io.holdfast.internal.node.Node;
-import io.holdfast.internal.selector.Selector;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.work.Runner;
@@ -20,89 +19,135 @@ import jakarta.resource.spi.work.WorkException;
 import jakarta.resource.spi.work.WorkManager;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Pulls from one bean's queue while the bean has a free session, and runs each delivery as a piece of Work. */
+/** Pulls for each of one bean's free sessions, and runs each delivery as a piece of Work. */
 final class Activation {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
     private static final long PAUSE_AFTER_FAILURE = TimeUnit.SECONDS.toNanos(1);
+    private static final long PAUSE_ON_STANDBY = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** A consumer of its own, with one delivery at a time: that is what keeps a group in order. */
+    private static final class Session {
+        final Receiver receiver;
+
+        @Nullable
+        Pull pull;
+
+        boolean delivering;
+
+        Session(Receiver receiver) {
+            this.receiver = receiver;
+        }
+    }
 
     private final Node node;
-    private final DestinationName queue;
+    private final DestinationName destination;
     private final Receiver receiver;
-    private final int maxSessions;
+    private final List<Session> sessions;
     private final BeanDelivery bean;
     private final WorkManager workManager;
     private final Runner runner;
 
-    private @Nullable Pull pull;
     private int busy;
     private boolean stopped;
     private boolean failing;
+    private boolean awaitingMaster;
     private long resumeAtNanos;
     private long toldToEndAtNanos;
 
-    Activation(
-            Node node,
-            DestinationName queue,
-            int maxSessions,
-            BeanDelivery bean,
-            WorkManager workManager,
-            Runner runner)
-            throws JMSException {
+    Activation(Node node, Intake intake, BeanDelivery bean, WorkManager workManager, Runner runner)
+            throws ResourceException {
         this.node = node;
-        this.receiver = node.broker().directory().receive(queue, Selector.ALL);
-        this.queue = queue;
-        this.maxSessions = maxSessions;
+        this.destination = intake.demand().destination();
+        this.receiver = intake.open(node);
+        this.sessions = Stream.generate(receiver::sibling)
+                .limit(intake.sessions())
+                .map(Session::new)
+                .toList();
         this.bean = bean;
         this.workManager = workManager;
         this.runner = runner;
+        this.resumeAtNanos = node.scheduler().nanoTime();
+        // Ahead of what the application publishes next. If it fails, the first pull tries again and reports.
+        var unused = receiver.establish();
     }
 
     long step() {
-        Optional<Delivery> arrived;
+        List<DeliveryWork> arrived = new ArrayList<>();
+        long pause;
         synchronized (this) {
-            if (pull == null) {
-                return ask();
-            }
-            CompletableFuture<Optional<Delivery>> result = pull.result();
-            if (!result.isDone()) {
-                return Worker.IDLE;
-            }
-            pull = null;
-            try {
-                arrived = result.join();
-            } catch (CompletionException e) {
-                pause(StoreException.of(e));
-                return Worker.AGAIN;
-            }
-            busy += arrived.isPresent() ? 1 : 0;
+            sessions.forEach(session -> collect(session).ifPresent(arrived::add));
+            pause = ask();
         }
         // Outside the lock, since a full WorkManager may block until a delivery ends.
-        arrived.ifPresent(this::schedule);
-        return Worker.AGAIN;
+        arrived.forEach(this::schedule);
+        return pause;
+    }
+
+    private Optional<DeliveryWork> collect(Session session) {
+        Pull pull = session.pull;
+        if (pull == null || !pull.result().isDone()) {
+            return Optional.empty();
+        }
+        session.pull = null;
+        try {
+            Optional<Delivery> delivery = pull.result().join();
+            session.delivering = delivery.isPresent();
+            busy += session.delivering ? 1 : 0;
+            return delivery.map(arrived -> new DeliveryWork(session, arrived));
+        } catch (CompletionException e) {
+            StoreException failure = StoreException.of(e);
+            if (failure.kind() == StoreException.Kind.NOT_MASTER) {
+                awaitMaster(failure);
+            } else {
+                pause(failure);
+            }
+            return Optional.empty();
+        }
+    }
+
+    /** The subscription stays open meanwhile, so it misses nothing between the takeover and the next pull. */
+    private void awaitMaster(StoreException refusal) {
+        if (!awaitingMaster) {
+            LOG.log(
+                    Level.INFO,
+                    "Delivery from %s waits until this node is master. %s"
+                            .formatted(destination, refusal.getMessage()));
+        }
+        awaitingMaster = true;
+        resumeAtNanos = node.scheduler().nanoTime() + PAUSE_ON_STANDBY;
     }
 
     private long ask() {
-        if (stopped || busy >= maxSessions) {
+        if (stopped) {
             return Worker.IDLE;
         }
         long pause = resumeAtNanos - node.scheduler().nanoTime();
-        if (failing && pause > 0) {
+        if (pause > 0) {
             return pause;
         }
-        pull = receiver.pull();
-        var unused = pull.result().whenComplete((delivery, failure) -> runner.wake());
+        if (awaitingMaster && node.broker().tenure().isEmpty()) {
+            return PAUSE_ON_STANDBY;
+        }
+        awaitingMaster = false;
+        for (Session session : sessions) {
+            if (session.pull == null && !session.delivering) {
+                session.pull = session.receiver.pull();
+                var unused = session.pull.result().whenComplete((delivery, failure) -> runner.wake());
+            }
+        }
         return Worker.IDLE;
     }
 
-    private void schedule(Delivery delivery) {
-        DeliveryWork work = new DeliveryWork(delivery);
+    private void schedule(DeliveryWork work) {
         try {
             workManager.scheduleWork(work, WorkManager.INDEFINITE, null, work);
         } catch (WorkException | RuntimeException | Error e) {
@@ -112,10 +157,12 @@ final class Activation {
 
     /** A WorkManager may turn down Work that it had accepted, and says so only to a listener. */
     private final class DeliveryWork extends WorkAdapter implements Work {
+        private final Session session;
         private final Delivery delivery;
         private final AtomicBoolean taken = new AtomicBoolean();
 
-        DeliveryWork(Delivery delivery) {
+        DeliveryWork(Session session, Delivery delivery) {
+            this.session = session;
             this.delivery = delivery;
         }
 
@@ -130,7 +177,7 @@ final class Activation {
             } catch (ResourceException | JMSException | RuntimeException | Error e) {
                 failure = e;
             }
-            finished(failure);
+            finished(session, failure);
         }
 
         /** The adapter's stop decides when a bean has had its time. */
@@ -153,17 +200,19 @@ final class Activation {
         void refused(Throwable reason) {
             if (!taken.getAndSet(true)) {
                 delivery.putBackUnseen();
-                finished(reason);
+                finished(session, reason);
             }
         }
     }
 
-    private synchronized void finished(@Nullable Throwable failure) {
+    private synchronized void finished(Session session, @Nullable Throwable failure) {
         if (failure == null) {
             failing = false;
+            resumeAtNanos = node.scheduler().nanoTime();
         } else {
             pause(failure);
         }
+        session.delivering = false;
         busy--;
         notifyAll();
         runner.wake();
@@ -173,7 +222,7 @@ final class Activation {
     private void pause(Throwable failure) {
         LOG.log(
                 failing || stopped ? Level.DEBUG : Level.WARNING,
-                "Delivery from " + queue + " failed, and will be retried",
+                "Delivery from " + destination + " failed, and will be retried",
                 failure);
         failing = true;
         resumeAtNanos = node.scheduler().nanoTime() + PAUSE_AFTER_FAILURE;
@@ -185,10 +234,18 @@ final class Activation {
         }
         stopped = true;
         toldToEndAtNanos = System.nanoTime();
-        if (pull != null) {
-            pull.abandon();
-            pull = null;
+        for (Session session : sessions) {
+            if (session.pull != null) {
+                session.pull.abandon();
+                session.pull = null;
+            }
         }
+    }
+
+    /** Lets go of the bean's groups and its subscription. One that is not durable ends here, with its messages. */
+    void close() {
+        sessions.forEach(session -> session.receiver.close());
+        receiver.close();
     }
 
     /** Returns whether every delivery has ended within that time of {@link #stop} or {@link #cutShort}. */
@@ -211,7 +268,7 @@ final class Activation {
     synchronized void warnOfRunning(String consequence) {
         LOG.log(
                 Level.WARNING,
-                "Stopping with %d deliveries from %s still running. %s".formatted(busy, queue, consequence));
+                "Stopping with %d deliveries from %s still running. %s".formatted(busy, destination, consequence));
     }
 
     synchronized void cutShort() {

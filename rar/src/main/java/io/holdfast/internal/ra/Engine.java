@@ -10,6 +10,7 @@ import io.holdfast.internal.work.ThreadScheduler;
 import jakarta.resource.spi.BootstrapContext;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import javax.transaction.xa.XAResource;
 
 /** A started adapter: its share of a node, its inflow, and its ties to the server. */
@@ -37,7 +38,6 @@ public final class Engine {
 
     public static Engine start(Settings given, BootstrapContext context) {
         synchronized (RUNNING) {
-            // WildFly starts one more adapter, with no settings, for each resource that an application defines.
             Settings settings =
                     given.isEmpty() && !RUNNING.isEmpty() ? RUNNING.get(0).settings : ServerDefaults.fillIn(given);
             BundledDerby.prepare(settings);
@@ -45,6 +45,13 @@ public final class Engine {
             engine.stopSignal.listen();
             RUNNING.add(engine);
             return engine;
+        }
+    }
+
+    /** Returns the engine of the adapter that the server's own configuration names. */
+    public static Optional<Engine> installed() {
+        synchronized (RUNNING) {
+            return RUNNING.stream().findFirst();
         }
     }
 

@@ -1,11 +1,9 @@
 package io.holdfast.internal.ra;
 
 import io.holdfast.internal.client.Client;
-import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.work.Runner;
 import io.holdfast.internal.work.Scheduler;
 import io.holdfast.internal.work.Worker;
-import jakarta.jms.JMSException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
@@ -42,8 +40,7 @@ public final class Inflow {
         this.runner = scheduler.runner("inflow");
     }
 
-    public synchronized void activate(
-            MessageEndpointFactory factory, ActivationSpec spec, DestinationName queue, int maxSessions)
+    public synchronized void activate(MessageEndpointFactory factory, ActivationSpec spec, Intake intake)
             throws ResourceException {
         if (stopped) {
             throw new ResourceException("The Holdfast resource adapter has stopped");
@@ -53,12 +50,9 @@ public final class Inflow {
             runner.start(this::step);
             started = true;
         }
-        try {
-            activations.putIfAbsent(
-                    new Key(factory, spec),
-                    new Activation(client.node(), queue, maxSessions, delivery, workManager, runner));
-        } catch (JMSException e) {
-            throw new ResourceException(e);
+        Key key = new Key(factory, spec);
+        if (!activations.containsKey(key)) {
+            activations.put(key, new Activation(client.node(), intake, delivery, workManager, runner));
         }
         runner.wake();
     }
@@ -74,6 +68,7 @@ public final class Inflow {
         if (!activation.awaitIdle(STOP_WAIT)) {
             activation.warnOfRunning("They may yet commit.");
         }
+        activation.close();
         ending.removeIf(Activation::isIdle);
     }
 
@@ -92,6 +87,7 @@ public final class Inflow {
         List<Activation> late = ending.stream()
                 .filter(activation -> !activation.awaitIdle(STOP_WAIT))
                 .toList();
+        ending.forEach(Activation::close);
         ending.clear();
         for (Activation activation : late) {
             activation.warnOfRunning("They are interrupted, and their messages will be delivered again.");

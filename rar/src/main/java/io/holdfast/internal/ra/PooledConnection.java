@@ -15,6 +15,7 @@ import jakarta.resource.spi.ManagedConnectionMetaData;
 import jakarta.transaction.Status;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 /** What the server pools and enlists: one XAResource, and the handles whose work goes to it. */
 public final class PooledConnection implements ManagedConnection {
     private final Engine engine;
+    private final @Nullable String clientId;
+    private final boolean transactional;
     private final Enlistment enlistment;
     private final XAResource presented;
     private final LocalTransaction localTransaction;
@@ -54,25 +57,28 @@ public final class PooledConnection implements ManagedConnection {
         @Override
         public boolean threadHasTransaction() {
             int status = owner.engine.transactionStatus();
-            return status != Status.STATUS_NO_TRANSACTION && status != Status.STATUS_COMMITTED;
+            return owner.transactional && status != Status.STATUS_NO_TRANSACTION && status != Status.STATUS_COMMITTED;
         }
     }
 
-    public PooledConnection(Engine engine) {
+    public PooledConnection(Engine engine, @Nullable String clientId, boolean transactional) {
+        this.transactional = transactional;
+        this.clientId = clientId;
         this.engine = engine;
         this.enlistment = engine.client().newEnlistment();
         this.presented = engine.present(enlistment);
         this.localTransaction = new PooledLocalTransaction(engine.client().node(), enlistment);
     }
 
-    public boolean belongsTo(Engine other) {
-        return engine == other;
+    public boolean belongsTo(Engine other, @Nullable String otherClientId) {
+        return engine == other && Objects.equals(clientId, otherClientId);
     }
 
     @Override
     public Object getConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo info) {
         Tie tie = new Tie(this);
-        HoldfastConnection handle = engine.client().connectManaged(tie, null, closed -> tie.owner.handleClosed(closed));
+        HoldfastConnection handle =
+                engine.client().connectManaged(tie, clientId, closed -> tie.owner.handleClosed(closed));
         handles.add(handle);
         return handle;
     }

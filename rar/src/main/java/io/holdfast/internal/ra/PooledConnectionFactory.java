@@ -1,5 +1,6 @@
 package io.holdfast.internal.ra;
 
+import io.holdfast.internal.client.Client;
 import io.holdfast.internal.client.HoldfastConnection;
 import io.holdfast.internal.context.Contexts;
 import io.holdfast.internal.context.Unchecked;
@@ -23,16 +24,47 @@ public final class PooledConnectionFactory
         implements QueueConnectionFactory, TopicConnectionFactory, Referenceable, Serializable {
     private static final long serialVersionUID = 1;
 
-    private final ManagedConnectionFactory managedFactory;
-    private final ConnectionManager manager;
-    private @Nullable Reference reference;
-
-    public PooledConnectionFactory(ManagedConnectionFactory managedFactory, ConnectionManager manager) {
-        this.managedFactory = managedFactory;
-        this.manager = manager;
+    /** Asked at each use, since the server makes the factory before it starts the adapter. */
+    public interface EngineSource extends Serializable {
+        Engine engine() throws ResourceException;
     }
 
-    private HoldfastConnection allocate() throws JMSException {
+    private final ManagedConnectionFactory managedFactory;
+    private final ConnectionManager manager;
+    private final EngineSource source;
+    private final Identity identity;
+    private @Nullable Reference reference;
+
+    public PooledConnectionFactory(
+            ManagedConnectionFactory managedFactory,
+            ConnectionManager manager,
+            EngineSource source,
+            Identity identity) {
+        this.managedFactory = managedFactory;
+        this.manager = manager;
+        this.source = source;
+        this.identity = identity;
+    }
+
+    Identity identity() {
+        return identity;
+    }
+
+    /** Takes nothing from the pool, and so enlists nothing. */
+    public Client client() throws JMSException {
+        try {
+            return source.engine().client();
+        } catch (ResourceException e) {
+            JMSException error = new JMSException(e.getMessage(), null, e);
+            error.initCause(e);
+            throw error;
+        }
+    }
+
+    /** The login is checked here and never given to the pool, so recovery's made-up one is never checked. */
+    private HoldfastConnection allocate(@Nullable String user, @Nullable String password) throws JMSException {
+        boolean given = user != null || password != null;
+        client().checkLogin(given ? user : identity.user(), given ? password : identity.password());
         try {
             return (HoldfastConnection) manager.allocateConnection(managedFactory, null);
         } catch (ResourceException e) {
@@ -46,32 +78,32 @@ public final class PooledConnectionFactory
 
     @Override
     public Connection createConnection() throws JMSException {
-        return allocate();
+        return allocate(null, null);
     }
 
     @Override
     public Connection createConnection(@Nullable String user, @Nullable String password) throws JMSException {
-        return allocate();
+        return allocate(user, password);
     }
 
     @Override
     public QueueConnection createQueueConnection() throws JMSException {
-        return allocate();
+        return allocate(null, null);
     }
 
     @Override
     public QueueConnection createQueueConnection(@Nullable String user, @Nullable String password) throws JMSException {
-        return allocate();
+        return allocate(user, password);
     }
 
     @Override
     public TopicConnection createTopicConnection() throws JMSException {
-        return allocate();
+        return allocate(null, null);
     }
 
     @Override
     public TopicConnection createTopicConnection(@Nullable String user, @Nullable String password) throws JMSException {
-        return allocate();
+        return allocate(user, password);
     }
 
     @Override
@@ -81,21 +113,21 @@ public final class PooledConnectionFactory
 
     @Override
     public JMSContext createContext(int sessionMode) {
-        try {
-            return Contexts.open(allocate(), sessionMode);
-        } catch (JMSException e) {
-            throw Unchecked.translate(e);
-        }
+        return createContext(null, null, sessionMode);
     }
 
     @Override
     public JMSContext createContext(@Nullable String user, @Nullable String password) {
-        return createContext();
+        return createContext(user, password, JMSContext.AUTO_ACKNOWLEDGE);
     }
 
     @Override
     public JMSContext createContext(@Nullable String user, @Nullable String password, int sessionMode) {
-        return createContext(sessionMode);
+        try {
+            return Contexts.open(allocate(user, password), sessionMode);
+        } catch (JMSException e) {
+            throw Unchecked.translate(e);
+        }
     }
 
     @Override

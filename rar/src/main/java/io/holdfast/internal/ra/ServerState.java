@@ -1,14 +1,32 @@
 package io.holdfast.internal.ra;
 
+import jakarta.resource.spi.ConnectionManager;
 import java.lang.management.ManagementFactory;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
-/** What WildFly says of itself over JMX. */
+/** What WildFly shows of itself. */
 public final class ServerState {
     static final String MBEAN = "jboss.root:type=state";
 
+    private static final String DEFINITION_STARTER =
+            "org.jboss.as.connector.services.resourceadapters.ResourceAdapterActivatorService";
+
     private ServerState() {}
+
+    /**
+     * WildFly starts one more adapter, with no settings, for each resource that an application defines, and at a boot
+     * may do so before it starts the installed one. Only the caller tells the two apart.
+     */
+    public static boolean isStartingADefinedResource() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.anyMatch(frame -> frame.getClassName().equals(DEFINITION_STARTER)));
+    }
+
+    /** The Connectors API does not tell an adapter that a factory is at {@code NoTransaction} level. */
+    public static boolean neverEnlists(ConnectionManager manager) {
+        return manager.getClass().getSimpleName().startsWith("NoTxConnectionManager");
+    }
 
     /** True during a reload too, and never in another server. */
     public static boolean isBooting() {

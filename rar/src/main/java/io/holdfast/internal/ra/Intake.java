@@ -1,0 +1,20 @@
+package io.holdfast.internal.ra;
+
+import io.holdfast.internal.broker.Receiver;
+import io.holdfast.internal.client.Demand;
+import io.holdfast.internal.node.Node;
+import jakarta.jms.JMSException;
+import jakarta.resource.spi.InvalidPropertyException;
+import org.jspecify.annotations.Nullable;
+
+/** What a bean consumes, as which client, and how many messages at once. */
+public record Intake(Demand demand, @Nullable String clientId, int sessions) {
+    Receiver open(Node node) throws InvalidPropertyException {
+        try {
+            return demand.open(node, clientId, clientId == null ? "" : "client " + clientId);
+        } catch (JMSException e) {
+            throw new InvalidPropertyException(
+                    "The bean cannot consume from %s. %s".formatted(demand.destination(), e.getMessage()), e);
+        }
+    }
+}

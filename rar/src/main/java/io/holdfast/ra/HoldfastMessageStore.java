@@ -1,0 +1,71 @@
+package io.holdfast.ra;
+
+import io.holdfast.internal.context.Unchecked;
+import io.holdfast.internal.ra.Names;
+import io.holdfast.internal.ra.PooledConnectionFactory;
+import io.holdfast.jms.MessageStore;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSRuntimeException;
+import jakarta.jms.Message;
+import jakarta.jms.Queue;
+import java.io.Serializable;
+import java.sql.Connection;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The store by id as an administered object. It works through a pooled factory, and so in the caller's transaction. */
+public final class HoldfastMessageStore implements MessageStore, Serializable {
+    private static final long serialVersionUID = 1;
+
+    private String connectionFactoryLookup = "java:/holdfast/ConnectionFactory";
+
+    public HoldfastMessageStore() {}
+
+    public void setConnectionFactoryLookup(String jndiName) {
+        connectionFactoryLookup = jndiName;
+    }
+
+    /** Looked up at each call, since the server binds the two in no fixed order. */
+    private PooledConnectionFactory factory() {
+        return Names.find(connectionFactoryLookup, PooledConnectionFactory.class)
+                .orElseThrow(() -> new JMSRuntimeException(
+                        "No Holdfast connection factory is bound at %s. Set the MessageStore's connectionFactoryLookup."
+                                .formatted(connectionFactoryLookup)));
+    }
+
+    @Override
+    public String add(Queue queue, Object body) {
+        return MessageStore.of(factory()).add(queue, body);
+    }
+
+    @Override
+    public Optional<Message> find(String id) {
+        return MessageStore.of(factory()).find(id);
+    }
+
+    @Override
+    public boolean update(String id, Object body) {
+        return MessageStore.of(factory()).update(id, body);
+    }
+
+    @Override
+    public boolean delete(String id) {
+        return MessageStore.of(factory()).delete(id);
+    }
+
+    @Override
+    public Page browse(Queue queue, @Nullable String selector, @Nullable String next, int limit) {
+        return MessageStore.of(factory()).browse(queue, selector, next, limit);
+    }
+
+    /** A pooled connection would be enlisted, used or not, and cost the caller its one-phase commit. */
+    @Override
+    public String sendWithin(Connection transaction, Destination destination, Object body) {
+        try {
+            return factory().client().sendWithin(transaction, destination, body);
+        } catch (JMSException e) {
+            throw Unchecked.translate(e);
+        }
+    }
+}

@@ -12,7 +12,7 @@
   <artifactId>holdfast-ear-sample</artifactId>
   <packaging>pom</packaging>
   <name>Holdfast sample</name>
-  <description>An order application in plain Jakarta EE. It has no Holdfast class on its class path.</description>
+  <description>An order application in Jakarta EE. Only its one-commit send uses Holdfast's own API.</description>
 
   <modules>
     <module>ejb</module>

@@ -13,12 +13,26 @@
   <packaging>ejb</packaging>
   <name>Holdfast sample: beans</name>
 
+  <dependencies>
+    <dependency>
+      <groupId>io.holdfast</groupId>
+      <artifactId>holdfast-messaging</artifactId>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+
   <build>
     <plugins>
       <plugin>
         <artifactId>maven-ejb-plugin</artifactId>
         <configuration>
           <ejbVersion>4.0</ejbVersion>
+          <archive>
+            <manifestEntries>
+              <!-- For io.holdfast.jms.MessageStore. -->
+              <Dependencies>deployment.holdfast.rar</Dependencies>
+            </manifestEntries>
+          </archive>
         </configuration>
       </plugin>
     </plugins>

@@ -55,6 +55,7 @@ element("order").addEventListener("submit", async (event) => {
     item: element("item").value,
     quantity: element("quantity").valueAsNumber,
     rollBack: event.submitter.value === "rollBack",
+    oneCommit: event.submitter.value === "oneCommit",
   };
   try {
     const { number } = await call("orders", {

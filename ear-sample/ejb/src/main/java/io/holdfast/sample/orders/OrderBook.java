@@ -25,9 +25,16 @@ public class OrderBook {
     private DataSource database;
 
     public long addOrder(Order order) {
-        try (Connection connection = database.getConnection();
-                PreparedStatement insert = connection.prepareStatement(
-                        "INSERT INTO orders (item, quantity) VALUES (?, ?)", Statement.RETURN_GENERATED_KEYS)) {
+        try (Connection connection = database.getConnection()) {
+            return addOrder(connection, order);
+        } catch (SQLException e) {
+            throw new EJBException("Cannot write the order", e);
+        }
+    }
+
+    static long addOrder(Connection connection, Order order) throws SQLException {
+        try (PreparedStatement insert = connection.prepareStatement(
+                "INSERT INTO orders (item, quantity) VALUES (?, ?)", Statement.RETURN_GENERATED_KEYS)) {
             insert.setString(1, order.item());
             insert.setInt(2, order.quantity());
             insert.executeUpdate();
@@ -35,8 +42,6 @@ public class OrderBook {
                 keys.next();
                 return keys.getLong(1);
             }
-        } catch (SQLException e) {
-            throw new EJBException("Cannot write the order", e);
         }
     }
 

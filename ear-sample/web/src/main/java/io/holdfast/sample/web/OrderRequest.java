@@ -16,9 +16,9 @@ import java.io.InputStream;
 import java.util.Set;
 
 /** The body of a POST. It is read strictly, so that a misspelt {@code rollBack} cannot commit an order. */
-record OrderRequest(Order order, boolean rollBack) {
+record OrderRequest(Order order, boolean rollBack, boolean oneCommit) {
     private static final int MAX_BYTES = 1000;
-    private static final Set<String> FIELDS = Set.of("item", "quantity", "rollBack");
+    private static final Set<String> FIELDS = Set.of("item", "quantity", "rollBack", "oneCommit");
 
     static OrderRequest read(InputStream body) throws IOException {
         byte[] bytes = body.readNBytes(MAX_BYTES + 1);
@@ -29,9 +29,10 @@ record OrderRequest(Order order, boolean rollBack) {
         try {
             JsonObject json = parse(bytes);
             if (!FIELDS.containsAll(json.keySet())) {
-                throw new IllegalArgumentException("the only fields are item, quantity and rollBack");
+                throw new IllegalArgumentException("the only fields are item, quantity, rollBack and oneCommit");
             }
-            return new OrderRequest(new Order(item(json), quantity(json)), rollBack(json));
+            return new OrderRequest(
+                    new Order(item(json), quantity(json)), flag(json, "rollBack"), flag(json, "oneCommit"));
         } catch (IllegalArgumentException e) {
             throw new WebApplicationException(e, Failures.response(Status.BAD_REQUEST, String.valueOf(e.getMessage())));
         }
@@ -63,11 +64,11 @@ record OrderRequest(Order order, boolean rollBack) {
         }
     }
 
-    private static boolean rollBack(JsonObject json) {
-        return switch (json.getOrDefault("rollBack", JsonValue.FALSE).getValueType()) {
+    private static boolean flag(JsonObject json, String field) {
+        return switch (json.getOrDefault(field, JsonValue.FALSE).getValueType()) {
             case TRUE -> true;
             case FALSE -> false;
-            default -> throw new IllegalArgumentException("rollBack must be true or false");
+            default -> throw new IllegalArgumentException(field + " must be true or false");
         };
     }
 }

@@ -1,7 +1,9 @@
 package io.holdfast.sample.web;
 
+import io.holdfast.sample.orders.OneCommitDesk;
 import io.holdfast.sample.orders.OrderBook;
 import io.holdfast.sample.orders.OrderDesk;
+import io.holdfast.sample.orders.SeparateDatabasesException;
 import jakarta.enterprise.context.RequestScoped;
 import jakarta.inject.Inject;
 import jakarta.ws.rs.Consumes;
@@ -28,6 +30,9 @@ public class OrdersResource {
     private OrderDesk desk;
 
     @Inject
+    private OneCommitDesk oneCommitDesk;
+
+    @Inject
     private OrderBook book;
 
     @POST
@@ -35,11 +40,24 @@ public class OrdersResource {
     @Consumes(MediaType.APPLICATION_JSON)
     public Response place(InputStream body) throws IOException {
         OrderRequest request = OrderRequest.read(body);
-        if (request.rollBack()) {
-            desk.placeAndRollBack(request.order());
-            return Response.ok(Map.of("outcome", "rolled back")).build();
+        try {
+            return request.rollBack() ? rollBack(request) : commit(request);
+        } catch (SeparateDatabasesException e) {
+            return Failures.response(Response.Status.CONFLICT, String.valueOf(e.getMessage()));
         }
-        long number = desk.place(request.order());
+    }
+
+    private Response rollBack(OrderRequest request) {
+        if (request.oneCommit()) {
+            oneCommitDesk.placeAndRollBack(request.order());
+        } else {
+            desk.placeAndRollBack(request.order());
+        }
+        return Response.ok(Map.of("outcome", "rolled back")).build();
+    }
+
+    private Response commit(OrderRequest request) {
+        long number = request.oneCommit() ? oneCommitDesk.place(request.order()) : desk.place(request.order());
         return Response.status(Response.Status.CREATED)
                 .entity(Map.of("outcome", "committed", "number", number))
                 .build();

@@ -1,6 +1,8 @@
 package io.holdfast.wildfly;
 
 import io.holdfast.dialect.Dialect;
+import io.holdfast.wildfly.features.FeatureResource;
+import io.holdfast.wildfly.features.StoreResource;
 import io.holdfast.wildfly.probe.BeanManagedSender;
 import io.holdfast.wildfly.probe.BeanManagedWorker;
 import io.holdfast.wildfly.probe.Ending;
@@ -14,6 +16,7 @@ import io.holdfast.wildfly.probe.Sender;
 import io.holdfast.wildfly.probe.Worker;
 import java.nio.file.Path;
 import org.jboss.shrinkwrap.api.Archive;
+import org.jboss.shrinkwrap.api.Filters;
 import org.jboss.shrinkwrap.api.ShrinkWrap;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.jboss.shrinkwrap.api.exporter.ZipExporter;
@@ -23,6 +26,9 @@ import org.jboss.shrinkwrap.api.spec.WebArchive;
 
 /** What the suites deploy. The MDBs are apart from the senders, so that each can be tested without the other. */
 final class Archives {
+    private static final StringAsset SEES_THE_ADAPTER =
+            new StringAsset("Manifest-Version: 1.0\nDependencies: deployment.holdfast.rar\n");
+
     private Archives() {}
 
     static WebArchive probe() {
@@ -36,10 +42,26 @@ final class Archives {
         return war("mdbs.war").addClasses(Worker.class, BeanManagedWorker.class, Meeting.class);
     }
 
+    static WebArchive features() {
+        return only("features.war", ProbeApplication.class, Ending.class)
+                .addPackages(false, Filters.exclude(StoreResource.class), FeatureResource.class.getPackage())
+                .addAsWebInfResource("features-web.xml", "web.xml")
+                .setManifest(SEES_THE_ADAPTER);
+    }
+
+    static WebArchive store() {
+        return storeInEar().setManifest(SEES_THE_ADAPTER);
+    }
+
+    /** Inside an .ear the adapter's classes are seen with no declaration. */
+    private static WebArchive storeInEar() {
+        return only("store.war", ProbeApplication.class, StoreResource.class);
+    }
+
     static EnterpriseArchive earWithAdapter() {
         return ShrinkWrap.create(EnterpriseArchive.class, "app.ear")
                 .addAsModule(Build.adapter().toFile())
-                .addAsModules(probe(), mdbs());
+                .addAsModules(probe(), mdbs(), storeInEar());
     }
 
     static EnterpriseArchive sample() {

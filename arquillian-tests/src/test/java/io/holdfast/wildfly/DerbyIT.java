@@ -11,6 +11,11 @@ class DerbyIT extends InstalledAdapterContract {
         installation.run(Build.ordersOnDerby());
     }
 
+    @Override
+    void checkOneCommitOrders(SampleChecks checks) throws Exception {
+        checks.saysWhyItHasNoOneCommitOrders();
+    }
+
     @Test
     void storeIsEmbeddedDerbyInTheDataFolder() throws Exception {
         assertThat(probe.nodes("Store")).singleElement().asString().containsIgnoringCase("derby");

@@ -15,7 +15,7 @@ import org.jboss.shrinkwrap.api.Archive;
 import org.junit.jupiter.api.Test;
 
 /** The adapter in standalone-full.xml, beside the Artemis broker that was the default there. */
-class FullProfileIT extends ServerSuite {
+class FullProfileIT extends FeatureContract {
     private static final String ILL_FORMED = "maxSessions is 'many'; it must be a whole number";
 
     @Deployment(name = "misconfigured", managed = false, testable = false)
@@ -85,6 +85,9 @@ class FullProfileIT extends ServerSuite {
             assertThatIOException()
                     .isThrownBy(() -> probe.send("work", "refused"))
                     .withMessageContaining(error);
+            assertThat(probe.nodes("Store"))
+                    .as("stores opened for the resources that features.war defines")
+                    .isEmpty();
         } finally {
             server.management().execute(setting, "remove", Map.of());
             server.reload();

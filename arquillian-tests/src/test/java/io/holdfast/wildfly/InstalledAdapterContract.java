@@ -21,6 +21,9 @@ abstract class InstalledAdapterContract extends MessagingContract {
     /** Looks in the databases themselves, where they can be reached from outside the server. */
     void assertBranchesInDoubt(int count) throws Exception {}
 
+    /** They work only where the orders are in the store's database. */
+    abstract void checkOneCommitOrders(SampleChecks checks) throws Exception;
+
     @Test
     void sampleWorks() throws Exception {
         deployer.deploy("sample");
@@ -28,6 +31,7 @@ abstract class InstalledAdapterContract extends MessagingContract {
             SampleChecks checks = new SampleChecks(Sample.on(installation));
             checks.refusesBadInput();
             checks.fulfilsCommittedOrdersOnly();
+            checkOneCommitOrders(checks);
             checks.keepsTextAsItWasTyped();
             checks.showsThePageAndTheMaster(probe.nodes("NodeName").get(0));
         } finally {

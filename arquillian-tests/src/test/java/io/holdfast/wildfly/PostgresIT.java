@@ -8,11 +8,13 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import io.holdfast.testkit.PostgresServer;
 import java.sql.SQLException;
 import java.time.Duration;
+import org.jboss.arquillian.container.test.api.Deployment;
+import org.jboss.shrinkwrap.api.Archive;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** The installed adapter on PostgreSQL, through an ordinary container DataSource. */
+/** The installed adapter on PostgreSQL, through an ordinary container DataSource to the application's own database. */
 class PostgresIT extends InstalledAdapterContract {
     private static final String HELD_LEASES = "HF_lease WHERE holder IS NOT NULL";
 
@@ -24,7 +26,29 @@ class PostgresIT extends InstalledAdapterContract {
     @Override
     void configure() throws Exception {
         postgres = PostgresServer.startOrSkip();
-        store = new Tables(postgres, Scripts.addPostgresDataSources(installation, postgres));
+        store = new Tables(postgres, postgres.createDatabase());
+        Scripts.addDriver(installation, "org.postgresql", "org.postgresql.Driver");
+        Scripts.addDataSources(installation, "postgresql-data-sources", postgres, store.url(), store.url());
+    }
+
+    @Deployment(name = "store", managed = false, testable = false)
+    static Archive<?> storeArchive() {
+        return Archives.store();
+    }
+
+    @Override
+    void checkOneCommitOrders(SampleChecks checks) throws Exception {
+        checks.fulfilsOneCommitOrders();
+    }
+
+    @Test
+    void oneCommitSendNeedsNoXa() throws Exception {
+        deployer.deploy("store");
+        try {
+            StoreChecks.on(installation).oneCommitSendEnlistsNothing(server.management());
+        } finally {
+            deployer.undeploy("store");
+        }
     }
 
     /** One of each for a transaction, since all that it receives and sends is one branch. */

@@ -83,17 +83,24 @@ record Probe(URI base) {
         awaitRows(tag, "handled");
     }
 
-    /** Drains the queue until it has given something. */
-    List<String> awaitMessages(String queue) {
+    /** Drains the queues until they have given that many between them. */
+    List<String> awaitMessages(int count, String... queues) {
         List<String> bodies = new ArrayList<>();
         Patience.until(() -> {
-            bodies.addAll(drain(queue));
-            assertThat(bodies).as("messages on " + queue).isNotEmpty();
+            for (String queue : queues) {
+                bodies.addAll(drain(queue));
+            }
+            assertThat(bodies).as("messages on " + List.of(queues)).hasSizeGreaterThanOrEqualTo(count);
         });
         return bodies;
     }
 
-    private List<String> call(String request) throws IOException, InterruptedException {
+    /** Drains the queue until it has given something. */
+    List<String> awaitMessages(String queue) {
+        return awaitMessages(1, queue);
+    }
+
+    List<String> call(String request) throws IOException, InterruptedException {
         String body = Http.post(base.resolve("./" + request), "").bodyOfSuccess();
         return body.isEmpty()
                 ? List.of()

@@ -21,6 +21,7 @@ record SampleChecks(Sample sample) {
         assertRefused("{'item': 'a', 'quantity': 1.5}", 400, "quantity");
         assertRefused("{'item': 'a', 'quantity': 4294967297}", 400, "quantity");
         assertRefused("{'item': 'a', 'quantity': 1, 'rollBack': 'true'}", 400, "rollBack");
+        assertRefused("{'item': 'a', 'quantity': 1, 'oneCommit': 1}", 400, "oneCommit");
         assertRefused("{'item': 'a', 'quantity': 1, 'rollback': true}", 400, "rollBack");
         assertRefused("{'item': '" + "a".repeat(2000) + "', 'quantity': 1}", 413, "1000 bytes");
         assertThat(sample.counts()).isEqualTo(new Sample.Counts(0, 0, 0));
@@ -37,6 +38,30 @@ record SampleChecks(Sample sample) {
                     .allMatch(line -> line.get("fulfilments").asInt() == 1);
             assertThat(sample.counts()).isEqualTo(new Sample.Counts(20, 20, 0));
         });
+    }
+
+    void fulfilsOneCommitOrders() throws Exception {
+        long placed = sample.counts().placed() + 1;
+
+        assertThat(post("{'item': 'a', 'quantity': 1, 'oneCommit': true, 'rollBack': true}")
+                        .status())
+                .isEqualTo(200);
+        assertThat(post("{'item': 'a', 'quantity': 1, 'oneCommit': true}").status())
+                .isEqualTo(201);
+
+        Patience.until(() -> {
+            assertThat(sample.status().get("latest").get(0).get("fulfilments").asInt())
+                    .isOne();
+            assertThat(sample.counts()).isEqualTo(new Sample.Counts(placed, placed, 0));
+        });
+    }
+
+    void saysWhyItHasNoOneCommitOrders() throws Exception {
+        Sample.Counts before = sample.counts();
+
+        assertRefused("{'item': 'a', 'quantity': 1, 'oneCommit': true}", 409, "same database");
+
+        assertThat(sample.counts()).isEqualTo(before);
     }
 
     void keepsTextAsItWasTyped() throws Exception {
@@ -58,8 +83,12 @@ record SampleChecks(Sample sample) {
         assertThat(sample.hasRole("MASTER")).isTrue();
     }
 
+    private Http.Reply post(String json) throws Exception {
+        return sample.post(json.replace('\'', '"'));
+    }
+
     private void assertRefused(String json, int status, String reason) throws Exception {
-        Http.Reply reply = sample.post(json.replace('\'', '"'));
+        Http.Reply reply = post(json);
         assertThat(reply.status()).as("%s got %s", json, reply.body()).isEqualTo(status);
         assertThat(ModelNode.fromJSONString(reply.body()).get("error").asString())
                 .contains(reason);

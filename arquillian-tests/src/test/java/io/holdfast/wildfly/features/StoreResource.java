@@ -18,6 +18,8 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import javax.naming.InitialContext;
+import javax.naming.NamingException;
 import javax.sql.DataSource;
 
 /** Uses the MessageStore, each request in a container-managed transaction. */
@@ -68,13 +70,18 @@ public class StoreResource {
     @Path("send-within")
     public List<String> sendWithin(
             @QueryParam("queue") String queue, @QueryParam("text") String text, @QueryParam("undo") boolean undo)
-            throws SQLException {
-        try (Connection connection = ((DataSource) session.lookup("java:/StoreDS")).getConnection();
+            throws NamingException, SQLException {
+        try (Connection connection = storeDatabase().getConnection();
                 PreparedStatement insert = connection.prepareStatement("INSERT INTO ledger VALUES (?, 'sent')")) {
             insert.setString(1, text);
             insert.executeUpdate();
             return end(undo, store.sendWithin(connection, new HoldfastQueue(queue), text));
         }
+    }
+
+    @SuppressWarnings("BanJNDI") // Not injected, since only some of the servers have it.
+    private static DataSource storeDatabase() throws NamingException {
+        return InitialContext.doLookup("java:/StoreDS");
     }
 
     private List<String> end(boolean undo, Object answer) {

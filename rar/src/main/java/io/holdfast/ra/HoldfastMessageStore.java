@@ -9,21 +9,37 @@ import jakarta.jms.JMSException;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
+import jakarta.resource.Referenceable;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.util.Optional;
+import javax.naming.Reference;
 import org.jspecify.annotations.Nullable;
 
-/** The store by id as an administered object. It works through a pooled factory, and so in the caller's transaction. */
-public final class HoldfastMessageStore implements MessageStore, Serializable {
+/**
+ * The store by id as an administered object. It works through a pooled factory, and so in the caller's transaction.
+ * Were it not Referenceable, WildFly would bind a proxy that turns each failure into an UndeclaredThrowableException.
+ */
+public final class HoldfastMessageStore implements MessageStore, Referenceable, Serializable {
     private static final long serialVersionUID = 1;
 
     private String connectionFactoryLookup = "java:/holdfast/ConnectionFactory";
+    private @Nullable Reference reference;
 
     public HoldfastMessageStore() {}
 
     public void setConnectionFactoryLookup(String jndiName) {
         connectionFactoryLookup = jndiName;
+    }
+
+    @Override
+    public @Nullable Reference getReference() {
+        return reference;
+    }
+
+    @Override
+    public void setReference(Reference newReference) {
+        reference = newReference;
     }
 
     /** Looked up at each call, since the server binds the two in no fixed order. */

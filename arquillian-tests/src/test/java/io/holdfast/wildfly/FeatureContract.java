@@ -122,7 +122,7 @@ abstract class FeatureContract extends ServerSuite {
                 .noneMatch(line -> line.contains("WFLYEJB0006"));
     }
 
-    private List<String> call(String request) throws Exception {
+    List<String> call(String request) throws Exception {
         return new Probe(installation.url("/features/")).call(request);
     }
 

@@ -96,6 +96,8 @@ class FullProfileIT extends FeatureContract {
         probe.awaitRole("MASTER");
         probe.send("work", "corrected");
         probe.awaitRows("corrected", "handled");
+        call("publish?topic=news&priority=1&text=reloaded");
+        assertThat(probe.awaitMessages(2, "Archivist", "Reporter")).containsExactly("reloaded", "reloaded");
         // An adapter whose start throws stays registered for recovery, and ends this thread at the next reload.
         assertThat(server.threadsMatching("Periodic Recovery")).isNotEmpty();
     }

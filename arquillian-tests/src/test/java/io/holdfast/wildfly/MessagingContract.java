@@ -54,7 +54,11 @@ abstract class MessagingContract extends ServerSuite {
     void messageThatAlwaysFailsIsDeadLettered() throws Exception {
         probe.send("work", "fail-always");
 
-        assertThat(probe.awaitMessages("DLQ")).containsExactly("fail-always");
+        List<String> dead = probe.call("dead-letter");
+        assertThat(dead).startsWith("fail-always", "It was delivered 3 times, and maxDeliveries is 3");
+        assertThat(Long.parseLong(dead.get(2)))
+                .as("milliseconds, with the back-off")
+                .isGreaterThanOrEqualTo(1000);
         assertThat(probe.rows("fail-always-tries")).containsExactly("1 fresh", "2 redelivered", "3 redelivered");
         assertThat(probe.rows("fail-always")).isEmpty();
         assertThat(probe.drain("fail-always-answers")).isEmpty();

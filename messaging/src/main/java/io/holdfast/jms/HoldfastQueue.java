@@ -4,6 +4,7 @@ import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
 import java.io.Serializable;
+import java.lang.reflect.Proxy;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +41,10 @@ public class HoldfastQueue implements Queue, Serializable {
 
     @Override
     public final boolean equals(@Nullable Object other) {
-        return other instanceof HoldfastQueue queue && Objects.equals(name, queue.name);
+        // WildFly binds an administered object behind a proxy, which passes this call on.
+        return other instanceof HoldfastQueue queue
+                ? Objects.equals(name, queue.name)
+                : other instanceof Queue && other instanceof Proxy && other.equals(this);
     }
 
     @Override

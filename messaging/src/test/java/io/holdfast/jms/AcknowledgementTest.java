@@ -83,7 +83,7 @@ class AcknowledgementTest extends OnDerby {
 
     @Test
     void aMessageThatAlwaysFailsBacksOffLetsOthersByAndEndsAsADeadLetter() throws JMSException {
-        reconfigure("maxDeliveries", "4");
+        reconfigure("maxDeliveries", "4", "redeliveryDelayMillis", "1000");
         JMSContext context = node.factory.createContext(JMSContext.SESSION_TRANSACTED);
         context.createProducer().setProperty("order", 7).send(QUEUE, "poison").send(QUEUE, "sound");
         context.commit();
@@ -100,7 +100,7 @@ class AcknowledgementTest extends OnDerby {
 
         Message dead = context.createConsumer(context.createQueue("DLQ")).receive(TestNode.PATIENCE_MILLIS);
 
-        assertThat(seen).startsWith("poison", "poison#2", "poison#3").containsOnlyOnce("sound", "poison#4");
+        assertThat(seen).containsExactly("poison", "poison#2", "poison#3", "sound", "poison#4");
         assertThat(TestNode.show(dead)).isEqualTo("poison");
         assertThat(dead.getIntProperty("order")).isEqualTo(7);
         assertThat(dead.getStringProperty("HoldfastOrigin")).isEqualTo("orders");

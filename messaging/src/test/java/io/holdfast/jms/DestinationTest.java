@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
+import jakarta.jms.Queue;
+import jakarta.jms.Topic;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.lang.reflect.Proxy;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -44,5 +47,21 @@ class DestinationTest {
         try (var in = new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray()))) {
             assertThat(in.readObject()).isEqualTo(destinations);
         }
+    }
+
+    @Test
+    void equalTheProxyThatAServerBindsForThem() {
+        Queue queue = new HoldfastQueue("a");
+        Topic topic = new HoldfastTopic("a");
+
+        assertThat(queue).isEqualTo(proxy(Queue.class, queue)).isNotEqualTo(proxy(Queue.class, new HoldfastQueue("b")));
+        assertThat(topic).isEqualTo(proxy(Topic.class, topic)).isNotEqualTo(proxy(Queue.class, queue));
+    }
+
+    private static Object proxy(Class<?> type, Object real) {
+        return Proxy.newProxyInstance(
+                type.getClassLoader(),
+                new Class<?>[] {type},
+                (self, method, arguments) -> method.invoke(real, arguments));
     }
 }

@@ -112,8 +112,10 @@ class MessageStoreTest extends OnContexts {
     void aMessageThatIsBeingDeliveredCanBeReadButNotChanged() throws Exception {
         MessageStore messages = MessageStore.of(context());
         String id = messages.add(QUEUE, "out");
-        next(transacted().createConsumer(QUEUE));
+        JMSContext receiving = transacted();
+        next(receiving.createConsumer(QUEUE));
 
+        assertThatThrownBy(() -> MessageStore.of(receiving).delete(id)).hasMessageContaining("being delivered");
         assertThatThrownBy(() -> messages.update(id, "x"))
                 .isInstanceOf(IllegalStateRuntimeException.class)
                 .hasMessageContaining("being delivered");

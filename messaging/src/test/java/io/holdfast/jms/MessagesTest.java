@@ -97,8 +97,10 @@ class MessagesTest extends OnDerby {
 
     @Test
     void largeBodiesArriveWholeAndGiveTheirSpaceBack() throws Exception {
-        byte[] body = Samples.randomBytes(3_000_000).array();
+        byte[] body = Samples.randomBytes(64 << 20).array();
         JMSContext context = node.factory.createContext(JMSContext.SESSION_TRANSACTED);
+        assertThatThrownBy(() -> context.createProducer().send(QUEUE, new byte[body.length + 1]))
+                .hasMessageContaining("maxMessageBytes");
         context.createProducer().send(QUEUE, body);
         context.rollback();
         context.createProducer().send(QUEUE, body);

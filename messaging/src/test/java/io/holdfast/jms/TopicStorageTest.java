@@ -9,6 +9,7 @@ import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSProducer;
+import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.ResourceAllocationRuntimeException;
 import jakarta.jms.TemporaryQueue;
@@ -164,15 +165,15 @@ class TopicStorageTest extends OnContexts {
     }
 
     @Test
-    void aDeadLetterThatIsSentBackIsNoDuplicate() {
+    void aDeadLetterThatIsSentBackTwiceIsStoredOnce() {
         start("maxDeliveries", "1");
         context().createProducer().setProperty("HoldfastDedupId", "key").send(QUEUE, "pay");
         JMSContext context = transacted();
         next(context.createConsumer(QUEUE));
         context.rollback();
 
-        context.createProducer()
-                .send(QUEUE, context.createConsumer(new HoldfastQueue("DLQ")).receive());
+        Message dead = context.createConsumer(new HoldfastQueue("DLQ")).receive();
+        context.createProducer().send(QUEUE, dead).send(QUEUE, dead);
         context.commit();
 
         assertThat(node.drain()).containsExactly("pay");

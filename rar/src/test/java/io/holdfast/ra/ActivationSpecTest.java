@@ -120,4 +120,12 @@ class ActivationSpecTest {
                 .hasMessageContaining(words)
                 .hasMessageNotContaining("guess");
     }
+
+    @ParameterizedTest
+    @CsvSource({"maxSessions=1, true", "shareSubscriptions=true, false", "subscriptionName=s, false"})
+    void beansOfOneClassShareADurableSubscriptionOnlyIfTheyAskTo(String property, boolean refused) throws Exception {
+        String properties = "destination=java:/news subscriptionDurability=Durable " + property;
+
+        assertThat(resolve(properties).wouldShareUnasked(resolve(properties))).isEqualTo(refused);
+    }
 }

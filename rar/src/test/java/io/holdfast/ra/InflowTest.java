@@ -205,8 +205,12 @@ class InflowTest {
     void aBeanThatIgnoresTheInterruptDoesNotKeepAStoppingServerMaster() throws Exception {
         Semaphore finish = new Semaphore(0);
         beanWork = finish::acquireUninterruptibly;
+        HoldfastResourceAdapter extra = new HoldfastResourceAdapter();
         try (FakeServerState server = new FakeServerState()) {
             deliverOneMessage();
+            extra.start(fake(
+                    BootstrapContext.class,
+                    (proxy, method, arguments) -> fake(WorkManager.class, (manager, call, work) -> null)));
             assertThat(deliveryCounts.take()).isOne();
 
             server.announceStop();
@@ -218,6 +222,7 @@ class InflowTest {
             }
         } finally {
             finish.release();
+            extra.stop();
         }
     }
 }

@@ -7,6 +7,8 @@ import jakarta.inject.Inject;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -112,6 +114,19 @@ public class ProbeResource {
     @Path("lend-to-new-transaction")
     public void lendToNewTransaction(@QueryParam("queue") String queue) {
         sender.lendToNewTransaction(queue);
+    }
+
+    /** Answers with its body, its reason, and the milliseconds since it was first sent. */
+    @POST
+    @Path("dead-letter")
+    public List<String> deadLetter() throws JMSException {
+        try (JMSContext jms = defaultFactory.createContext()) {
+            Message dead = jms.createConsumer(jms.createQueue("DLQ")).receive(60_000);
+            return List.of(
+                    dead.getBody(String.class),
+                    dead.getStringProperty("HoldfastReason"),
+                    Long.toString(System.currentTimeMillis() - dead.getJMSTimestamp()));
+        }
     }
 
     /** Reads up to a marker of its own. Queues keep order, so that shows what is absent without a guess at a wait. */

@@ -23,6 +23,7 @@ final class DeadLetters {
 
     private static final System.Logger LOG = System.getLogger("io.holdfast");
     private static final String ORIGIN = "HoldfastOrigin";
+    private static final String ORIGINAL_ID = "HoldfastOriginalId";
     private static final String REASON = "HoldfastReason";
     private static final int MAX_REASON = 1000;
 
@@ -41,7 +42,8 @@ final class DeadLetters {
         Bytes headers;
         try {
             headers = Bytes.wrap(Messages.withProperties(
-                    old.headers().array(), Map.of(ORIGIN, origin.name(), REASON, shortened(reason))));
+                    old.headers().array(),
+                    Map.of(ORIGIN, origin.name(), ORIGINAL_ID, old.messageId(), REASON, shortened(reason))));
         } catch (JMSException unreadable) {
             headers = old.headers();
         }

@@ -8,10 +8,12 @@ import io.holdfast.internal.store.Post;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoredMessage;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,7 @@ public final class Transaction {
     private final Bodies bodies;
     private final List<Change.Add> adds = new ArrayList<>();
     private final List<Receipt> receipts = new ArrayList<>();
+    private final Set<String> deleted = new HashSet<>();
     private long bytes;
     private boolean ended;
 
@@ -95,9 +98,14 @@ public final class Transaction {
         return true;
     }
 
-    public synchronized boolean hasReceived(String messageId) {
-        return receipts.stream()
-                .anyMatch(receipt -> receipt.message().envelope().messageId().equals(messageId));
+    /** Like {@link #receive}, for a message that was claimed by its id. */
+    public synchronized boolean delete(Delivery claim) {
+        deleted.add(claim.stored().envelope().messageId());
+        return receive(claim);
+    }
+
+    public synchronized boolean hasDeleted(String messageId) {
+        return deleted.contains(messageId);
     }
 
     public synchronized boolean hasReceived() {

@@ -1,5 +1,7 @@
 package io.holdfast.internal.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.holdfast.internal.broker.Transaction;
 import io.holdfast.internal.node.Node;
 import io.holdfast.internal.store.Change;
@@ -58,9 +60,8 @@ final class AsyncSends {
         this.node = node;
     }
 
-    synchronized void add(
-            MessageProducer producer, Change.@Nullable Add add, Message message, CompletionListener listener)
-            throws JMSException {
+    /** Comes before the send has any effect, since it may refuse. */
+    synchronized void makeRoom() throws JMSException {
         long deadline = System.nanoTime() + node.timeout().toNanos();
         while (unfinished.size() >= MAX_WAITING || bytes >= MAX_BYTES) {
             if (isCallback() || deadline - System.nanoTime() <= 0) {
@@ -74,11 +75,15 @@ final class AsyncSends {
             started.start(this::step);
             runner = started;
         }
+    }
+
+    synchronized void add(
+            MessageProducer producer, Change.@Nullable Add add, Message message, CompletionListener listener) {
         Send send = new Send(producer, add, message, listener);
         unfinished.add(send);
         unwritten.add(send);
         bytes += send.weight();
-        runner.wake();
+        requireNonNull(runner).wake();
     }
 
     /** Returns once every listener has. A listener itself cannot wait for that. */

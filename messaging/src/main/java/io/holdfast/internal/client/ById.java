@@ -32,7 +32,7 @@ record ById(HoldfastSession session, String id) {
             if (own.isPresent()) {
                 return session.client().read(own.get().envelope(), 0);
             }
-            for (int look = 0; look < MOST_LOOKS && !transaction.hasReceived(id); look++) {
+            for (int look = 0; look < MOST_LOOKS && !transaction.hasDeleted(id); look++) {
                 Position at = locate().orElse(null);
                 if (at == null) {
                     break;
@@ -57,7 +57,7 @@ record ById(HoldfastSession session, String id) {
             if (own != null) {
                 return ensure(transaction.amend(own, body == null ? null : own.with(withBody(own.envelope(), body))));
             }
-            Delivery claim = transaction.hasReceived(id) ? null : claim().orElse(null);
+            Delivery claim = transaction.hasDeleted(id) ? null : claim().orElse(null);
             if (claim == null) {
                 return false;
             }
@@ -66,7 +66,7 @@ record ById(HoldfastSession session, String id) {
                 StoredMessage old = claim.stored();
                 Change.Add replacement =
                         body == null ? null : Change.Add.as(old).with(withBody(old.envelope(), body));
-                taken = transaction.receive(claim);
+                taken = transaction.delete(claim);
                 return ensure(taken && (replacement == null || transaction.send(replacement)));
             } finally {
                 if (!taken) {

@@ -31,6 +31,7 @@ import jakarta.jms.Queue;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.TextMessage;
 import jakarta.jms.Topic;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +44,7 @@ public final class Client {
     private static final int TEXT_LENGTH_BYTES = 5;
 
     private static final String DEDUP_ID = "HoldfastDedupId";
-    private static final String DEAD_LETTER_MARK = "HoldfastOrigin";
+    private static final String DEAD_LETTER_MARK = "HoldfastOriginalId";
 
     private final NodeShare share;
     private final Messages messages;
@@ -158,7 +159,8 @@ public final class Client {
         EncodedMessage encoded = encode(own);
         String group = Messages.groupOf(own);
         // A dead letter that is sent back would otherwise count as a duplicate of itself.
-        String dedupId = own.propertyExists(DEAD_LETTER_MARK) ? null : own.getStringProperty(DEDUP_ID);
+        String scope = name.digest() + Objects.toString(own.getStringProperty(DEAD_LETTER_MARK), "") + "\n";
+        String dedupId = own.getStringProperty(DEDUP_ID);
         Envelope envelope = new Envelope(
                 id,
                 options.priority(),
@@ -173,7 +175,7 @@ public final class Client {
                 name,
                 envelope,
                 name.isTopic() ? publisher : "",
-                dedupId == null ? "" : Bytes.utf8(name.digest() + dedupId).digest(),
+                dedupId == null ? "" : Bytes.utf8(scope + dedupId).digest(),
                 0,
                 0);
     }

@@ -134,6 +134,9 @@ final class HoldfastProducer implements QueueSender, PublisherMethods {
             session.client().node().checkMayWrite();
             Change.Add add = session.client()
                     .seal(destination, message, options, session.connection().publisher());
+            if (listener != null) {
+                session.asyncSends().makeRoom();
+            }
             if (mode.code() == Session.SESSION_TRANSACTED) {
                 mode.send(add);
                 if (listener != null) {

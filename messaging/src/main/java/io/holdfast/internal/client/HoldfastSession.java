@@ -197,6 +197,11 @@ class HoldfastSession extends ConsumerMethods implements AcknowledgingSession {
         HoldfastConsumer consumer =
                 new HoldfastConsumer(this, requireNonNull(destination), demand, connection.open(demand));
         consumers.add(consumer);
+        if (closing) {
+            // The close came while the subscription was being made, and has not seen this consumer.
+            consumer.close();
+            throw JmsErrors.illegalState("The session is closed");
+        }
         return consumer;
     }
 

@@ -50,6 +50,7 @@ final class Activation {
 
     private final Node node;
     private final DestinationName destination;
+    private final Intake intake;
     private final Receiver receiver;
     private final List<Session> sessions;
     private final BeanDelivery bean;
@@ -67,6 +68,7 @@ final class Activation {
             throws ResourceException {
         this.node = node;
         this.destination = intake.demand().destination();
+        this.intake = intake;
         this.receiver = intake.open(node);
         this.sessions = Stream.generate(receiver::sibling)
                 .limit(intake.sessions())
@@ -274,5 +276,9 @@ final class Activation {
     synchronized void cutShort() {
         toldToEndAtNanos = System.nanoTime();
         bean.cutShort();
+    }
+
+    Intake intake() {
+        return intake;
     }
 }

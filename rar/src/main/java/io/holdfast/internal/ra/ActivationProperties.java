@@ -105,7 +105,10 @@ public final class ActivationProperties {
             String name =
                     sharing == Sharing.PLAIN ? null : find("subscriptionName").orElseGet(() -> nameOf(bean));
             return new Intake(
-                    new Demand(destination(), selector(), sharing, name, noLocal), identity.clientId(), sessions());
+                    new Demand(destination(), selector(), sharing, name, noLocal),
+                    identity.clientId(),
+                    sessions(),
+                    name != null && find("subscriptionName").isEmpty() && !is("shareSubscriptions", "true"));
         } catch (JMSException e) {
             throw new InvalidPropertyException("The bean cannot be activated. " + e.getMessage(), e);
         }

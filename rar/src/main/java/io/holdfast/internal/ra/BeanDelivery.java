@@ -61,8 +61,9 @@ final class BeanDelivery {
         inBean.forEach(Thread::interrupt);
     }
 
-    private synchronized void enterBean() {
-        inBean.add(Thread.currentThread());
+    /** Returns false if it is too late to begin. */
+    private synchronized boolean enterBean() {
+        return !cutShort && inBean.add(Thread.currentThread());
     }
 
     /** Returns false if the call was cut short. The interrupt must not reach the transaction manager's log. */
@@ -118,10 +119,11 @@ final class BeanDelivery {
 
         private boolean invoke(MessageListener listener) {
             boolean returned = false;
-            enterBean();
             try {
-                listener.onMessage(message);
-                returned = true;
+                if (enterBean()) {
+                    listener.onMessage(message);
+                    returned = true;
+                }
             } catch (RuntimeException | Error e) {
                 LOG.log(Level.DEBUG, "A message-driven bean failed", e);
             }

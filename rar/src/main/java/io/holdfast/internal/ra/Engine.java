@@ -50,9 +50,7 @@ public final class Engine {
 
     /** Returns the engine of the adapter that the server's own configuration names. */
     public static Optional<Engine> installed() {
-        synchronized (RUNNING) {
-            return RUNNING.stream().findFirst();
-        }
+        return running().stream().findFirst();
     }
 
     public Client client() {
@@ -77,10 +75,18 @@ public final class Engine {
      * The node serves the applications until the adapter stops, unless that would be too late to release the lease: a
      * DataSource is gone by then, and a bean that never returns keeps the server from getting there.
      */
-    private synchronized void serverIsStopping() {
-        boolean beansReturned = inflow.stop();
-        if (!beansReturned || settings.find(Setting.DATA_SOURCE_JNDI_NAME).isPresent()) {
+    private void serverIsStopping() {
+        if (!inflow.stop()) {
+            // Another adapter's share would keep the node master.
+            running().forEach(engine -> engine.share.close());
+        } else if (settings.find(Setting.DATA_SOURCE_JNDI_NAME).isPresent()) {
             share.close();
+        }
+    }
+
+    private static List<Engine> running() {
+        synchronized (RUNNING) {
+            return List.copyOf(RUNNING);
         }
     }
 

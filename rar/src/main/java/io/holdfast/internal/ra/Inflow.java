@@ -6,6 +6,7 @@ import io.holdfast.internal.work.Scheduler;
 import io.holdfast.internal.work.Worker;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ActivationSpec;
+import jakarta.resource.spi.InvalidPropertyException;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
 import jakarta.resource.spi.work.WorkManager;
 import java.time.Duration;
@@ -52,6 +53,11 @@ public final class Inflow {
         }
         Key key = new Key(factory, spec);
         if (!activations.containsKey(key)) {
+            if (activations.values().stream().anyMatch(other -> other.intake().wouldShareUnasked(intake))) {
+                throw new InvalidPropertyException(
+                        "Another bean has the subscription '%s'. Give each its own subscriptionName, or set shareSubscriptions=true."
+                                .formatted(intake.demand().name()));
+            }
             activations.put(key, new Activation(client.node(), intake, delivery, workManager, runner));
         }
         runner.wake();

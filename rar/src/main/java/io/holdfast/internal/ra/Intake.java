@@ -5,10 +5,16 @@ import io.holdfast.internal.client.Demand;
 import io.holdfast.internal.node.Node;
 import jakarta.jms.JMSException;
 import jakarta.resource.spi.InvalidPropertyException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a bean consumes, as which client, and how many messages at once. */
-public record Intake(Demand demand, @Nullable String clientId, int sessions) {
+public record Intake(Demand demand, @Nullable String clientId, int sessions, boolean namedByDefault) {
+    /** Two beans of one class would get one name, and so each only a part of the messages. */
+    public boolean wouldShareUnasked(Intake other) {
+        return namedByDefault && other.namedByDefault && Objects.equals(demand.name(), other.demand.name());
+    }
+
     Receiver open(Node node) throws InvalidPropertyException {
         try {
             return demand.open(node, clientId, clientId == null ? "" : "client " + clientId);

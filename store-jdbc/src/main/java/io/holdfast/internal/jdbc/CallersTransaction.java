@@ -40,8 +40,7 @@ final class CallersTransaction {
                     ? failure
                     : new StoreException(
                             StoreException.Kind.REJECTED,
-                            "The connection does not reach Holdfast's tables: it must lead to the same database and schema, with the right to use them. "
-                                    + failure.getMessage(),
+                            "The connection does not reach Holdfast's tables: it must lead to the same database and schema, with the right to use them",
                             failure);
         }
     }

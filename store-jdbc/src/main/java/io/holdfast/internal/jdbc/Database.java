@@ -42,6 +42,22 @@ final class Database implements AutoCloseable {
     private final AtomicBoolean warnedOfRights = new AtomicBoolean();
 
     static Database connect(ConnectionSource source, DialectChoice choice, Settings settings) {
+        String url = settings.find(Setting.STORE_URL).orElse("");
+        if (choice.candidates().stream()
+                .noneMatch(one -> one.lacksRowLocks() && one.driverClass(url).isPresent())) {
+            return recognise(source, choice, settings);
+        }
+        // Such a driver cannot even open or close a connection beside another's transaction.
+        LocalUse use = LocalUse.join(url);
+        try {
+            return use.turn()
+                    .take(settings.millis(Setting.CALL_TIMEOUT_MILLIS), () -> recognise(source, choice, settings));
+        } finally {
+            use.leave();
+        }
+    }
+
+    private static Database recognise(ConnectionSource source, DialectChoice choice, Settings settings) {
         Failures failures = new Failures(settings, choice.candidates());
         try (Connection connection = source.connect()) {
             DatabaseMetaData about = connection.getMetaData();
@@ -207,12 +223,18 @@ final class Database implements AutoCloseable {
 
     @Override
     public void close() {
-        writer.close();
-        lease.close();
-        poster.close();
-        shared.close();
+        try {
+            inTurn(false, this::closePools);
+        } catch (StoreException turnNotFree) {
+            closePools();
+        }
         if (use.leave() && embedded) {
             source.shutDown(dialect());
         }
+    }
+
+    private boolean closePools() {
+        List.of(writer, lease, poster, shared).forEach(LinkPool::close);
+        return true;
     }
 }

@@ -48,7 +48,7 @@ final class JdbcStore implements Store {
         if (opened == null) {
             Database database = Database.connect(source, choice, settings);
             try {
-                Schema.Stamp stamp = new Schema(database, settings).open();
+                Schema.Stamp stamp = database.inTurn(false, new Schema(database, settings)::open);
                 StoreInfo info = new StoreInfo(
                         stamp.id(),
                         stamp.version(),

@@ -10,6 +10,12 @@ import io.holdfast.testkit.StoreFixture;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.RepetitionInfo;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -37,5 +43,23 @@ class AxionStoreTest extends JdbcStoreContract {
         try (StoreFixture second = new StoreFixture(settings)) {
             assertThat(StoreFixture.contents(second.open(), ORDERS)).isEqualTo(added);
         }
+    }
+
+    /** Axion's driver breaks if a connection opens or closes beside another's work. */
+    @RepeatedTest(20)
+    void letsNodesStartAndStopAtOnce(RepetitionInfo round) {
+        Map<String, String> settings = Map.of("storeUrl", "jdbc:axiondb:together" + round.getCurrentRepetition());
+        Supplier<UUID> startAndStop = () -> {
+            try (StoreFixture node = new StoreFixture(settings)) {
+                return node.open().open().id();
+            }
+        };
+
+        List<CompletableFuture<UUID>> nodes = Stream.generate(
+                        () -> CompletableFuture.supplyAsync(startAndStop, task -> new Thread(task).start()))
+                .limit(3)
+                .toList();
+
+        assertThat(nodes).extracting(CompletableFuture::join).containsOnly(startAndStop.get());
     }
 }

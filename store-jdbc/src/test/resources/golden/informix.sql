@@ -19,6 +19,8 @@ CREATE TABLE HF_LEASE (
   last_batch BIGINT NOT NULL,
   last_seq BIGINT NOT NULL,
   inquiries BIGINT NOT NULL,
+  journal_node LVARCHAR(400),
+  journal_token VARCHAR(64),
   PRIMARY KEY (id)
 ) LOCK MODE ROW;
 
@@ -156,7 +158,8 @@ INSERT INTO HF_LEASE (id, epoch, token, expires_at, last_batch, last_seq, inquir
 VALUES (1, 0, 'none', 0, 0, 0, 0);
 
 -- statements.readHolder
-SELECT holder, holder_process, holder_instance, holder_session, epoch, expires_at FROM HF_LEASE WHERE id = 1;
+SELECT holder, holder_process, holder_instance, holder_session, epoch, expires_at, journal_node, journal_token
+FROM HF_LEASE WHERE id = 1;
 
 -- statements.readFence
 SELECT epoch, token, last_batch, last_seq FROM HF_LEASE WHERE id = 1;
@@ -174,6 +177,9 @@ UPDATE HF_LEASE SET expires_at = expires_at + 1
 
 -- statements.setSession
 UPDATE HF_LEASE SET holder_session = ? WHERE id = 1;
+
+-- statements.markJournal
+UPDATE HF_LEASE SET journal_node = ?, journal_token = ? WHERE id = 1;
 
 -- statements.shortenLease
 UPDATE HF_LEASE SET expires_at = ? WHERE id = 1 AND epoch = ? AND expires_at = ?;
@@ -263,6 +269,9 @@ SELECT destination_id, priority, seq FROM HF_MESSAGE WHERE message_id = ?;
 
 -- statements.countMessages
 SELECT COUNT(*) FROM HF_MESSAGE WHERE destination_id = ?;
+
+-- statements.weighMessages
+SELECT SUM(body_length * 1.0), COUNT(*) FROM HF_MESSAGE;
 
 -- statements.countHeld
 SELECT COUNT(*) FROM HF_MESSAGE WHERE destination_id = ? AND branch_key IS NOT NULL;
@@ -359,6 +368,9 @@ SELECT writer_id, post_no, content_length, content FROM HF_INBOX ORDER BY writer
 -- statements.pageWritersPosts (leave the row limit out of an override)
 SELECT writer_id, post_no, content_length, content FROM HF_INBOX
 WHERE writer_id = ? AND post_no <= ? ORDER BY writer_id, post_no LIMIT 256;
+
+-- statements.weighPosts
+SELECT SUM(content_length * 1.0), COUNT(*) FROM HF_INBOX;
 
 -- statements.lastPosts
 SELECT writer_id, MAX(post_no) FROM HF_INBOX GROUP BY writer_id ORDER BY writer_id;

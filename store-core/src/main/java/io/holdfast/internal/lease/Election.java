@@ -44,7 +44,7 @@ public final class Election {
     /** Returns nothing if another node is master, or has changed the row since it was seen. */
     public Optional<Lease> tryAcquire(LeaseState seen, Duration term) {
         boolean free = !isTaken(seen);
-        if (!ask(() -> locker.tryAcquire(free))) {
+        if (seen.mark() != null || !ask(() -> locker.tryAcquire(free))) {
             challengeIfGone(seen);
             return Optional.empty();
         }

@@ -3,6 +3,7 @@ package io.holdfast.internal.lease;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Holder;
+import io.holdfast.internal.store.JournalMark;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.Lockers;
@@ -156,7 +157,15 @@ public final class LeaseKeeper {
         long epoch = state.epoch();
         Holder master = state.liveHolder().orElse(null);
         if (master == null) {
-            become(Role.STANDBY, "", epoch, "is a standby, and no node is master");
+            JournalMark mark = state.mark();
+            become(
+                    Role.STANDBY,
+                    "",
+                    epoch,
+                    mark == null
+                            ? "is a standby, and no node is master"
+                            : "is a standby, and no node is master. It will not take over, since " + mark.describe()
+                                    + ". Start that node again, or one that has its journal.");
             return;
         }
         String hint = master.nodeName().equals(self.nodeName())
@@ -199,7 +208,7 @@ public final class LeaseKeeper {
             election().abandon();
             demote("the lease could not be renewed within leaseMillis");
         }
-        if (failure.kind() == StoreException.Kind.MISCONFIGURED) {
+        if (failure.kind() == StoreException.Kind.MISCONFIGURED || failure.kind() == StoreException.Kind.DAMAGED) {
             become(Role.MISCONFIGURED, "", 0, "cannot run. " + failure.getMessage());
             return MISCONFIGURED_RETRY;
         }

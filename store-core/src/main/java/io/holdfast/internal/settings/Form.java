@@ -3,10 +3,11 @@ package io.holdfast.internal.settings;
 import io.holdfast.internal.store.Text;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What a setting's value must look like. Only the free-text forms may hold a secret, and they never echo it. */
-record Form(Shape shape, int least, int most) {
+record Form(Shape shape, long least, long most) {
     static final Form SECRET = new Form(Shape.SECRET, 0, 4000);
     static final Form LOGINS = new Form(Shape.LOGINS, 0, 100_000);
     static final Form FLAG = new Form(Shape.FLAG, 0, 0);
@@ -16,6 +17,7 @@ record Form(Shape shape, int least, int most) {
     // 16 characters leave room for the longest table or index name within 30, the least that a database allows.
     private static final Pattern PREFIX = Pattern.compile("([A-Za-z]\\w{0,29}\\.)?[A-Za-z]\\w{0,15}");
     private static final Pattern PACKAGE = Pattern.compile("\\*|[\\p{L}_$][\\p{L}\\p{N}_$.]*(?<!\\.)");
+    private static final Pattern SIZE = Pattern.compile("(?i)([0-9]{1,16})\\s*(?:([KMGT])iB)?");
     private static final int MAX_SHOWN = 60;
 
     enum Shape {
@@ -23,6 +25,7 @@ record Form(Shape shape, int least, int most) {
         SECRET,
         LOGINS,
         NUMBER,
+        SIZE,
         FLAG,
         TABLE_PREFIX,
         PACKAGES
@@ -34,6 +37,23 @@ record Form(Shape shape, int least, int most) {
 
     static Form number(int least, int most) {
         return new Form(Shape.NUMBER, least, most);
+    }
+
+    static Form size(long least, long most) {
+        return new Form(Shape.SIZE, least, most);
+    }
+
+    /** Returns a negative number for what is no size. KB and the like are none, since people differ on them. */
+    static long bytesIn(String value) {
+        Matcher size = SIZE.matcher(value);
+        if (!size.matches()) {
+            return -1;
+        }
+        int shift = size.group(2) == null
+                ? 0
+                : 10 * (1 + "KMGT".indexOf(Character.toUpperCase(size.group(2).charAt(0))));
+        long number = Long.parseLong(size.group(1));
+        return number > Long.MAX_VALUE >> shift ? -1 : number << shift;
     }
 
     String clean(String key, String given) {
@@ -63,6 +83,15 @@ record Form(Shape shape, int least, int most) {
                 long number = value.matches("[0-9]{1,18}") ? Long.parseLong(value) : -1;
                 check(number >= least && number <= most, key, value, "a whole number from " + least + " to " + most);
                 yield Long.toString(number);
+            }
+            case SIZE -> {
+                long bytes = bytesIn(value);
+                check(
+                        bytes >= least && bytes <= most,
+                        key,
+                        value,
+                        "a whole number of bytes, KiB, MiB, GiB or TiB, from " + least + " to " + most + " bytes");
+                yield Long.toString(bytes);
             }
             case FLAG -> {
                 check(value.equalsIgnoreCase("true") || value.equalsIgnoreCase("false"), key, value, "true or false");

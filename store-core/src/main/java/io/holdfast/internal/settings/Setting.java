@@ -17,7 +17,7 @@ public enum Setting {
     NODE_NAME("nodeName", null, Form.text(100)),
     LEASE_MILLIS("leaseMillis", "10000", Form.number(500, 3_600_000)),
     FAST_TAKEOVER("fastTakeover", "true", Form.FLAG),
-    LOCKER("locker", "lease", Form.text(1000)),
+    LOCKER("locker", null, Form.text(1000)),
     CALL_TIMEOUT_MILLIS("callTimeoutMillis", "15000", Form.number(100, 600_000)),
     CLIENT_ID("clientId", null, Form.text(255)),
     TRUSTED_PACKAGES("trustedPackages", null, Form.PACKAGES),
@@ -28,15 +28,29 @@ public enum Setting {
     DEAD_LETTER_QUEUE("deadLetterQueue", "DLQ", Form.text(1000)),
     EXPIRY_QUEUE("expiryQueue", null, Form.text(1000)),
     DEDUP_WINDOW_MILLIS("dedupWindowMillis", "600000", Form.number(100, 2_000_000_000)),
-    MEMORY_LIMIT("memoryLimit", "67108864", Form.number(65_536, 2_000_000_000)),
+    MEMORY_LIMIT("memoryLimit", "64MiB", Form.size(64 << 10, 1L << 40)),
+    STORE_LIMIT("storeLimit", null, Form.size(64 << 10, 1L << 50)),
+    TEMP_LIMIT("tempLimit", "1GiB", Form.size(0, 1L << 50)),
+    TEMP_DIRECTORY("tempDirectory", null, Form.text(4000)),
+    LIMIT_WAIT_MILLIS("limitWaitMillis", "5000", Form.number(0, 600_000)),
+    DISK_CHECK_MILLIS("diskCheckMillis", "5000", Form.number(50, 86_400_000)),
+    SLOW_ACCESS_MILLIS("slowAccessMillis", null, Form.number(0, 86_400_000)),
+    BATCH_MESSAGES("batchMessages", null, Form.number(1, 1_000_000)),
+    BATCH_MILLIS("batchMillis", "0", Form.number(0, 10_000)),
+    JOURNAL_DIRECTORY("journalDirectory", null, Form.text(4000)),
+    SEGMENT_BYTES("segmentBytes", "32MiB", Form.size(64 << 10, 512 << 20)),
+    SYNC("sync", "true", Form.FLAG),
+    CHECKPOINT_MILLIS("checkpointMillis", "5000", Form.number(50, 3_600_000)),
+    INDEX_CACHE_BYTES("indexCacheBytes", "16MiB", Form.size(1 << 20, 64L << 30)),
+    ARCHIVE_DIRECTORY("archiveDirectory", null, Form.text(4000)),
     USERS("users", null, Form.LOGINS),
-    MAX_MESSAGE_BYTES("maxMessageBytes", "67108864", Form.number(1024, 1 << 30)),
+    MAX_MESSAGE_BYTES("maxMessageBytes", "67108864", Form.size(1024, 1 << 30)),
     CONFIG_FILE("configFile", null, Form.text(4000));
 
     private final String key;
     private final @Nullable String defaultValue;
 
-    @SuppressWarnings("ImmutableEnumChecker") // A record of an enum and two ints.
+    @SuppressWarnings("ImmutableEnumChecker") // A record of an enum and two numbers.
     private final Form form;
 
     Setting(String key, @Nullable String defaultValue, Form form) {

@@ -1,6 +1,8 @@
 package io.holdfast.internal.settings;
 
 import java.nio.charset.StandardCharsets;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -21,6 +23,7 @@ public final class Settings {
     private static final Pattern LOGIN_BEFORE_HOST = Pattern.compile("//[^\\[/?;:(]*:(?!\\d+[/?;,:]).*@");
 
     private static final Pattern STATEMENT_KEY = Pattern.compile("(?i)statements\\.(\\w{1,60})");
+    private static final String JOURNAL = "journal:";
     private static final String STATEMENTS = "statements.";
     private static final Form STATEMENT_FORM = Form.text(4000);
 
@@ -32,7 +35,10 @@ public final class Settings {
         this.statements = statements;
         this.policies = policies;
         this.given = given;
-        if (LOGIN_BEFORE_HOST.matcher(given.getOrDefault(Setting.STORE_URL, "")).find()) {
+        if (journalFolder().isEmpty()
+                && LOGIN_BEFORE_HOST
+                        .matcher(given.getOrDefault(Setting.STORE_URL, ""))
+                        .find()) {
             throw new SettingException(
                     "Setting storeUrl has a login before the host, which drivers may log. Give it as storeUser and storePassword.");
         }
@@ -116,6 +122,12 @@ public final class Settings {
         return new Settings(more, statements, policies);
     }
 
+    public Settings without(Setting setting) {
+        Map<Setting, String> fewer = new EnumMap<>(given);
+        fewer.remove(setting);
+        return new Settings(fewer, statements, policies);
+    }
+
     /** Returns these settings with the values of the most specific policy that matches a topic or a queue. */
     public Settings forDestination(boolean topic, String name) {
         Map<Setting, String> values = policies.valuesFor(topic, name);
@@ -144,6 +156,34 @@ public final class Settings {
 
     public int number(Setting setting) {
         return Integer.parseInt(text(setting));
+    }
+
+    public long bytes(Setting setting) {
+        return Form.bytesIn(text(setting));
+    }
+
+    /** A relative one starts at the working folder. */
+    public Optional<Path> path(Setting setting) {
+        return find(setting).map(text -> pathIn(setting, text));
+    }
+
+    /** Returns the folder of a {@code storeUrl} that names a journal. */
+    public Optional<Path> journalFolder() {
+        return find(Setting.STORE_URL)
+                .filter(url -> url.regionMatches(true, 0, JOURNAL, 0, JOURNAL.length()))
+                .map(url -> pathIn(
+                        Setting.STORE_URL, url.substring(JOURNAL.length()).strip()));
+    }
+
+    private static Path pathIn(Setting setting, String text) {
+        try {
+            if (!text.isEmpty()) {
+                return Path.of(text).toAbsolutePath().normalize();
+            }
+        } catch (InvalidPathException e) {
+            throw new SettingException("Setting %s names no folder: %s.".formatted(setting.key(), e.getReason()));
+        }
+        throw new SettingException("Setting %s names no folder. Write journal:DIR.".formatted(setting.key()));
     }
 
     public Duration millis(Setting setting) {
@@ -182,6 +222,9 @@ public final class Settings {
         String url = given.get(Setting.STORE_URL);
         if (url == null) {
             return "dataSourceJndiName " + text(Setting.DATA_SOURCE_JNDI_NAME);
+        }
+        if (url.regionMatches(true, 0, JOURNAL, 0, JOURNAL.length())) {
+            return "storeUrl " + url;
         }
         String shown = url.replaceFirst("(?i)[?;(].*|[:,&]\\w*(password|pwd)=.*", "");
         int at = shown.lastIndexOf('@');

@@ -7,6 +7,12 @@ public sealed interface Body {
 
     int length();
 
+    static StoreException sweptTooSoon() {
+        return new StoreException(
+                StoreException.Kind.REJECTED,
+                "A large body was swept before its transaction committed: the transaction stayed open too long");
+    }
+
     record Inline(Bytes bytes) implements Body {
         @Override
         public int length() {

@@ -139,6 +139,10 @@ public record Change(
         return edit(draft -> draft.adds = others);
     }
 
+    public Change withRemoves(List<MessageRef> others) {
+        return edit(draft -> draft.removes = others);
+    }
+
     public Change withSubscriptions(List<Subscription> others) {
         return edit(draft -> draft.subscriptions = others);
     }
@@ -190,6 +194,27 @@ public record Change(
             all.addAll(part.apply(change));
         }
         return Collections.unmodifiableList(all);
+    }
+
+    /** Counts a Branch's messages at its prepare. What a commit or the inbox adds has been taken on already. */
+    public boolean addsMoreThanItRemoves() {
+        long gain = (long) adds.size() - removes.size();
+        for (Branch branch : prepares) {
+            gain += branch.adds().size() - branch.consumed().size();
+        }
+        return gain > 0 && drained.isEmpty() && settlements.isEmpty();
+    }
+
+    /** Returns how many messages it sends or receives, and at least 1. */
+    public int messages() {
+        int messages = adds.size() + removes.size();
+        for (Branch branch : prepares) {
+            messages += branch.adds().size() + branch.consumed().size();
+        }
+        for (Post post : posts) {
+            messages += post instanceof Post.Send send ? send.adds().size() : 1;
+        }
+        return Math.max(1, messages);
     }
 
     /** Returns roughly how many bytes this writes. */

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sentAt milliseconds since 1970, like {@code dueAt} and {@code expiresAt}, where 0 means none
  * @param groupKey from {@link #groupKey(String)}; the group's exact name is in the headers
- * @param persistent false for a message that the master keeps in memory alone, whose body is always inline
+ * @param persistent false for a message that the master keeps to itself, whose body is never in the Store
  */
 public record Envelope(
         String messageId,
@@ -53,6 +53,10 @@ public record Envelope(
 
     /** Returns when it falls due or expires, whichever is first, or 0 for neither. */
     public long timerAt() {
+        return timerAt(dueAt, expiresAt);
+    }
+
+    public static long timerAt(long dueAt, long expiresAt) {
         return dueAt == 0 || expiresAt == 0 ? dueAt + expiresAt : Math.min(dueAt, expiresAt);
     }
 
@@ -65,10 +69,9 @@ public record Envelope(
                 messageId, priority, sentAt, dueAt, expiresAt, groupKey, otherHeaders, otherBody, persistent);
     }
 
-    /** Returns a copy that only memory holds. */
-    public Envelope loose(Bytes bytes) {
-        return new Envelope(
-                messageId, priority, sentAt, dueAt, expiresAt, groupKey, headers, new Body.Inline(bytes), false);
+    /** Returns a copy that no Store holds. */
+    public Envelope loose(Body atHand) {
+        return new Envelope(messageId, priority, sentAt, dueAt, expiresAt, groupKey, headers, atHand, false);
     }
 
     /** Returns a short ASCII name as it is, so that plain SQL can read it, and any other as its digest. */

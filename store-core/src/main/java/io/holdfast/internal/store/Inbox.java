@@ -23,6 +23,16 @@ public interface Inbox {
     /** Says for good whether a Batch of unknown outcome was committed. */
     boolean wasPosted(String writer, long batchNumber);
 
+    /** Fails with {@code REJECTED} unless {@link #post} takes such a Change. */
+    static void checkMayPost(Change change) {
+        if (change.prepares().stream().anyMatch(branch -> !branch.consumed().isEmpty())
+                || !change.adds().isEmpty()
+                || !change.removes().isEmpty()
+                || !change.settlements().isEmpty()) {
+            throw new StoreException(StoreException.Kind.REJECTED, "Only the master changes queues");
+        }
+    }
+
     /** The first rows by writer and number, and whether others may follow them. */
     record Page(List<InboxRow> rows, boolean more) {}
 

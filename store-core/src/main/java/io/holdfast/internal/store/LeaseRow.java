@@ -2,6 +2,7 @@ package io.holdfast.internal.store;
 
 import java.time.Duration;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The fence of a Store. It decides nothing: a Locker says when to claim it. */
 public interface LeaseRow {
@@ -19,6 +20,9 @@ public interface LeaseRow {
 
     /** Makes a lease run out that soon, unless the row has been renewed or claimed since it was seen. */
     boolean shorten(LeaseState seen, Duration left);
+
+    /** Sets or clears {@link LeaseState#mark()}, durably. Fails with {@code NOT_MASTER} if that lease is over. */
+    void mark(Lease lease, @Nullable JournalMark mark);
 
     /** Says whether this node's claims and renewals leave a {@link LeaseState#session()}. */
     boolean recordsSessions();

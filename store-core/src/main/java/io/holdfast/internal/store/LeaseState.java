@@ -8,8 +8,37 @@ import org.jspecify.annotations.Nullable;
  * One reading of the lease row. Both times are by the Store's clock, in milliseconds since 1970.
  *
  * @param session the connection on which the holder last renewed, if it recorded that
+ * @param mark if there is one, this node must not take the lease
  */
-public record LeaseState(@Nullable Holder holder, @Nullable String session, long epoch, long expiresAt, long readAt) {
+public record LeaseState(
+        @Nullable Holder holder,
+        @Nullable String session,
+        long epoch,
+        long expiresAt,
+        long readAt,
+        @Nullable JournalMark mark) {
+    public LeaseState(@Nullable Holder holder, @Nullable String session, long epoch, long expiresAt, long readAt) {
+        this(holder, session, epoch, expiresAt, readAt, null);
+    }
+
+    public LeaseState withMark(@Nullable JournalMark other) {
+        return new LeaseState(holder, session, epoch, expiresAt, readAt, other);
+    }
+
+    /**
+     * For a node that is not master, before it reads Branches. A live master settles those in its journal by itself;
+     * those of this node, or of a master that has gone, would be missing from the answer.
+     */
+    public void checkShowsBranchesOf(String nodeName) {
+        if (mark != null
+                && (mark.nodeName().equals(nodeName)
+                        || liveHolder()
+                                .filter(master -> master.nodeName().equals(mark.nodeName()))
+                                .isEmpty())) {
+            throw new StoreException(
+                    StoreException.Kind.UNAVAILABLE, "The prepared branches cannot be read yet: " + mark.describe());
+        }
+    }
 
     /** Returns the holder, unless its lease has been released or has run out. */
     public Optional<Holder> liveHolder() {

@@ -15,9 +15,18 @@ public final class Lockers {
 
     /** Throws {@link SettingException} now if the class is wrong. The result needs a Store that is open. */
     public static Function<Store, Locker> chosenBy(Settings settings) {
-        String name = settings.text(Setting.LOCKER);
+        boolean journal = settings.journalFolder().isPresent();
+        String name = settings.find(Setting.LOCKER).orElse(journal ? "file" : "lease");
+        if (journal != name.equalsIgnoreCase("file")) {
+            throw new SettingException(
+                    journal
+                            ? "Setting locker is '%s'; on a journal it must be file, since only one process can have the folder."
+                                    .formatted(name)
+                            : "Setting locker is file, which is for a journal: storeUrl=journal:DIR.");
+        }
         return switch (name.toLowerCase(Locale.ROOT)) {
-            case "lease" -> store -> leaseIsFree -> leaseIsFree;
+            // A journal's lease looks taken for as long as another process has the lock on its file.
+            case "lease", "file" -> store -> leaseIsFree -> leaseIsFree;
             case "row-lock" -> Store::rowLock;
             default -> {
                 Locker own = instantiate(name);

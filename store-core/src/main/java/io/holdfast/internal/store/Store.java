@@ -19,6 +19,11 @@ public interface Store extends AutoCloseable {
 
     Inbox inbox();
 
+    /** Says whether a standby, which may be another process, can read it and post to its inbox. */
+    default boolean servesStandbys() {
+        return true;
+    }
+
     Roster roster();
 
     /** Returns the Locker that the setting {@code locker=row-lock} asks for, or fails with {@code MISCONFIGURED}. */
@@ -72,6 +77,19 @@ public interface Store extends AutoCloseable {
 
     /** Counts every destination's messages, which takes as long as the backlog is deep. */
     List<Depth> depths();
+
+    /** Returns roughly how many bytes its messages take. In a database that takes as long as the backlog is deep. */
+    long bytesHeld();
+
+    /** Returns nothing unless it has files of its own open. */
+    default Optional<DiskUse> diskUse() {
+        return Optional.empty();
+    }
+
+    /** Takes one bounded step of background work, and returns whether there is more. One thread calls it, often. */
+    default boolean upkeep() {
+        return false;
+    }
 
     @Override
     void close();

@@ -21,6 +21,8 @@ public final class StoreException extends RuntimeException {
         REJECTED,
         /** Nothing was written: a message or Branch is not in the state that the Change assumes. */
         CONFLICT,
+        /** Nothing was written: a limit has been reached, or the disk is full. */
+        FULL,
         /** Stored bytes cannot be read. */
         DAMAGED,
         /** Nothing was written, and someone must change a setting or the database. */

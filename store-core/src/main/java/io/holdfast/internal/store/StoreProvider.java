@@ -17,14 +17,15 @@ public interface StoreProvider {
         if (!settings.namesStore()) {
             throw new SettingException(
                     "No store is set. Set storeUrl to a JDBC URL, such as jdbc:derby:holdfast-data;create=true,"
-                            + " or dataSourceJndiName to a DataSource's name.");
+                            + " or to journal:DIR; or set dataSourceJndiName to a DataSource's name.");
         }
         for (StoreProvider provider : ServiceLoader.load(StoreProvider.class, StoreProvider.class.getClassLoader())) {
             if (provider.accepts(settings)) {
                 return provider.create(settings);
             }
         }
-        throw new SettingException("No kind of store accepts %s. Give a JDBC URL, which starts with jdbc:."
-                .formatted(settings.describeStore()));
+        throw new SettingException(
+                "No kind of store accepts %s. Give a JDBC URL, which starts with jdbc:, or journal:DIR."
+                        .formatted(settings.describeStore()));
     }
 }

@@ -60,6 +60,7 @@ public final class GroupCommit {
 
     private final BatchSink sink;
     private final Duration patience;
+    private final BatchWindow window;
     private final Scheduler scheduler;
     private final Listener listener;
     private final Runner runner;
@@ -83,8 +84,10 @@ public final class GroupCommit {
             long lastBatch,
             long lastSequence,
             Duration patience,
+            BatchWindow window,
             Scheduler scheduler,
             Listener listener) {
+        this.window = window;
         this.sink = sink;
         this.patience = patience;
         this.scheduler = scheduler;
@@ -146,12 +149,36 @@ public final class GroupCommit {
             settle(unsettled);
             return Worker.AGAIN;
         }
+        long gathering = timeToGather();
+        if (gathering > 0) {
+            return gathering;
+        }
         List<Pending> members = nextMembers();
         if (members.isEmpty()) {
             return hasStopped() ? Worker.DONE : Worker.IDLE;
         }
         write(members);
         return Worker.AGAIN;
+    }
+
+    /** Returns how much longer the Changes that wait are to wait for others. A full Batch never does. */
+    private synchronized long timeToGather() {
+        if (waiting.isEmpty()
+                || window.time().isZero()
+                || waiting.size() >= MAX_BATCH_CHANGES
+                || waiting.element().suspected) {
+            return 0;
+        }
+        long messages = 0;
+        long bytes = 0;
+        for (Pending pending : waiting) {
+            messages += pending.change.messages();
+            bytes += pending.weight;
+        }
+        long submittedAt = waiting.element().deadlineNanos - patience.toNanos();
+        return messages >= window.messages() || bytes >= MAX_BATCH_BYTES
+                ? 0
+                : submittedAt + window.time().toNanos() - scheduler.nanoTime();
     }
 
     private synchronized boolean hasStopped() {

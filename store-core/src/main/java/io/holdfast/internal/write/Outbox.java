@@ -20,6 +20,7 @@ public final class Outbox {
 
     private final Store store;
     private final Duration patience;
+    private final BatchWindow window;
     private final Scheduler scheduler;
     private final String idPrefix;
     private final AtomicLong posted = new AtomicLong();
@@ -28,7 +29,8 @@ public final class Outbox {
     private int generation;
     private boolean stopped;
 
-    public Outbox(Store store, Holder node, Duration patience, Scheduler scheduler) {
+    public Outbox(Store store, Holder node, Duration patience, BatchWindow window, Scheduler scheduler) {
+        this.window = window;
         this.store = store;
         this.patience = patience;
         this.scheduler = scheduler;
@@ -74,8 +76,8 @@ public final class Outbox {
     /** The ids sort in the order of their use, which is the order in which the master drains them. */
     private GroupCommit begin() {
         String id = "%s%08x".formatted(idPrefix, ++generation);
-        GroupCommit commits =
-                new GroupCommit(BatchSink.ofInbox(store, id), 0, 0, patience, scheduler, new GroupCommit.Listener() {
+        GroupCommit commits = new GroupCommit(
+                BatchSink.ofInbox(store, id), 0, 0, patience, window, scheduler, new GroupCommit.Listener() {
                     @Override
                     public void committed(Batch batch) {
                         posted.incrementAndGet();

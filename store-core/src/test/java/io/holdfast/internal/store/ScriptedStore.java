@@ -207,4 +207,14 @@ public final class ScriptedStore implements Store, LeaseRow {
     public int sweepDedupKeys(int limit) {
         throw new UnsupportedOperationException();
     }
+
+    @Override
+    public void mark(Lease lease, JournalMark mark) {
+        throw new AssertionError("Not scripted");
+    }
+
+    @Override
+    public long bytesHeld() {
+        throw new AssertionError("Not scripted");
+    }
 }

@@ -38,11 +38,16 @@ class GroupCommitTest {
 
     @BeforeEach
     void start() {
+        start(BatchWindow.NONE);
+    }
+
+    private void start(BatchWindow window) {
         writer = new GroupCommit(
                 BatchSink.of(store, new Lease(1, "token", 0, 100)),
                 0,
                 100,
                 PATIENCE,
+                window,
                 scheduler,
                 new GroupCommit.Listener() {
                     @Override
@@ -109,6 +114,24 @@ class GroupCommitTest {
         assertThat(announced).containsExactly(101L, 102L, 103L);
         assertThat(first).isCompleted();
         assertThat(later).allSatisfy(result -> assertThat(result).isCompleted());
+    }
+
+    @Test
+    void aWindowEndsAtItsCountOrItsTimeWhicheverIsFirstAndNobodyReturnsSooner() {
+        start(new BatchWindow(3, Duration.ofMillis(100)));
+        CompletableFuture<Void> first = send("a");
+        scheduler.advance(Duration.ofMillis(60));
+        CompletableFuture<Void> second = send("b");
+        scheduler.advance(Duration.ofMillis(39));
+        assertThat(first).isNotDone();
+        scheduler.advance(Duration.ofMillis(1));
+        assertThat(List.of(first, second)).allMatch(CompletableFuture::isDone);
+
+        List<CompletableFuture<Void>> three = List.of(send("c"), send("d"), send("e"));
+        scheduler.run();
+
+        assertThat(three).allMatch(CompletableFuture::isDone);
+        assertThat(batches()).containsExactly(List.of("a", "b"), List.of("c", "d", "e"));
     }
 
     @Test

@@ -1,21 +1,15 @@
 package io.holdfast.internal.jdbc;
 
 import io.holdfast.internal.store.Body;
-import io.holdfast.internal.store.Branch;
+import io.holdfast.internal.store.BodyReferences;
 import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
-import io.holdfast.internal.store.InboxRow;
-import io.holdfast.internal.store.Post;
 import io.holdfast.internal.store.StoreException;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.UUID;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** Bodies kept apart from their rows. Of a large one a Batch only counts the references; its bytes come and go outside it, off the lease row. */
 final class BodyTable {
@@ -55,42 +49,10 @@ final class BodyTable {
 
     static void countReferences(Link link, Change change) throws SQLException {
         insertShared(link, change);
-        Map<String, Integer> gains = new TreeMap<>();
-        BiConsumer<@Nullable String, Integer> count = (id, gain) -> {
-            if (id != null) {
-                gains.merge(id, gain, Integer::sum);
-            }
-        };
-        change.adds().forEach(add -> count.accept(add.envelope().stagedBodyId(), 1));
-        change.removes().forEach(ref -> count.accept(ref.stagedBodyId(), -1));
-        for (Branch branch : change.prepares()) {
-            branch.adds().forEach(add -> count.accept(add.envelope().stagedBodyId(), 1));
-        }
-        for (Post post : change.posts()) {
-            sent(post).forEach(add -> count.accept(add.envelope().stagedBodyId(), 1));
-        }
-        for (InboxRow row : change.drained()) {
-            sent(row.post()).forEach(add -> count.accept(add.envelope().stagedBodyId(), -1));
-        }
-        for (Change.Settlement settlement : change.settlements()) {
-            settlement
-                    .branch()
-                    .adds()
-                    .forEach(add -> count.accept(add.envelope().stagedBodyId(), -1));
-            if (settlement.committed()) {
-                settlement
-                        .branch()
-                        .consumed()
-                        .forEach(consumed -> count.accept(consumed.ref().stagedBodyId(), -1));
-            }
-        }
-
-        for (Map.Entry<String, Integer> body : gains.entrySet()) {
+        for (Map.Entry<String, Integer> body : BodyReferences.gains(change).entrySet()) {
             int rows = link.update(Sql.REFER_TO_BODY, body.getValue(), body.getKey());
             if (rows == 0 && body.getValue() > 0) {
-                throw new StoreException(
-                        StoreException.Kind.REJECTED,
-                        "A large body was swept before its transaction committed: the transaction stayed open too long");
+                throw Body.sweptTooSoon();
             }
             if (body.getValue() < 0
                     && body.getKey().startsWith(Body.Shared.ID_PREFIX)
@@ -101,20 +63,10 @@ final class BodyTable {
     }
 
     private static void insertShared(Link link, Change change) throws SQLException {
-        Map<String, Bytes> shared = new LinkedHashMap<>();
-        for (Change.Add add : change.adds()) {
-            if (add.envelope().body() instanceof Body.Shared body) {
-                shared.put(body.id(), body.bytes());
-            }
-        }
+        Map<String, Bytes> shared = BodyReferences.shared(change);
         List<String> ids = List.copyOf(shared.keySet());
         link.updateEach(Sql.INSERT_BODY, ids, id -> Link.values(id, 0L));
         link.updateEach(Sql.INSERT_CHUNK, ids, id -> Link.values(id, 0, shared.get(id)));
-    }
-
-    /** A Decision keeps the references that its Branch had. */
-    private static List<Change.Add> sent(Post post) {
-        return post instanceof Post.Send send ? send.adds() : List.of();
     }
 
     int sweep(int limit) {

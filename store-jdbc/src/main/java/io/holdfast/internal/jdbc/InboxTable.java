@@ -34,12 +34,7 @@ final class InboxTable implements Inbox {
     @Override
     public void post(String writer, Batch batch) {
         Change change = batch.change();
-        if (change.prepares().stream().anyMatch(branch -> !branch.consumed().isEmpty())
-                || !change.adds().isEmpty()
-                || !change.removes().isEmpty()
-                || !change.settlements().isEmpty()) {
-            throw new StoreException(Kind.REJECTED, "Only the master changes queues");
-        }
+        Inbox.checkMayPost(change);
         if (batch.number() == 1) {
             enrol(writer);
         }

@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The Store contract, handed on to the class for each table. */
 final class JdbcStore implements Store {
+    private static final int ROW_BYTES = 300;
+
     private record Opened(Database database, StoreInfo info, LeaseTable leases, BatchWriter writer, BodyTable bodies) {}
 
     private final ConnectionSource source;
@@ -189,6 +191,14 @@ final class JdbcStore implements Store {
     @Override
     public List<Depth> depths() {
         return query(MessageTable::depths);
+    }
+
+    /** No portable SQL gives the size of a row, so headers and indexes count by a flat rate. */
+    @Override
+    public long bytesHeld() {
+        Link.RowReader<Long> weight = row -> (long) row.getDouble(1) + ROW_BYTES * row.getLong(2);
+        return query(link -> link.queryOne(Sql.WEIGH_MESSAGES, weight).orElse(0L)
+                + link.queryOne(Sql.WEIGH_POSTS, weight).orElse(0L));
     }
 
     @Override

@@ -10,9 +10,10 @@ public final class JdbcStoreProvider implements StoreProvider {
 
     @Override
     public boolean accepts(Settings settings) {
-        return settings.find(Setting.STORE_URL)
-                .map(url -> url.startsWith("jdbc:"))
-                .orElse(true);
+        return settings.find(Setting.JOURNAL_DIRECTORY).isEmpty()
+                && settings.find(Setting.STORE_URL)
+                        .map(url -> url.startsWith("jdbc:"))
+                        .orElse(true);
     }
 
     @Override

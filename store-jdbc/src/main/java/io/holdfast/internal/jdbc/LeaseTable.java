@@ -1,7 +1,10 @@
 package io.holdfast.internal.jdbc;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.holdfast.internal.store.Batch;
 import io.holdfast.internal.store.Holder;
+import io.holdfast.internal.store.JournalMark;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.LeaseState;
@@ -37,9 +40,16 @@ final class LeaseTable implements LeaseRow {
             long now = link.now() - database.dialect().clockSlack().toMillis();
             return link.queryOne(
                             Sql.READ_HOLDER,
-                            row -> new LeaseState(holder(row), row.getString(4), row.getLong(5), row.getLong(6), now))
+                            row -> new LeaseState(
+                                    holder(row), row.getString(4), row.getLong(5), row.getLong(6), now, mark(row)))
                     .orElseThrow(LeaseTable::rowIsGone);
         });
+    }
+
+    private static @Nullable JournalMark mark(ResultSet row) throws SQLException {
+        String node = row.getString(7);
+        String token = row.getString(8);
+        return token == null ? null : new JournalMark(requireNonNullElse(node, ""), token.strip());
     }
 
     private static @Nullable Holder holder(ResultSet row) throws SQLException {
@@ -91,6 +101,18 @@ final class LeaseTable implements LeaseRow {
                 restartTerm(link, term);
             }
             return rows == 1;
+        });
+    }
+
+    @Override
+    public void mark(Lease lease, @Nullable JournalMark mark) {
+        database.lease().transact(link -> {
+            // This moves the expiry too, so a claim by a node that saw the old mark fails.
+            if (link.update(Sql.LOCK_LEASE, lease.epoch(), lease.token()) != 1) {
+                throw new StoreException(Kind.NOT_MASTER, "The lease of epoch %d is over".formatted(lease.epoch()));
+            }
+            return link.update(
+                    Sql.MARK_JOURNAL, mark == null ? null : mark.nodeName(), mark == null ? null : mark.token());
         });
     }
 

@@ -10,8 +10,9 @@ enum Sql {
     INSERT_LEASE("""
             INSERT INTO {prefix}LEASE (id, epoch, token, expires_at, last_batch, last_seq, inquiries)
             VALUES (1, 0, 'none', 0, 0, 0, 0)"""),
-    READ_HOLDER(
-            "SELECT holder, holder_process, holder_instance, holder_session, epoch, expires_at FROM {prefix}LEASE WHERE id = 1"),
+    READ_HOLDER("""
+            SELECT holder, holder_process, holder_instance, holder_session, epoch, expires_at, journal_node, journal_token
+            FROM {prefix}LEASE WHERE id = 1"""),
     READ_FENCE("SELECT epoch, token, last_batch, last_seq FROM {prefix}LEASE WHERE id = 1"),
     CLAIM_LEASE("""
             UPDATE {prefix}LEASE SET holder = ?, holder_process = ?, holder_instance = ?, epoch = epoch + 1
@@ -21,6 +22,7 @@ enum Sql {
             UPDATE {prefix}LEASE SET expires_at = expires_at + 1
              WHERE id = 1 AND epoch = ? AND token = ? AND holder IS NOT NULL"""),
     SET_SESSION("UPDATE {prefix}LEASE SET holder_session = ? WHERE id = 1"),
+    MARK_JOURNAL("UPDATE {prefix}LEASE SET journal_node = ?, journal_token = ? WHERE id = 1"),
     SHORTEN_LEASE("UPDATE {prefix}LEASE SET expires_at = ? WHERE id = 1 AND epoch = ? AND expires_at = ?"),
     SET_EXPIRY("UPDATE {prefix}LEASE SET expires_at = ? WHERE id = 1"),
     RELEASE_LEASE("""
@@ -69,6 +71,7 @@ enum Sql {
              WHERE branch_key = ? AND destination_id = ? AND priority = ? AND seq = ?"""),
     LOCATE_MESSAGE("SELECT destination_id, priority, seq FROM {prefix}MESSAGE WHERE message_id = ?"),
     COUNT_MESSAGES("SELECT COUNT(*) FROM {prefix}MESSAGE WHERE destination_id = ?"),
+    WEIGH_MESSAGES("SELECT SUM(body_length * 1.0), COUNT(*) FROM {prefix}MESSAGE"),
     COUNT_HELD("SELECT COUNT(*) FROM {prefix}MESSAGE WHERE destination_id = ? AND branch_key IS NOT NULL"),
 
     INSERT_TIMER("INSERT INTO {prefix}TIMER (fire_at, seq, destination_id, priority) VALUES (?, ?, ?, ?)"),
@@ -114,6 +117,7 @@ enum Sql {
     PAGE_WRITERS_POSTS("""
             SELECT writer_id, post_no, content_length, content FROM {prefix}INBOX
             WHERE writer_id = ? AND post_no <= ? ORDER BY writer_id, post_no"""),
+    WEIGH_POSTS("SELECT SUM(content_length * 1.0), COUNT(*) FROM {prefix}INBOX"),
     LAST_POSTS("SELECT writer_id, MAX(post_no) FROM {prefix}INBOX GROUP BY writer_id ORDER BY writer_id"),
     DELETE_POST("DELETE FROM {prefix}INBOX WHERE writer_id = ? AND post_no = ?"),
 

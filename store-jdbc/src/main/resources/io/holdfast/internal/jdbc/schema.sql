@@ -20,6 +20,8 @@ CREATE TABLE {prefix}LEASE (
   last_batch {long} NOT NULL,
   last_seq {long} NOT NULL,
   inquiries {long} NOT NULL,
+  journal_node {text}{null},
+  journal_token {string_id}{null},
   PRIMARY KEY (id)
 ){hot};
 

@@ -23,6 +23,7 @@
     <module>testkit</module>
     <module>store-dialects</module>
     <module>store-jdbc</module>
+    <module>store-journal</module>
     <module>messaging</module>
     <module>rar</module>
     <module>cli</module>
@@ -67,6 +68,11 @@
       <dependency>
         <groupId>io.holdfast</groupId>
         <artifactId>holdfast-store-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.holdfast</groupId>
+        <artifactId>holdfast-store-journal</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -153,6 +159,11 @@
       <dependency>
         <groupId>com.h2database</groupId>
         <artifactId>h2</artifactId>
+        <version>2.5.252</version>
+      </dependency>
+      <dependency>
+        <groupId>com.h2database</groupId>
+        <artifactId>h2-mvstore</artifactId>
         <version>2.5.252</version>
       </dependency>
       <dependency>

@@ -1,0 +1,134 @@
+package io.holdfast.internal.journal;
+
+import io.holdfast.internal.journal.MessageRows.State;
+import io.holdfast.internal.log.Draft;
+import io.holdfast.internal.store.Batch;
+import io.holdfast.internal.store.Branch;
+import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.InboxRow;
+import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.MessageRef;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoredMessage;
+
+/** Works out what a Batch does to the tables, or refuses it. An instance serves one commit. */
+final class BatchPlan {
+    private final Draft draft;
+    private final Destinations destinations;
+    private final long inDatabaseUpTo;
+    private final boolean fronting;
+
+    private BatchPlan(Draft draft, boolean fronting, long inDatabaseUpTo) {
+        this.draft = draft;
+        this.destinations = new Destinations(draft);
+        this.fronting = fronting;
+        this.inDatabaseUpTo = inDatabaseUpTo;
+    }
+
+    static BatchPlan alone(Draft draft) {
+        return new BatchPlan(draft, false, 0);
+    }
+
+    /** A message that the journal lacks is taken to be in the database, if its sequence is no higher than that. */
+    static BatchPlan beforeDatabase(Draft draft, long lastSequenceCopied) {
+        return new BatchPlan(draft, true, lastSequenceCopied);
+    }
+
+    boolean apply(Lease lease, Batch batch, long now) {
+        Fence.advance(draft, lease, batch);
+        Change change = batch.change();
+        change.horizons().forEach(destinations::move);
+        change.counts().forEach(this::count);
+        change.prepares().forEach(this::prepare);
+        for (InboxRow row : change.drained()) {
+            expect(
+                    draft.delete(JournalInbox.keyOf(row.writer(), row.number())) != null,
+                    "An inbox row that is being drained is gone");
+        }
+        change.settlements().forEach(this::settle);
+        change.removes().forEach(ref -> remove(free(ref), ref));
+        batch.added().forEach(this::add);
+        change.dedupKeys().forEach(key -> DedupRows.insert(draft, key, now));
+        change.subscriptions().forEach(subscription -> SubscriptionRows.record(draft, destinations, subscription));
+        BodyRows.countReferences(draft, change, fronting);
+        return true;
+    }
+
+    private Bytes keyOf(MessageRef ref) {
+        return MessageRows.keyOf(destinations.numberOf(ref.destination()), ref.lane(), ref.sequence());
+    }
+
+    private boolean exists(Bytes key) {
+        return draft.note(key) != null
+                || (MessageRows.sequenceIn(key) <= inDatabaseUpTo && draft.note(Table.GONE.keyLike(key)) == null);
+    }
+
+    private State stateOf(Bytes key) {
+        return State.decode(draft.note(Table.STATE.keyLike(key)));
+    }
+
+    private void set(Bytes key, State state) {
+        draft.put(Table.STATE.keyLike(key), state.encode());
+    }
+
+    private void count(Change.Count count) {
+        Bytes key = keyOf(count.ref());
+        if (exists(key)) {
+            set(key, new State(count.deliveryCount(), stateOf(key).holder()));
+        }
+    }
+
+    private Bytes free(MessageRef ref) {
+        Bytes key = keyOf(ref);
+        expect(
+                exists(key) && !stateOf(key).isHeld(),
+                "A message that is being consumed is gone, or held by another branch");
+        return key;
+    }
+
+    private void prepare(Branch branch) {
+        BranchRows.insert(draft, branch);
+        String holder = branch.id().toString();
+        for (Branch.Consumed consumed : branch.consumed()) {
+            Bytes key = free(consumed.ref());
+            set(key, new State(stateOf(key).deliveryCount(), holder));
+        }
+    }
+
+    private void settle(Change.Settlement settlement) {
+        Branch branch = settlement.branch();
+        if (!settlement.decided()) {
+            BranchRows.end(draft, branch.id());
+        }
+        String holder = branch.id().toString();
+        for (Branch.Consumed consumed : branch.consumed()) {
+            Bytes key = keyOf(consumed.ref());
+            if (!stateOf(key).holder().equals(holder)) {
+                // A decision stands, whatever has become of its messages since.
+                expect(settlement.decided(), "A message is not held by the branch that is being settled");
+            } else if (settlement.committed()) {
+                remove(key, consumed.ref());
+            } else {
+                set(key, new State(consumed.deliveryCount(), ""));
+            }
+        }
+    }
+
+    private void remove(Bytes key, MessageRef ref) {
+        draft.delete(Table.STATE.keyLike(key));
+        if (draft.delete(key) == null) {
+            draft.put(Table.GONE.keyLike(key), Front.noteOfGone(ref));
+        }
+    }
+
+    private void add(StoredMessage message) {
+        MessageRows.put(draft, keyOf(message.ref()), message);
+    }
+
+    private static void expect(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new StoreException(StoreException.Kind.CONFLICT, otherwise);
+        }
+    }
+}

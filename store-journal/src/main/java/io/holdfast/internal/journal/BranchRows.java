@@ -1,0 +1,100 @@
+package io.holdfast.internal.journal;
+
+import io.holdfast.internal.log.Draft;
+import io.holdfast.internal.log.Fields;
+import io.holdfast.internal.log.View;
+import io.holdfast.internal.store.Branch;
+import io.holdfast.internal.store.BranchCodec;
+import io.holdfast.internal.store.BranchId;
+import io.holdfast.internal.store.BranchSummary;
+import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Post;
+import io.holdfast.internal.store.StoreException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+
+/** The records of prepared Branches. */
+final class BranchRows {
+    private BranchRows() {}
+
+    static Bytes keyOf(BranchId id) {
+        return Table.BRANCH.key(id.toString());
+    }
+
+    private static Bytes noteOf(Branch branch) {
+        return new Fields()
+                .text(branch.nodeName())
+                .int64(branch.preparedAt())
+                .text(branch.state().name())
+                .bytes();
+    }
+
+    static BranchSummary summary(Bytes key, Bytes note) {
+        ByteBuffer in = Fields.reading(note);
+        return new BranchSummary(
+                BranchId.parse(Table.nameIn(key)),
+                Fields.readText(in),
+                in.getLong(),
+                Branch.State.valueOf(Fields.readText(in)));
+    }
+
+    static void insert(Draft draft, Branch branch) {
+        if (draft.note(keyOf(branch.id())) != null) {
+            throw new StoreException(StoreException.Kind.REJECTED, "Branch " + branch.id() + " exists already");
+        }
+        draft.put(keyOf(branch.id()), noteOf(branch), Bytes.wrap(BranchCodec.encode(branch)));
+    }
+
+    /** A Branch is decided once. */
+    static void end(Draft draft, BranchId id) {
+        Bytes key = keyOf(id);
+        Bytes note = draft.delete(key);
+        if (note == null || summary(key, note).state() != Branch.State.PREPARED) {
+            throw new StoreException(StoreException.Kind.REJECTED, "Branch " + id + " is not prepared");
+        }
+    }
+
+    static void decide(Draft draft, Post.Decision decision) {
+        end(draft, decision.branch().id());
+        if (decision.heuristic()) {
+            insert(
+                    draft,
+                    decision.branch()
+                            .in(
+                                    decision.committed()
+                                            ? Branch.State.HEURISTIC_COMMIT
+                                            : Branch.State.HEURISTIC_ROLLBACK));
+        }
+    }
+
+    static boolean forget(Draft draft, BranchId id) {
+        Bytes note = draft.note(keyOf(id));
+        return note != null
+                && summary(keyOf(id), note).state() != Branch.State.PREPARED
+                && draft.delete(keyOf(id)) != null;
+    }
+
+    static List<BranchSummary> list(View view) {
+        return view.scan(Table.BRANCH.all(), View.ALL).stream()
+                .map(entry -> summary(entry.key(), entry.note()))
+                .toList();
+    }
+
+    static boolean has(View view, BranchId id) {
+        return view.get(keyOf(id)) != null;
+    }
+
+    static Optional<Branch> find(View view, BranchId id) {
+        return Optional.ofNullable(view.get(keyOf(id))).map(entry -> {
+            BranchSummary about = summary(entry.key(), entry.note());
+            ByteBuffer content = view.content(entry);
+            return BranchCodec.decode(
+                            id,
+                            about.nodeName(),
+                            about.preparedAt(),
+                            Fields.read(content, content.remaining()).array())
+                    .in(about.state());
+        });
+    }
+}

@@ -1,0 +1,142 @@
+package io.holdfast.internal.journal;
+
+import io.holdfast.internal.log.Journal;
+import io.holdfast.internal.log.View;
+import io.holdfast.internal.store.Batch;
+import io.holdfast.internal.store.Branch;
+import io.holdfast.internal.store.BranchSummary;
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.MessageRef;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Writes to the database for one lease, each time under an {@link Intent}. Nothing else may change the journal meanwhile. */
+final class Copier {
+    private static final System.Logger LOG = System.getLogger("io.holdfast.journal");
+    private static final int BRANCHES_AT_ONCE = 500;
+
+    private final Store database;
+    private final Lease lease;
+    private final Journal journal;
+    private final LongSupplier clock;
+
+    Copier(Store database, Lease lease, Journal journal, LongSupplier clock) {
+        this.database = database;
+        this.lease = lease;
+        this.journal = journal;
+        this.clock = clock;
+    }
+
+    static boolean isSettled(View view) {
+        return Intent.read(view).kind() == Intent.Kind.DONE;
+    }
+
+    /** Finds out what became of a write whose answer was lost. It comes before anything else. */
+    void settle() {
+        Intent open = journal.read(Intent::read);
+        if (open.kind() != Intent.Kind.DONE) {
+            boolean happened = database.wasWritten(lease, open.number());
+            journal.commit(draft -> open.conclude(draft, happened));
+        }
+    }
+
+    /** Copies what is unconsumed, and deletes from the database what has been consumed. */
+    void copyMessages() {
+        Change net = journal.read(view -> Front.netChange(view, clock.getAsLong()));
+        if (net.equals(Change.NONE)) {
+            return;
+        }
+        try {
+            write(Intent.Kind.MESSAGES, net, Set.of());
+        } catch (StoreException e) {
+            if (e.kind() != StoreException.Kind.CONFLICT) {
+                throw e;
+            }
+            LOG.log(
+                    Level.WARNING,
+                    "Messages that have been consumed were no longer in the database. Something else has deleted them.");
+            write(
+                    Intent.Kind.MESSAGES,
+                    net.withRemoves(
+                            net.removes().stream().filter(this::isInDatabase).toList()),
+                    Set.of());
+        }
+    }
+
+    private boolean isInDatabase(MessageRef ref) {
+        return !database.page(ref.destination(), ref.lane(), ref.sequence() - 1, ref.sequence(), 1)
+                .isEmpty();
+    }
+
+    /** For after {@link #copyMessages}, since a Branch holds rows. */
+    void moveBranches(Predicate<BranchSummary> which) {
+        while (true) {
+            List<Branch> branches = journal.read(view -> BranchRows.list(view).stream()
+                    .filter(which)
+                    .limit(BRANCHES_AT_ONCE)
+                    .flatMap(summary -> BranchRows.find(view, summary.id()).stream())
+                    .toList());
+            if (branches.isEmpty()) {
+                return;
+            }
+            write(
+                    Intent.Kind.BRANCHES,
+                    Change.merge(branches.stream().map(Change::prepare).toList()),
+                    branches.stream().map(branch -> branch.id().toString()).collect(Collectors.toSet()));
+        }
+    }
+
+    /** Leaves the journal empty, and the database complete. */
+    void copyAll() {
+        copyMessages();
+        moveBranches(branch -> true);
+        // The database lowers an open horizon to the last sequence that it knows, so both come last, and together.
+        long last = journal.read(Fence::read).lastSequence();
+        write(
+                Intent.Kind.HORIZONS,
+                Change.moving(journal.read(Destinations::horizons).stream()
+                        .map(horizon -> new Change.Horizon(horizon.destination(), Math.min(horizon.sequence(), last)))
+                        .toList()),
+                Set.of());
+    }
+
+    /** For after {@link #copyMessages}. It fails as {@link Store#write} does. */
+    void writeThrough(Batch batch) {
+        long number = journal.read(Intent::read).number() + 1;
+        write(
+                new Intent(Intent.Kind.THROUGH, number, Set.of(), batch.number(), batch.lastSequence()),
+                new Batch(number, batch.previousSequence(), batch.change()));
+    }
+
+    private void write(Intent.Kind kind, Change change, Set<String> xids) {
+        long number = journal.read(Intent::read).number() + 1;
+        long last = journal.read(Fence::read).lastSequence();
+        write(
+                new Intent(kind, number, xids, 0, last),
+                new Batch(number, last - change.adds().size(), change));
+    }
+
+    private void write(Intent intent, Batch batch) {
+        journal.commitDurably(intent::store);
+        try {
+            database.write(lease, batch);
+        } catch (StoreException e) {
+            if (e.kind() != StoreException.Kind.OUTCOME_UNKNOWN) {
+                journal.commitLazily(draft -> intent.conclude(draft, false));
+            }
+            throw e;
+        }
+        try {
+            journal.commitLazily(draft -> intent.conclude(draft, true));
+        } catch (StoreException e) {
+            throw new StoreException(StoreException.Kind.OUTCOME_UNKNOWN, e.getMessage(), e);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package io.holdfast.internal.journal;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+
+/** What the Stores of this JVM that name one folder have in common, since only one can hold its lock. */
+final class FolderShare {
+    private static final Map<Path, FolderShare> BY_PATH = new HashMap<>();
+
+    final FolderLease lease;
+    final LocalRoster roster;
+    private int users;
+
+    private FolderShare(Folder folder) {
+        this.lease = new FolderLease(folder);
+        this.roster = new LocalRoster(folder);
+    }
+
+    /** The first user's settings hold for all. */
+    static FolderShare join(Folder folder) {
+        synchronized (BY_PATH) {
+            FolderShare share = BY_PATH.computeIfAbsent(folder.path(), unused -> new FolderShare(folder));
+            share.users++;
+            return share;
+        }
+    }
+
+    void leave() {
+        synchronized (BY_PATH) {
+            if (--users > 0) {
+                return;
+            }
+            BY_PATH.remove(lease.folder().path());
+        }
+        lease.folder().closeForGood();
+    }
+}

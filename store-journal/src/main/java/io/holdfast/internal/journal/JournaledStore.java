@@ -1,0 +1,299 @@
+package io.holdfast.internal.journal;
+
+import io.holdfast.internal.log.View;
+import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Batch;
+import io.holdfast.internal.store.Body;
+import io.holdfast.internal.store.Branch;
+import io.holdfast.internal.store.BranchId;
+import io.holdfast.internal.store.BranchSummary;
+import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Depth;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.DiskUse;
+import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.LeaseRow;
+import io.holdfast.internal.store.Position;
+import io.holdfast.internal.store.Roster;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreInfo;
+import io.holdfast.internal.store.StoredMessage;
+import io.holdfast.internal.store.Subscription;
+import io.holdfast.internal.store.Timer;
+import io.holdfast.locker.Locker;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A database with a journal in front. On the master, reads join the two; any other node sees the database alone. */
+final class JournaledStore implements Store {
+    private final Store database;
+    private final Folder folder;
+    private final String nodeName;
+    private final JournaledLease lease;
+    private final JournaledWrites writes;
+
+    JournaledStore(Store database, Folder folder, Settings settings) {
+        ReadWriteLock copying = new ReentrantReadWriteLock();
+        this.database = database;
+        this.folder = folder;
+        this.nodeName = settings.find(Setting.NODE_NAME).orElse("");
+        this.lease = new JournaledLease(database, folder, settings.millis(Setting.LEASE_MILLIS), copying.writeLock());
+        this.writes = new JournaledWrites(folder, lease, copying);
+    }
+
+    @Override
+    public StoreInfo open() {
+        StoreInfo info = database.open();
+        return new StoreInfo(
+                info.id(),
+                info.formatVersion(),
+                info.dialect(),
+                info.singleProcess(),
+                info.outlastsFreezes(),
+                Stream.concat(info.warnings().stream(), folder.warnings().stream())
+                        .toList());
+    }
+
+    @Override
+    public LeaseRow leaseRow() {
+        return lease;
+    }
+
+    @Override
+    public Inbox inbox() {
+        return database.inbox();
+    }
+
+    @Override
+    public Roster roster() {
+        return database.roster();
+    }
+
+    @Override
+    public Locker rowLock() {
+        return database.rowLock();
+    }
+
+    @Override
+    public void write(Lease held, Batch batch) {
+        writes.write(held, batch);
+    }
+
+    @Override
+    public boolean wasWritten(Lease held, long batchNumber) {
+        return writes.wasWritten(held, batchNumber);
+    }
+
+    /** The database is read first. It does not change meanwhile, so the result is that of the moment of the second read. */
+    private <T> T joined(Supplier<T> inDatabase, BiFunction<T, View, T> withJournal) {
+        return writes.reading(
+                journal -> {
+                    T stored = inDatabase.get();
+                    return journal.read(view -> withJournal.apply(stored, view));
+                },
+                inDatabase);
+    }
+
+    /** Reads on in the database for as long as the journal knows its rows to be gone. */
+    private <T> List<T> paged(
+            Function<Optional<T>, List<T>> following,
+            BiFunction<View, T, Optional<T>> updated,
+            Function<View, List<T>> inJournal,
+            Comparator<T> order,
+            int limit) {
+        return writes.reading(
+                journal -> {
+                    List<T> stored = new ArrayList<>();
+                    for (Optional<T> last = Optional.empty(); ; ) {
+                        List<T> page = following.apply(last);
+                        stored.addAll(page);
+                        boolean toEnd = page.size() < limit;
+                        Optional<List<T>> result = journal.read(view -> {
+                            stored.removeIf(item -> updated.apply(view, item).isEmpty());
+                            return toEnd || stored.size() >= limit
+                                    ? Optional.of(Stream.concat(
+                                                    stored.stream().flatMap(item -> updated.apply(view, item).stream()),
+                                                    inJournal.apply(view).stream())
+                                            .sorted(order)
+                                            .limit(limit)
+                                            .toList())
+                                    : Optional.empty();
+                        });
+                        if (result.isPresent()) {
+                            return result.get();
+                        }
+                        last = Optional.of(page.get(page.size() - 1));
+                    }
+                },
+                () -> following.apply(Optional.empty()));
+    }
+
+    @Override
+    public List<StoredMessage> page(DestinationName destination, int lane, long after, long last, int limit) {
+        return this.<StoredMessage>paged(
+                previous -> database.page(
+                        destination, lane, previous.map(StoredMessage::sequence).orElse(after), last, limit),
+                (view, row) ->
+                        Front.isGone(view, row.position()) ? Optional.empty() : Optional.of(Front.updated(view, row)),
+                view -> MessageRows.page(view, destination, lane, after, last, limit),
+                Comparator.comparingLong(StoredMessage::sequence),
+                limit);
+    }
+
+    @Override
+    public List<Timer> timers(Timer after, int limit) {
+        return this.<Timer>paged(
+                previous -> database.timers(previous.orElse(after), limit),
+                (view, timer) -> Front.isGone(view, timer.message()) ? Optional.empty() : Optional.of(timer),
+                view -> MessageRows.timers(view, after, limit),
+                Timer.ORDER,
+                limit);
+    }
+
+    @Override
+    public List<Position> locate(String messageId) {
+        return joined(
+                () -> database.locate(messageId),
+                (stored, view) -> Stream.concat(
+                                stored.stream().filter(at -> !Front.isGone(view, at)),
+                                MessageRows.locate(view, messageId).stream())
+                        .toList());
+    }
+
+    @Override
+    public List<Subscription> subscriptions() {
+        return database.subscriptions();
+    }
+
+    @Override
+    public Set<String> rememberedDedupKeys(Set<String> keys) {
+        return joined(
+                () -> database.rememberedDedupKeys(keys),
+                (stored, view) -> Stream.concat(
+                                stored.stream(), DedupRows.remembered(view, keys, folder.now()).stream())
+                        .collect(Collectors.toSet()));
+    }
+
+    @Override
+    public int sweepDedupKeys(int limit) {
+        return database.sweepDedupKeys(limit);
+    }
+
+    @Override
+    public long horizon(DestinationName destination) {
+        return joined(
+                () -> database.horizon(destination),
+                (stored, view) -> Destinations.horizon(view, destination).orElse(stored));
+    }
+
+    @Override
+    public Body.Staged stage(Bytes body, Duration grace) {
+        return database.stage(body, grace);
+    }
+
+    @Override
+    public void abandon(Body.Staged body) {
+        database.abandon(body);
+    }
+
+    @Override
+    public Bytes read(Body.Staged body) {
+        // A large one is always in the database, and its read must not hold a checkpoint up.
+        if (!body.id().startsWith(Body.Shared.ID_PREFIX)) {
+            return database.read(body);
+        }
+        return writes.reading(
+                journal -> journal.read(view -> BodyRows.has(view, body.id())
+                                ? Optional.of(BodyRows.readShared(view, body))
+                                : Optional.<Bytes>empty())
+                        .orElseGet(() -> database.read(body)),
+                () -> database.read(body));
+    }
+
+    @Override
+    public int sweep(int limit) {
+        return database.sweep(limit);
+    }
+
+    @Override
+    public List<BranchSummary> branches() {
+        return writes.reading(
+                journal -> Stream.concat(database.branches().stream(), journal.read(BranchRows::list).stream())
+                        .toList(),
+                () -> {
+                    checkShowsAll();
+                    return database.branches();
+                });
+    }
+
+    @Override
+    public Optional<Branch> branch(BranchId id) {
+        return writes.reading(
+                journal -> journal.read(view -> BranchRows.find(view, id)).or(() -> database.branch(id)), () -> {
+                    checkShowsAll();
+                    return database.branch(id);
+                });
+    }
+
+    private void checkShowsAll() {
+        database.leaseRow().read().checkShowsBranchesOf(nodeName);
+    }
+
+    @Override
+    public boolean forget(BranchId id) {
+        return database.forget(id);
+    }
+
+    @Override
+    public List<Depth> depths() {
+        writes.copyMessages();
+        return joined(database::depths, (stored, view) -> {
+            Map<DestinationName, Depth> depths = new LinkedHashMap<>();
+            Stream.concat(stored.stream(), MessageRows.depths(view).stream())
+                    .forEach(depth -> depths.merge(
+                            depth.destination(),
+                            depth,
+                            (one, other) -> new Depth(
+                                    one.destination(), one.messages() + other.messages(), one.held() + other.held())));
+            return List.copyOf(depths.values());
+        });
+    }
+
+    @Override
+    public long bytesHeld() {
+        return database.bytesHeld() + folder.use().map(DiskUse::held).orElse(0L);
+    }
+
+    @Override
+    public Optional<DiskUse> diskUse() {
+        return lease.held().flatMap(held -> folder.use());
+    }
+
+    @Override
+    public boolean upkeep() {
+        lease.letGoIfCutOff();
+        writes.checkpointIfDue();
+        return folder.upkeep();
+    }
+
+    @Override
+    public void close() {
+        lease.close();
+        database.close();
+    }
+}

@@ -1,0 +1,235 @@
+package io.holdfast.internal.journal;
+
+import io.holdfast.internal.log.Journal;
+import io.holdfast.internal.log.View;
+import io.holdfast.internal.store.Batch;
+import io.holdfast.internal.store.Body;
+import io.holdfast.internal.store.BranchId;
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoreException.Kind;
+import io.holdfast.internal.store.Subscription;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Decides, for a database with a journal in front, where each Batch goes and when the journal is copied. */
+final class JournaledWrites {
+    private static final System.Logger LOG = System.getLogger("io.holdfast.journal");
+    /** Past twice these the writer waits for a checkpoint, so a start, a stop and one checkpoint stay short. */
+    private static final int CHECKPOINT_ROWS = 2500;
+
+    private static final long CHECKPOINT_BYTES = 4L << 20;
+    /** A Branch that takes this long is in doubt, and other nodes must see it. Younger ones would only slow it down. */
+    private static final Duration BRANCH_PATIENCE = Duration.ofSeconds(30);
+
+    private static final Duration RETRY = Duration.ofSeconds(1);
+
+    private final Folder folder;
+    private final JournaledLease lease;
+    /** Whatever writes to the database has the write lock. */
+    private final ReadWriteLock copying;
+
+    // These belong to the thread that does the upkeep.
+    private long checkpointAt;
+    private boolean failing;
+
+    JournaledWrites(Folder folder, JournaledLease lease, ReadWriteLock copying) {
+
+        this.folder = folder;
+        this.lease = lease;
+        this.copying = copying;
+        this.checkpointAt = folder.now();
+    }
+
+    private record Held(Lease lease, Journal journal) {}
+
+    private Optional<Held> held() {
+        return lease.held()
+                .flatMap(unused -> lease.journal())
+                .flatMap(journal -> lease.held().map(current -> new Held(current, journal)));
+    }
+
+    /** Runs the first with no checkpoint under way or in doubt, or the second if this node's journal is not in front. */
+    <T> T reading(Function<Journal, T> onMaster, Supplier<T> elsewhere) {
+        while (true) {
+            copying.readLock().lock();
+            try {
+                Held held = held().orElse(null);
+                if (held == null) {
+                    return elsewhere.get();
+                }
+                if (held.journal().read(Copier::isSettled)) {
+                    return onMaster.apply(held.journal());
+                }
+            } finally {
+                copying.readLock().unlock();
+            }
+            withoutEffect(() -> copy((held, copier) -> {}));
+        }
+    }
+
+    /** Returns false if this node's journal is not in front. */
+    private boolean copy(BiConsumer<Held, Copier> work) {
+        copying.writeLock().lock();
+        try {
+            Held held = held().orElse(null);
+            if (held != null) {
+                Copier copier = lease.copier(held.lease(), held.journal());
+                withoutEffect(copier::settle);
+                work.accept(held, copier);
+            }
+            return held != null;
+        } finally {
+            copying.writeLock().unlock();
+        }
+    }
+
+    /** Whatever becomes of a checkpoint, the caller's own Batch has not been written, and is not at fault. */
+    private static void withoutEffect(Runnable checkpoint) {
+        try {
+            checkpoint.run();
+        } catch (StoreException e) {
+            throw e.kind() == Kind.NOT_MASTER || e.kind() == Kind.UNAVAILABLE
+                    ? e
+                    : new StoreException(
+                            Kind.UNAVAILABLE, "The journal could not be copied to the database. " + e.getMessage(), e);
+        }
+    }
+
+    void copyMessages() {
+        copy((held, copier) -> withoutEffect(copier::copyMessages));
+    }
+
+    void write(Lease current, Batch batch) {
+        Supplier<Boolean> over = () -> {
+            throw Fence.over(current, batch);
+        };
+        Change change = batch.change();
+        if (change.addsMoreThanItRemoves() && reading(journal -> isPast(journal, 2), over)) {
+            copyMessages();
+        }
+        boolean written = reading(
+                journal -> {
+                    if (journal.read(view -> needsDatabase(view, change))) {
+                        return false;
+                    }
+                    if (change.addsMoreThanItRemoves()) {
+                        folder.checkMayGrow(journal);
+                    }
+                    return journal.commit(draft -> BatchPlan.beforeDatabase(
+                                    draft, Intent.read(draft.before()).lastSequence())
+                            .apply(current, batch, folder.now()));
+                },
+                over);
+        if (!written && !copy((held, copier) -> writeThrough(held, copier, current, batch))) {
+            throw Fence.over(current, batch);
+        }
+    }
+
+    /** Other nodes change the inbox and the database's Branches, and read its subscriptions. It sweeps large bodies. */
+    private static boolean needsDatabase(View view, Change change) {
+        return !change.drained().isEmpty()
+                || !change.subscriptions().isEmpty()
+                || hasLargeBody(change.adds())
+                || change.prepares().stream().anyMatch(branch -> hasLargeBody(branch.adds()))
+                || change.settlements().stream()
+                        .anyMatch(settlement ->
+                                !BranchRows.has(view, settlement.branch().id()));
+    }
+
+    private static boolean hasLargeBody(List<Change.Add> adds) {
+        return adds.stream()
+                .anyMatch(add -> add.envelope().body() instanceof Body.Staged body
+                        && !body.id().startsWith(Body.Shared.ID_PREFIX));
+    }
+
+    private void writeThrough(Held held, Copier copier, Lease current, Batch batch) {
+        Change change = batch.change();
+        held.journal().read(view -> {
+            Fence.check(view, current, batch);
+            return true;
+        });
+        // These come in Changes of their own, so the writer will try each alone. A Branch that went along would have
+        // to be settled in the database too, and would take that Batch's new Branches with it, without end.
+        if (!change.horizons().isEmpty()
+                || change.prepares().stream().anyMatch(branch -> !hasLargeBody(branch.adds()))) {
+            throw new StoreException(
+                    Kind.REJECTED, "Part of this batch belongs in the journal, and part in the database");
+        }
+        Set<BranchId> settled = change.settlements().stream()
+                .map(settlement -> settlement.branch().id())
+                .collect(Collectors.toSet());
+        withoutEffect(() -> {
+            copier.copyMessages();
+            copier.moveBranches(branch -> settled.contains(branch.id()));
+            dropPurged(held.journal(), change);
+        });
+        copier.writeThrough(batch);
+    }
+
+    /** Its horizon would otherwise make it anew in the database. */
+    private static void dropPurged(Journal journal, Change change) {
+        journal.commitLazily(draft -> {
+            change.subscriptions().stream()
+                    .filter(subscription -> subscription.state() == Subscription.State.PURGED)
+                    .forEach(subscription -> new Destinations(draft).delete(subscription.queue()));
+            return true;
+        });
+    }
+
+    boolean wasWritten(Lease asked, long batchNumber) {
+        copying.writeLock().lock();
+        try {
+            Journal journal = lease.journal()
+                    .orElseThrow(() -> new StoreException(
+                            Kind.UNAVAILABLE, "Another process has the journal in " + folder.path()));
+            // An Intent that is still open is of the epoch that the journal is at, or of a claim that will see to it.
+            Lease last = journal.read(Fence::read);
+            if (journal.read(Intent::read).kind() == Intent.Kind.THROUGH) {
+                lease.copier(last, journal).settle();
+            }
+            return journal.read(view -> Fence.wasWritten(view, asked, batchNumber));
+        } finally {
+            copying.writeLock().unlock();
+        }
+    }
+
+    private static boolean isPast(Journal journal, int times) {
+        long rows = journal.read(Front::rows);
+        return rows > (long) times * CHECKPOINT_ROWS || (rows > 0 && journal.liveBytes() > times * CHECKPOINT_BYTES);
+    }
+
+    void checkpointIfDue() {
+        long since = Math.abs(folder.now() - checkpointAt);
+        Optional<Journal> journal = lease.held().flatMap(held -> folder.ifOpen());
+        if (journal.isEmpty()
+                || (failing
+                        ? since < RETRY.toMillis()
+                        : since < folder.checkpointPeriod().toMillis() && !isPast(journal.get(), 1))) {
+            return;
+        }
+        try {
+            copy((held, copier) -> {
+                copier.copyMessages();
+                copier.moveBranches(branch -> folder.now() - branch.preparedAt() > BRANCH_PATIENCE.toMillis());
+            });
+            failing = false;
+        } catch (StoreException e) {
+            LOG.log(
+                    failing ? Level.DEBUG : Level.WARNING,
+                    "The journal in %s could not be copied to the database, which will be tried again. %s"
+                            .formatted(folder.path(), e.getMessage()));
+            failing = true;
+        }
+        checkpointAt = folder.now();
+    }
+}

@@ -1,0 +1,48 @@
+package io.holdfast.internal.journal;
+
+import io.holdfast.internal.log.Entry;
+import io.holdfast.internal.log.Range;
+import io.holdfast.internal.store.Holder;
+import io.holdfast.internal.store.Roster;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The nodes of this process that use a journal. Those of other processes cannot write to it, and are not known. */
+final class LocalRoster implements Roster {
+    private record Presence(Entry entry, long expiresAt) {}
+
+    private final Folder folder;
+    private final Map<String, Presence> nodes = new ConcurrentHashMap<>();
+
+    LocalRoster(Folder folder) {
+        this.folder = folder;
+    }
+
+    @Override
+    public long announce(Holder node, Duration term) {
+        long now = folder.now();
+        nodes.put(
+                node.instance(), new Presence(new Entry(node.nodeName(), node.instance(), now), now + term.toMillis()));
+        return now;
+    }
+
+    @Override
+    public List<Entry> live() {
+        return nodes.values().stream()
+                .filter(node -> node.expiresAt() > folder.now())
+                .map(Presence::entry)
+                .toList();
+    }
+
+    @Override
+    public void leave(Holder node) {
+        nodes.remove(node.instance());
+        folder.ifOpen()
+                .ifPresent(journal -> journal.commitLazily(draft -> {
+                    draft.deleteAll(Range.startingWith(Table.WRITER.key(node.instance())));
+                    return true;
+                }));
+    }
+}

@@ -1,0 +1,294 @@
+package io.holdfast.internal.journal;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.holdfast.internal.journal.MessageRows.State;
+import io.holdfast.internal.log.Disk;
+import io.holdfast.internal.log.Draft;
+import io.holdfast.internal.log.Entry;
+import io.holdfast.internal.log.Fields;
+import io.holdfast.internal.log.Journal;
+import io.holdfast.internal.log.JournalOptions;
+import io.holdfast.internal.log.Range;
+import io.holdfast.internal.log.RealDisk;
+import io.holdfast.internal.log.Salvage;
+import io.holdfast.internal.log.View;
+import io.holdfast.internal.settings.SettingException;
+import io.holdfast.internal.store.Branch;
+import io.holdfast.internal.store.BranchId;
+import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.MessageRef;
+import io.holdfast.internal.store.Post;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Text;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** Copies what can be saved of a damaged journal into a new one, and mends what the losses have left hanging. */
+public final class Repair {
+    private static final int ENTRIES_AT_ONCE = 64;
+    /** What is copied as it is. The rest is checked against it, or counted anew. */
+    private static final List<Table> PLAIN = List.of(
+            Table.DESTINATION,
+            Table.HORIZON,
+            Table.GONE,
+            Table.WRITER,
+            Table.SUBSCRIPTION,
+            Table.DEDUP,
+            Table.EPOCH,
+            Table.DATABASE);
+
+    /**
+     * What came of it.
+     *
+     * @param losses how many lines were reported
+     */
+    public record Result(long messages, long branches, long losses) {}
+
+    private final View source;
+    private final Journal target;
+    private final Consumer<String> report;
+    private final boolean fronting;
+    private final Map<String, Integer> bodyRefs = new HashMap<>();
+    private final Map<Bytes, String> holders = new HashMap<>();
+    private long lastSequence;
+
+    private Repair(View source, Journal target, Consumer<String> report) {
+        this.source = source;
+        this.target = target;
+        this.report = report;
+        this.fronting = source.count(Table.DATABASE.all()) > 0;
+    }
+
+    /** Tells {@code report} of each loss, in a line of text. */
+    public static Result run(Path from, Path to, Consumer<String> report) {
+        Disk disk = new RealDisk();
+        AtomicLong losses = new AtomicLong();
+        Consumer<String> counting = loss -> {
+            losses.incrementAndGet();
+            report.accept(Text.printable(loss));
+        };
+        try {
+            checkFolders(disk, from, to);
+            Files.createDirectories(to);
+            try (Salvage salvage = new Salvage(disk, from, to.resolve("repair-index"), Table::aliasesOf, counting);
+                    Journal target = Journal.open(
+                            disk, new JournalOptions(to, 32 << 20, true, 16 << 20, null), Table::aliasesOf)) {
+                View source = salvage.read();
+                new Repair(source, target, counting).copy(losses.get() > 0);
+                return target.read(view ->
+                        new Result(view.count(Table.MESSAGE.all()), view.count(Table.BRANCH.all()), losses.get()));
+            }
+        } catch (Disk.LockedException e) {
+            throw new StoreException(
+                    StoreException.Kind.NOT_MASTER,
+                    "The journal in %s is in use. Stop its nodes first.".formatted(from));
+        } catch (IOException e) {
+            throw new StoreException(
+                    StoreException.Kind.UNAVAILABLE,
+                    "The repair failed, and %s is not complete: %s".formatted(to, e),
+                    e);
+        }
+    }
+
+    private static void checkFolders(Disk disk, Path from, Path to) throws IOException {
+        if (!Files.isDirectory(from) || !Salvage.hasSegments(disk, from)) {
+            throw new SettingException(from + " holds no journal.");
+        }
+        if (Files.exists(to) && !(Files.isDirectory(to) && disk.list(to).isEmpty())) {
+            throw new SettingException(to + " must be a new or an empty folder.");
+        }
+    }
+
+    private void copy(boolean hadGaps) {
+        PLAIN.forEach(table -> forEach(table, this::copy));
+        forEach(Table.MESSAGE, this::copyMessage);
+        forEach(Table.BRANCH, this::copyBranch);
+        forEach(Table.INBOX, this::copyPost);
+        forEach(Table.STATE, (draft, entry) -> copyState(draft, entry.key()));
+        forEach(Table.CHUNK, this::copyChunk);
+        target.commit(draft -> {
+            holders.keySet().forEach(key -> copyState(draft, key));
+            bodyRefs.keySet().stream()
+                    .filter(id -> source.count(BodyRows.chunksOf(id)) > 0)
+                    .forEach(id -> draft.put(
+                            Table.BODY.key(id), new BodyRows.Note(requireNonNull(bodyRefs.get(id)), 0).encode()));
+            Lease last = Fence.read(source);
+            Fence.set(
+                    draft,
+                    new Lease(
+                            last.epoch(), last.token(), last.lastBatch(), Math.max(last.lastSequence(), lastSequence)));
+            if (hadGaps) {
+                // A gap may have held acknowledgements, so any message may have been delivered before.
+                Destinations destinations = new Destinations(draft);
+                Destinations.all(draft.before())
+                        .values()
+                        .forEach(name -> destinations.move(new Change.Horizon(name, Long.MAX_VALUE)));
+            }
+            return true;
+        });
+    }
+
+    private void forEach(Table table, BiConsumer<Draft, Entry> action) {
+        for (Range left = table.all(); ; ) {
+            List<Entry> entries = source.scan(left, ENTRIES_AT_ONCE);
+            if (entries.isEmpty()) {
+                return;
+            }
+            target.commitLazily(draft -> {
+                entries.forEach(entry -> action.accept(draft, entry));
+                return true;
+            });
+            left = left.after(entries.get(entries.size() - 1).key());
+        }
+    }
+
+    /** Returns false if its content is damaged. */
+    private boolean copy(Draft draft, Entry entry) {
+        try {
+            ByteBuffer content = source.content(entry);
+            draft.put(entry.key(), entry.note(), Fields.read(content, content.remaining()));
+            if (Table.HORIZON.owns(entry.key()) || Table.GONE.owns(entry.key())) {
+                ensureDestination(draft, MessageRows.destinationIn(entry.key()));
+            }
+            return true;
+        } catch (StoreException e) {
+            if (e.kind() != StoreException.Kind.DAMAGED) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private DestinationName ensureDestination(Draft draft, int number) {
+        return Destinations.named(source, number).orElseGet(() -> {
+            DestinationName substitute = DestinationName.queue("recovered." + number);
+            if (Destinations.restore(draft, substitute, number)) {
+                report.accept("The name of a destination is lost. Its messages are now in " + substitute);
+            }
+            return substitute;
+        });
+    }
+
+    private void copyMessage(Draft draft, Entry entry) {
+        MessageRows.Note note = MessageRows.Note.decode(entry.note());
+        DestinationName destination = ensureDestination(draft, MessageRows.destinationIn(entry.key()));
+        lastSequence = Math.max(lastSequence, MessageRows.sequenceIn(entry.key()));
+        if (!isWhole(note.bodyId(), note.bodyLength()) || !copy(draft, entry)) {
+            report.accept("Message %s of %s is lost: %s".formatted(note.messageId(), destination, entry.location()));
+        } else if (!note.bodyId().isEmpty()) {
+            bodyRefs.merge(note.bodyId(), 1, Integer::sum);
+        }
+    }
+
+    private boolean isWhole(String bodyId, int length) {
+        List<Entry> chunks = bodyId.isEmpty() ? List.of() : source.scan(BodyRows.chunksOf(bodyId), View.ALL);
+        if (bodyId.isEmpty() || (fronting && chunks.isEmpty())) {
+            return true;
+        }
+        try {
+            return chunks.stream()
+                            .mapToLong(chunk -> source.content(chunk).remaining())
+                            .sum()
+                    == length;
+        } catch (StoreException e) {
+            if (e.kind() != StoreException.Kind.DAMAGED) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private void copyBranch(Draft draft, Entry entry) {
+        BranchId id = BranchRows.summary(entry.key(), entry.note()).id();
+        if (!copy(draft, entry)) {
+            report.accept("Branch %s is lost with what it sent, and what it received is free again: %s"
+                    .formatted(id, entry.location()));
+            return;
+        }
+        Branch branch = BranchRows.find(source, id).orElseThrow();
+        if (branch.state() == Branch.State.PREPARED) {
+            Branch held = keep(draft, branch);
+            if (!held.equals(branch)) {
+                draft.delete(entry.key());
+                BranchRows.insert(draft, held);
+            }
+        }
+    }
+
+    /** Returns the Branch without the messages that are lost, which would keep it from being settled. */
+    private Branch keep(Draft draft, Branch branch) {
+        List<Branch.Consumed> held = new ArrayList<>();
+        for (Branch.Consumed consumed : branch.consumed()) {
+            MessageRef ref = consumed.ref();
+            Destinations.find(draft.before(), ref.destination())
+                    .map(number -> MessageRows.keyOf(number, ref.lane(), ref.sequence()))
+                    .filter(key -> fronting || draft.before().get(key) != null)
+                    .filter(key -> holders.putIfAbsent(
+                                    Table.STATE.keyLike(key), branch.id().toString())
+                            == null)
+                    .ifPresent(key -> held.add(consumed));
+        }
+        return new Branch(branch.id(), branch.nodeName(), branch.preparedAt(), keep(branch.adds()), held);
+    }
+
+    private List<Change.Add> keep(List<Change.Add> adds) {
+        List<Change.Add> whole = new ArrayList<>();
+        for (Change.Add add : adds) {
+            String bodyId = requireNonNullElse(add.envelope().stagedBodyId(), "");
+            if (!isWhole(bodyId, add.envelope().body().length())) {
+                report.accept("Message %s for %s is lost with its body"
+                        .formatted(add.envelope().messageId(), add.destination()));
+                continue;
+            }
+            whole.add(add);
+            if (!bodyId.isEmpty()) {
+                bodyRefs.merge(bodyId, 1, Integer::sum);
+            }
+        }
+        return whole;
+    }
+
+    private void copyPost(Draft draft, Entry entry) {
+        if (!copy(draft, entry)) {
+            report.accept("A send or a decision that waited in the inbox is lost: " + entry.location());
+            return;
+        }
+        Post post = JournalInbox.row(source, entry).post();
+        if (post instanceof Post.Decision decision) {
+            keep(draft, decision.branch());
+        } else if (post instanceof Post.Send send) {
+            keep(send.adds());
+        }
+    }
+
+    /** A message is held if and only if a Branch that was saved says so. */
+    private void copyState(Draft draft, Bytes key) {
+        Entry stored = source.get(key);
+        State state = new State(
+                State.decode(stored == null ? null : stored.note()).deliveryCount(), holders.getOrDefault(key, ""));
+        if (fronting || draft.note(Table.MESSAGE.keyLike(key)) != null) {
+            ensureDestination(draft, MessageRows.destinationIn(key));
+            draft.put(key, state.encode());
+        }
+    }
+
+    private void copyChunk(Draft draft, Entry entry) {
+        if (bodyRefs.containsKey(Fields.readText(Table.fieldsOf(entry.key())))) {
+            copy(draft, entry);
+        }
+    }
+}

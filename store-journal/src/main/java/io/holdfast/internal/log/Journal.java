@@ -1,0 +1,387 @@
+package io.holdfast.internal.log;
+
+import static java.util.Objects.requireNonNull;
+
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoreException.Kind;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ordered keys and values, changed by atomic commits of one sync each. Calls fail with {@link StoreException}. After
+ * a write or a sync has failed it is closed for good, and only opening the folder again tells what the disk holds.
+ */
+public final class Journal implements AutoCloseable {
+    public static final int FORMAT_VERSION = 1;
+
+    static final System.Logger LOG = System.getLogger("io.holdfast.journal");
+
+    private static final int CHECKPOINT_SLACK_BYTES = 128 << 10;
+    private static final int TIDYING_BYTES = 2 << 20;
+
+    private final JournalOptions options;
+    private final Disk.Lock folderLock;
+    private final Segments segments;
+    private final UUID id;
+    private final Contents contents;
+    private final Appender appender;
+    private final Upkeep upkeep;
+
+    /** In this order: one checkpoint at a time, one commit at a time, and readers against changes to the index. */
+    private final Lock checkpointing = new ReentrantLock();
+
+    private final Lock writing = new ReentrantLock(true);
+    private final ReadWriteLock visible = new ReentrantReadWriteLock();
+
+    private final AtomicReference<@Nullable String> closedBecause = new AtomicReference<>();
+    private volatile Location durableCheckpoint;
+    private volatile boolean released;
+    private volatile boolean lostLock;
+
+    private Journal(JournalOptions options, Disk.Lock folderLock, Segments segments, Recovery.Result recovered) {
+        this.options = options;
+        this.folderLock = folderLock;
+        this.segments = segments;
+        this.id = recovered.survey().journalId();
+        this.contents = recovered.contents();
+        this.appender = new Appender(
+                segments, options.segmentBytes(), recovered.survey().end());
+        this.durableCheckpoint = contents.checkpoint();
+        this.upkeep = new Upkeep(this, segments, options, recovered.survey().leftovers());
+    }
+
+    /** Throws {@link Disk.LockedException} if the folder is in use. */
+    public static Journal open(Disk disk, JournalOptions options, View.Aliases aliases) {
+        Segments segments = new Segments(disk, options.folder());
+        Disk.Lock lock = null;
+        Journal journal = null;
+        try {
+            lock = disk.lock(options.folder());
+            journal = new Journal(options, lock, segments, new Recovery(segments, options, aliases).run());
+        } catch (IOException | IndexFailure e) {
+            Kind kind = e instanceof AccessDeniedException || e instanceof FileAlreadyExistsException
+                    ? Kind.MISCONFIGURED
+                    : Kind.UNAVAILABLE;
+            throw new StoreException(
+                    kind,
+                    "The journal in %s cannot be opened. It needs a folder that this user may write to. %s"
+                            .formatted(options.folder(), e),
+                    e);
+        } finally {
+            if (journal == null && lock != null) {
+                segments.close();
+                lock.close();
+            }
+        }
+        if (journal.appender.end().segment() == 0) {
+            journal.beginLog();
+        }
+        return journal;
+    }
+
+    /** At once, so that the id never changes. */
+    private void beginLog() {
+        locked(writing, () -> guarded(Kind.UNAVAILABLE, this::startSegment));
+    }
+
+    public UUID id() {
+        return id;
+    }
+
+    /** Returns false once the folder is free to be opened again. */
+    public boolean isOpen() {
+        return !released;
+    }
+
+    /** Closes the Journal, and fails, if its lock file has been deleted or replaced. */
+    public void checkLock() {
+        checkLock(Kind.UNAVAILABLE);
+    }
+
+    private void checkLock(Kind outcome) {
+        guarded(outcome, () -> {
+            if (!folderLock.isIntact()) {
+                throw new IOException("its lock file has been deleted or changed");
+            }
+            return true;
+        });
+    }
+
+    /** Says whether it was for that reason that it closed, or would have. */
+    public boolean lostItsLock() {
+        return lostLock;
+    }
+
+    /** See {@link Disk.Lock#announce}. */
+    public void announce(String text) {
+        guarded(Kind.UNAVAILABLE, () -> {
+            folderLock.announce(text);
+            return true;
+        });
+    }
+
+    public <T extends @Nullable Object> T read(Function<View, T> query) {
+        try {
+            return locked(visible.readLock(), () -> {
+                checkOpen();
+                return query.apply(contents);
+            });
+        } catch (IndexFailure e) {
+            throw fail(Kind.UNAVAILABLE, e);
+        }
+    }
+
+    /** Makes the changes that the plan drafts durable and visible, all or none. No other commit comes between. */
+    public <T> T commit(Function<Draft, T> plan) {
+        return commit(plan, options.sync());
+    }
+
+    /** The changes become durable with the next commit's, or are lost with all that follows them. */
+    public <T> T commitLazily(Function<Draft, T> plan) {
+        return commit(plan, false);
+    }
+
+    /** Syncs whatever the setting says, and so makes all earlier commits durable too. */
+    public <T> T commitDurably(Function<Draft, T> plan) {
+        return commit(plan, true);
+    }
+
+    private <T> T commit(Function<Draft, T> plan, boolean sync) {
+        if (contents.index().unsavedBytes() > Contents.MAX_UNSAVED_BYTES) {
+            checkpoint();
+        }
+        return locked(writing, () -> {
+            Draft draft = new Draft(contents);
+            T result = read(unused -> plan.apply(draft));
+            List<LogRecord> records = draft.records();
+            if (!records.isEmpty()) {
+                append(records, sync);
+            }
+            return result;
+        });
+    }
+
+    private void append(List<LogRecord> records, boolean sync) {
+        long size = Frame.sizeOf(records);
+        if (size > Frame.MAX_BYTES) {
+            throw new StoreException(
+                    Kind.REJECTED,
+                    "One write to the journal takes %d bytes; the limit is %d".formatted(size, Frame.MAX_BYTES));
+        }
+        checkLock();
+        if (!guarded(Kind.UNAVAILABLE, () -> appender.hasRoomFor(size))) {
+            throw full();
+        }
+        if (appender.needsNewSegment(size)) {
+            guarded(Kind.UNAVAILABLE, this::startSegment);
+        }
+        guarded(Kind.OUTCOME_UNKNOWN, () -> {
+            List<Placed> placed = appender.append(records);
+            if (sync) {
+                appender.sync();
+            }
+            return publish(placed);
+        });
+        // Whoever takes the folder from now on will find this frame.
+        checkLock(Kind.OUTCOME_UNKNOWN);
+    }
+
+    public StoreException full() {
+        return new StoreException(Kind.FULL, "The disk of the journal in %s is full".formatted(options.folder()));
+    }
+
+    private boolean startSegment() throws IOException {
+        return publish(appender.startSegment(List.of(
+                LogRecord.of(
+                        LogRecord.Kind.START, new Manifest(id, contents.usage().lengths()).encode()),
+                LogRecord.of(LogRecord.Kind.REGISTER, contents.register()))));
+    }
+
+    private boolean publish(List<Placed> frame) {
+        return locked(visible.writeLock(), () -> {
+            contents.apply(frame, appender.end());
+            return true;
+        });
+    }
+
+    /** Saves the index, so that a start need not read the log up to here. Does nothing on a disk with no room for it. */
+    public void checkpoint() {
+        locked(checkpointing, () -> {
+            Optional<Location> saved = locked(writing, () -> guarded(Kind.UNAVAILABLE, this::saveIndex));
+            return saved.isPresent()
+                    && guarded(Kind.UNAVAILABLE, () -> {
+                        contents.index().sync();
+                        durableCheckpoint = saved.get();
+                        return true;
+                    });
+        });
+    }
+
+    private Optional<Location> saveIndex() throws IOException {
+        Index index = contents.index();
+        long room = freeBytes() - index.unsavedBytes() - CHECKPOINT_SLACK_BYTES;
+        // Tidying takes room first, and on a full disk only a checkpoint lets segments go.
+        boolean roomy = room > TIDYING_BYTES + index.fileBytes() / 4;
+        boolean bloated = roomy && index.isBloated();
+        if (room < 0 || (appender.end().equals(durableCheckpoint) && !bloated)) {
+            return Optional.empty();
+        }
+        checkLock();
+        appender.sync();
+        return locked(visible.writeLock(), () -> {
+            if (roomy) {
+                index.gather();
+            }
+            contents.save(id, appender.end());
+            if (bloated) {
+                index.sync();
+                index.shrink();
+            }
+            return Optional.of(appender.end());
+        });
+    }
+
+    /**
+     * Takes a bounded step in preparing the next segment, saving the index and reclaiming space. One thread at a time
+     * may call it.
+     *
+     * @param newRound whether the time between checkpoints has passed
+     * @return whether there is more to do
+     */
+    public boolean upkeep(boolean newRound) {
+        guarded(Kind.UNAVAILABLE, () -> {
+            checkLock();
+            appender.spare().prepare();
+            return true;
+        });
+        boolean due = read(unused -> contents.usage().shares().lastKey() > durableCheckpoint.segment()
+                || contents.index().unsavedBytes() > Contents.MAX_UNSAVED_BYTES / 3);
+        if (due || newRound) {
+            checkpoint();
+        }
+        return upkeep.step(newRound, durableCheckpoint.segment());
+    }
+
+    /** For inside {@link #read} or a plan. */
+    Usage usage() {
+        return contents.usage();
+    }
+
+    /** Returns the size of the records that hold its entries. */
+    public long liveBytes() {
+        return contents.usage().liveBytes();
+    }
+
+    public long freeBytes() {
+        try {
+            return segments.disk().freeBytes(options.folder());
+        } catch (IOException e) {
+            throw new StoreException(
+                    Kind.UNAVAILABLE, "The free space in %s cannot be read: %s".formatted(options.folder(), e), e);
+        }
+    }
+
+    private interface Step<T> {
+        T run() throws IOException;
+    }
+
+    /** Runs a step after whose failure memory and disk may differ. */
+    private <T> T guarded(Kind outcome, Step<T> step) {
+        checkOpen(outcome);
+        try {
+            return step.run();
+        } catch (IOException | RuntimeException | Error e) {
+            throw fail(outcome, e);
+        }
+    }
+
+    private void checkOpen() {
+        checkOpen(Kind.UNAVAILABLE);
+    }
+
+    private void checkOpen(Kind outcome) {
+        String reason = closedBecause.get();
+        if (reason != null) {
+            throw new StoreException(outcome, reason);
+        }
+    }
+
+    private StoreException fail(Kind outcome, Throwable cause) {
+        String reason = "The journal in %s has failed, and must be opened again: %s".formatted(options.folder(), cause);
+        if (closedBecause.compareAndSet(null, reason)) {
+            LOG.log(Level.ERROR, reason);
+            lostLock = !folderLock.isIntact();
+            release(cause instanceof IndexFailure);
+        }
+        return new StoreException(outcome, requireNonNull(closedBecause.get()), cause);
+    }
+
+    /** Closing the files first stops any other thread that is still using them. */
+    private void release(boolean withoutIndex) {
+        appender.close();
+        if (withoutIndex) {
+            Quietly.close(() -> Recovery.discardIndex(segments));
+        }
+        Quietly.close(contents.index());
+        segments.close();
+        folderLock.close();
+        released = true;
+    }
+
+    @Override
+    public void close() {
+        try {
+            locked(
+                    checkpointing,
+                    () -> locked(writing, () -> {
+                        if (appender.hasStarted()) {
+                            guarded(Kind.UNAVAILABLE, this::seal);
+                        }
+                        checkpoint();
+                        return true;
+                    }));
+        } catch (StoreException e) {
+            LOG.log(Level.DEBUG, "The journal did not close cleanly", e);
+        }
+        locked(
+                writing,
+                () -> locked(visible.writeLock(), () -> {
+                    if (closedBecause.compareAndSet(null, "The journal in " + options.folder() + " is closed")) {
+                        release(false);
+                    }
+                    return true;
+                }));
+    }
+
+    /** An empty frame shows that the last commit was synced, so that damage to it is not taken for a torn write. */
+    private boolean seal() throws IOException {
+        checkLock();
+        appender.sync();
+        publish(appender.append(List.of()));
+        appender.sync();
+        appender.trim();
+        return true;
+    }
+
+    private static <T extends @Nullable Object> T locked(Lock lock, Supplier<T> work) {
+        lock.lock();
+        try {
+            return work.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+}

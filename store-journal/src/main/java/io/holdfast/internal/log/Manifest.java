@@ -1,0 +1,52 @@
+package io.holdfast.internal.log;
+
+import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.StoreException;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a segment says, at its start, of the log before it. So a file that is missing or cut short is noticed, and what
+ * a deposed writer adds to one is not read.
+ *
+ * @param lengths of the earlier segments, by number
+ */
+record Manifest(UUID journalId, NavigableMap<Integer, Integer> lengths) {
+    Bytes encode() {
+        Fields out = new Fields()
+                .int32(Journal.FORMAT_VERSION)
+                .int64(journalId.getMostSignificantBits())
+                .int64(journalId.getLeastSignificantBits());
+        lengths.forEach((segment, length) -> out.int32(segment).int32(length));
+        return out.bytes();
+    }
+
+    /** Returns null if the record is none, or is not a Manifest. */
+    static @Nullable Manifest in(@Nullable Placed first) {
+        if (first == null || first.record().kind() != LogRecord.Kind.START) {
+            return null;
+        }
+        ByteBuffer in = Fields.reading(first.record().note());
+        try {
+            int version = in.getInt();
+            if (version != Journal.FORMAT_VERSION) {
+                throw new StoreException(
+                        StoreException.Kind.MISCONFIGURED,
+                        "The journal's segment %s has format %d, and this release reads format %d. Upgrade Holdfast on this node."
+                                .formatted(
+                                        Segments.nameOf(first.location().segment()), version, Journal.FORMAT_VERSION));
+            }
+            Manifest manifest = new Manifest(new UUID(in.getLong(), in.getLong()), new TreeMap<>());
+            while (in.hasRemaining()) {
+                manifest.lengths.put(in.getInt(), in.getInt());
+            }
+            return manifest;
+        } catch (BufferUnderflowException e) {
+            return null;
+        }
+    }
+}

@@ -1,0 +1,237 @@
+package io.holdfast.internal.journal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.holdfast.internal.store.Body;
+import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Depth;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoreException.Kind;
+import io.holdfast.internal.store.StoredMessage;
+import io.holdfast.testkit.Master;
+import io.holdfast.testkit.Samples;
+import io.holdfast.testkit.StoreFixture;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A closed journal of twelve messages in four segments, whose files are then harmed. */
+class DamageTest {
+    @TempDir
+    Path folder;
+
+    @TempDir
+    Path repaired;
+
+    private final List<StoredMessage> sent = new ArrayList<>();
+    private final List<String> losses = new ArrayList<>();
+
+    @BeforeEach
+    void fill() {
+        try (Store store = Folders.open(folder)) {
+            Master master = Master.takeOver(store, "a");
+            for (int i = 0; i < 12; i++) {
+                sent.addAll(master.add(
+                        Samples.ORDERS,
+                        Samples.message("m" + i, new Body.Inline(Bytes.utf8("body-" + i + ".".repeat(5000))))));
+            }
+        }
+    }
+
+    private Path segment(int number) {
+        return folder.resolve("%010d.log".formatted(number));
+    }
+
+    private static int find(Path file, String text) throws IOException {
+        int offset = Files.readString(file, StandardCharsets.ISO_8859_1).indexOf(text);
+        assertThat(offset).isNotNegative();
+        return offset;
+    }
+
+    private static void flip(Path file, int offset) throws IOException {
+        byte[] bytes = Files.readAllBytes(file);
+        bytes[offset] ^= 0x10;
+        Files.write(file, bytes);
+    }
+
+    private static void cut(Path file, int length) throws IOException {
+        Files.write(file, Arrays.copyOf(Files.readAllBytes(file), length));
+    }
+
+    private static List<StoredMessage> contents(Path path) {
+        try (Store store = Folders.open(path)) {
+            return StoreFixture.contents(store, Samples.ORDERS);
+        }
+    }
+
+    private void assertRefused(String pattern) {
+        assertThatThrownBy(() -> contents(folder))
+                .isInstanceOfSatisfying(
+                        StoreException.class, e -> assertThat(e.kind()).isEqualTo(Kind.DAMAGED))
+                .hasMessageFindingMatch(pattern)
+                .hasMessageContaining("holdfast repair");
+    }
+
+    private List<StoredMessage> sentBut(int... missing) {
+        List<StoredMessage> rest = new ArrayList<>(sent);
+        IntStream.of(missing).forEach(index -> rest.remove(sent.get(index)));
+        return rest;
+    }
+
+    @Test
+    void aTornTailIsCutOffAndWritingGoesOn() throws IOException {
+        cut(segment(4), find(segment(4), "body-11") + 100);
+        Files.delete(folder.resolve("index"));
+
+        try (Store store = Folders.open(folder)) {
+            sent.set(
+                    11,
+                    Master.takeOver(store, "b")
+                            .add(Samples.ORDERS, Samples.message("next"))
+                            .get(0));
+        }
+
+        assertThat(contents(folder)).isEqualTo(sent);
+    }
+
+    @Test
+    void aLogThatEndsBeforeItsCheckpointIsNotTakenForTorn() throws IOException {
+        cut(segment(4), find(segment(4), "body-11") + 100);
+
+        assertRefused("only as far as 0000000004.log at offset \\d+");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, 4", "4, 9", "4, 11"})
+    void damageMetInReplayStopsTheStartAndRepairSavesTheRest(int segment, int message) throws IOException {
+        flip(segment(segment), find(segment(segment), "body-" + message) + 20);
+        Files.delete(folder.resolve("index"));
+        byte[] damaged = Files.readAllBytes(segment(segment));
+
+        assertRefused("000000000" + segment + ".log at offset [1-9]\\d+");
+        Repair.Result result = Repair.run(folder, repaired, losses::add);
+
+        assertThat(losses)
+                .singleElement()
+                .asString()
+                .startsWith("Message ID:m" + message + " of queue 'orders' is lost");
+        assertThat(result).isEqualTo(new Repair.Result(11, 0, 1));
+        assertThat(contents(repaired)).isEqualTo(sentBut(message));
+        assertThat(segment(segment)).hasBinaryContent(damaged);
+    }
+
+    @Test
+    void aMissingSegmentIsNamedThoughTheIndexIsWhole() throws IOException {
+        Files.delete(segment(2));
+
+        assertRefused("0000000002.log is missing");
+        Repair.run(folder, repaired, losses::add);
+
+        assertThat(losses).containsExactly("0000000002.log is missing");
+        assertThat(contents(repaired)).isEqualTo(sentBut(3, 4, 5));
+    }
+
+    @Test
+    void repairGivesMessagesWhoseDestinationIsLostANewOne() throws IOException {
+        Files.delete(segment(1));
+
+        Repair.run(folder, repaired, losses::add);
+
+        assertThat(losses).anyMatch(line -> line.contains("recovered.1"));
+        try (Store store = Folders.open(repaired)) {
+            assertThat(store.depths()).containsExactly(new Depth(DestinationName.queue("recovered.1"), 9, 0));
+        }
+    }
+
+    @Test
+    void repairOfAWholeJournalKeepsEverything(@TempDir Path busy) {
+        Workload workload = new Workload(3);
+        try (Store store = Folders.open(busy)) {
+            Master master = Master.takeOver(store, "a");
+            for (int step = 0; step < 200 || workload.confirmed().branches().isEmpty(); step++) {
+                workload.step(store, master);
+                store.upkeep();
+            }
+            assertThatThrownBy(() -> Repair.run(busy, repaired, losses::add)).hasMessageContaining("is in use");
+        }
+
+        assertThat(Repair.run(busy, repaired, losses::add).losses()).isZero();
+
+        try (Store store = Folders.open(repaired)) {
+            workload.resume(store);
+            Master master = Master.takeOver(store, "b");
+            IntStream.range(0, 100).forEach(step -> workload.step(store, master));
+            Folders.tidy(store);
+            workload.check(store);
+        }
+    }
+
+    @Test
+    void damageAtAnyPlaceEitherIsHarmlessOrIsToldAndRepairKeepsAllButOneMessage(@TempDir Path copies)
+            throws IOException {
+        Files.delete(folder.resolve("index"));
+        byte[] whole = Files.readAllBytes(segment(2));
+        for (int offset = 0; offset < find(segment(2), "body-3"); offset += 17) {
+            flip(segment(2), offset);
+            Path target = copies.resolve("at-" + offset);
+
+            assertRefused("0000000002.log");
+            assertThat(Repair.run(folder, target, losses::add).losses()).isPositive();
+
+            assertThat(contents(target)).as("offset " + offset).isSubsetOf(sent).hasSizeGreaterThanOrEqualTo(11);
+            Files.write(segment(2), whole);
+        }
+    }
+
+    @Test
+    void aDamagedIndexIsRebuilt() throws IOException {
+        Path index = folder.resolve("index");
+        byte[] whole = Files.readAllBytes(index);
+        for (int offset = 0; offset < whole.length; offset += 61) {
+            if (whole[offset] == 0) {
+                continue;
+            }
+            Files.write(index, whole);
+            flip(index, offset);
+
+            try (Store store = Folders.open(folder)) {
+                // A damaged page may be met only when it is read, and the call after that one rebuilds.
+                Throwable first = catchThrowable(() -> Holdings.of(store));
+                if (first != null) {
+                    assertThat(first).hasMessageContaining("must be opened again");
+                }
+                assertThat(Holdings.of(store).rows().values())
+                        .as("offset " + offset)
+                        .containsExactlyElementsOf(sent);
+            }
+        }
+    }
+
+    @Test
+    void anIndexThatIsEmptyCutShortOrOfAnotherJournalIsRebuilt(@TempDir Path other) throws IOException {
+        Path index = folder.resolve("index");
+        assertThat(contents(other)).isEmpty();
+        for (byte[] wrong : List.of(
+                new byte[0],
+                Arrays.copyOf(Files.readAllBytes(index), 9000),
+                Files.readAllBytes(other.resolve("index")))) {
+            Files.write(index, wrong);
+
+            assertThat(contents(folder)).isEqualTo(sent);
+        }
+    }
+}

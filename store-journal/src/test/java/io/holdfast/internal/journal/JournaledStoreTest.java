@@ -1,0 +1,234 @@
+package io.holdfast.internal.journal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.holdfast.internal.lease.Election;
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.LeaseRow;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoreException.Kind;
+import io.holdfast.internal.store.StoredMessage;
+import io.holdfast.testkit.Master;
+import io.holdfast.testkit.Samples;
+import io.holdfast.testkit.StoreFixture;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** A journal on a simulated disk in front of a real Derby. */
+class JournaledStoreTest {
+    private final Map<String, String> settings =
+            Map.of("storeUrl", "jdbc:derby:memory:" + UUID.randomUUID() + ";create=true");
+    private final StoreFixture fixture = new StoreFixture(settings);
+    private final Store database = fixture.open();
+    private final Random random = new Random(1);
+    private SimulatedDisk disk = new SimulatedDisk();
+
+    /** How many more steps, on the disk or in the database, the node lives. */
+    private int life = Integer.MAX_VALUE;
+
+    @AfterEach
+    void close() {
+        fixture.close();
+    }
+
+    private Store start() {
+        disk.boundary = operation -> {
+            if (--life < 0) {
+                throw new IOException("The node has died");
+            }
+        };
+        Store store = new JournaledStore(
+                mortal(Store.class, database),
+                Folders.on(disk, disk.folder, true, null),
+                Settings.of(Map.of("nodeName", "a")));
+        store.open();
+        return store;
+    }
+
+    private <T> T mortal(Class<T> type, T real) {
+        return type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("close")) {
+                        return null;
+                    }
+                    boolean writes = Set.of("write", "claim", "mark", "release").contains(method.getName());
+                    if (writes && --life < 0) {
+                        throw new StoreException(Kind.UNAVAILABLE, "The node has died");
+                    }
+                    Object result;
+                    try {
+                        result = method.invoke(real, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                    if (writes && --life < 0) {
+                        throw new StoreException(Kind.OUTCOME_UNKNOWN, "The node has died");
+                    }
+                    return result instanceof LeaseRow row ? mortal(LeaseRow.class, row) : result;
+                }));
+    }
+
+    private void crash(Store store) {
+        life = 0;
+        store.close();
+        disk = disk.afterCrash(SimulatedDisk.Loss.values()[random.nextInt(3)], random);
+        life = Integer.MAX_VALUE;
+    }
+
+    /** Returns whether the node lived through it. */
+    private boolean within(int steps, Runnable work) {
+        life = steps;
+        try {
+            work.run();
+        } catch (StoreException e) {
+            assertThat(life).as("steps left at " + e).isNegative();
+        }
+        return life >= 0;
+    }
+
+    @Test
+    void onlyWhatIsUnconsumedAtACheckpointReachesTheDatabase() {
+        try (Store store = start()) {
+            Master master = Master.takeOver(store, "a");
+            List<StoredMessage> sent =
+                    master.add(Samples.ORDERS, Samples.message("passing"), Samples.message("staying"));
+            master.remove(sent.get(0));
+            assertThat(database.depths()).isEmpty();
+
+            store.upkeep();
+            assertThat(StoreFixture.contents(database, Samples.ORDERS)).containsExactly(sent.get(1));
+
+            master.remove(sent.get(1));
+            assertThat(StoreFixture.contents(store, Samples.ORDERS)).isEmpty();
+            assertThat(StoreFixture.contents(database, Samples.ORDERS)).hasSize(1);
+            store.upkeep();
+            assertThat(StoreFixture.contents(database, Samples.ORDERS)).isEmpty();
+        }
+    }
+
+    @Test
+    void aCrashAtAnyPointOfACheckpointLosesAndRepeatsNothing() {
+        crashAtEveryStep((store, master) -> store.upkeep());
+    }
+
+    @Test
+    void norDoesOneAtAnyPointOfACleanStop() {
+        crashAtEveryStep((store, master) -> store.leaseRow().release(master.lease()));
+    }
+
+    private void crashAtEveryStep(BiConsumer<Store, Master> work) {
+        Workload workload = new Workload(Long.getLong("holdfast.test.seed", 1));
+        int lived = 0;
+        int steps = 0;
+        for (; lived < 3; steps++) {
+            Store store = start();
+            Master master = Master.takeOver(store, "a");
+            workload.resume(store);
+            IntStream.range(0, 6).forEach(step -> workload.step(store, master));
+            lived += within(steps, () -> work.accept(store, master)) ? 1 : 0;
+            crash(store);
+
+            Store recovering = start();
+            within(random.nextInt(40), () -> Master.takeOver(recovering, "a"));
+            crash(recovering);
+        }
+        assertThat(steps).isGreaterThan(8);
+        stopCleanly(workload);
+    }
+
+    @Test
+    void norDoesOneAmongWritesThatGoStraightToTheDatabase() {
+        Workload workload = new Workload(Long.getLong("holdfast.test.seed", 1));
+        for (int round = 0; round < Integer.getInteger("holdfast.test.steps", 80); round++) {
+            Store store = start();
+            Master master = Master.takeOver(store, "a");
+            workload.resume(store);
+            assertThat(within(random.nextInt(60), () -> {
+                        while (true) {
+                            workload.step(store, master);
+                            if (random.nextInt(8) == 0) {
+                                store.upkeep();
+                            }
+                        }
+                    }))
+                    .isFalse();
+            crash(store);
+        }
+        stopCleanly(workload);
+    }
+
+    private void stopCleanly(Workload workload) {
+        try (Store store = start()) {
+            Master master = Master.takeOver(store, "a");
+            workload.resume(store);
+            IntStream.range(0, 20).forEach(step -> workload.step(store, master));
+            store.leaseRow().release(master.lease());
+        }
+        assertThat(database.leaseRow().read().mark()).isNull();
+        assertThat(Holdings.of(database)).isEqualTo(workload.confirmed());
+    }
+
+    @Test
+    void afterACrashOnlyANodeWithThatJournalTakesOver() {
+        Store crashed = start();
+        Master master = Master.takeOver(crashed, "a");
+        master.add(Samples.ORDERS, Samples.message("in the journal alone"));
+        crash(crashed);
+        database.leaseRow().release(master.lease());
+        SimulatedDisk own = disk;
+
+        assertThat(database.leaseRow().read().mark().nodeName()).isEqualTo("a");
+        assertThat(elect(database)).isEmpty();
+        disk = new SimulatedDisk();
+        try (Store other = start()) {
+            assertThat(elect(other)).isEmpty();
+            StoreFixture.assertFails(Kind.UNAVAILABLE, other::branches);
+        }
+
+        disk = own;
+        try (Store restarted = start()) {
+            restarted.leaseRow().release(elect(restarted).orElseThrow());
+        }
+        assertThat(elect(database)).isPresent();
+        assertThat(StoreFixture.contents(database, Samples.ORDERS)).hasSize(1);
+    }
+
+    private static Optional<Lease> elect(Store store) {
+        LeaseRow row = store.leaseRow();
+        return new Election(row, leaseIsFree -> leaseIsFree, Master.holder("b"), false, Master::token)
+                .tryAcquire(row.read(), Master.TERM);
+    }
+
+    @Test
+    void aRestoredCopyOfTheJournalIsRefused() {
+        Store store = start();
+        Master master = Master.takeOver(store, "a");
+        StoredMessage message =
+                master.add(Samples.ORDERS, Samples.message("consumed since")).get(0);
+        SimulatedDisk backup = disk.afterCrash(SimulatedDisk.Loss.NONE, random);
+        store.upkeep();
+        master.remove(message);
+        store.upkeep();
+        crash(store);
+
+        disk = backup;
+        try (Store restored = start()) {
+            assertThatThrownBy(() -> Master.takeOver(restored, "a")).hasMessageContaining("older than the database");
+        }
+        assertThat(StoreFixture.contents(database, Samples.ORDERS)).isEmpty();
+    }
+}

@@ -24,6 +24,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>io.holdfast</groupId>
+      <artifactId>holdfast-store-journal</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>jakarta.jms</groupId>
       <artifactId>jakarta.jms-api</artifactId>
     </dependency>
@@ -45,6 +50,12 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2-mvstore</artifactId>
+      <!-- For a build that stops before the journal's jar, which has it inside. -->
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -101,6 +112,25 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- The tests that take any store run once more, on a journal. -->
+            <id>on-a-journal</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>any-store &amp; !sql</groups>
+              <reportNameSuffix>journal</reportNameSuffix>
+              <systemPropertyVariables>
+                <holdfast.test.journals>${project.build.directory}/journals</holdfast.test.journals>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <!-- The *IT tests get another JVM: Jazzer's agent never leaves one, and Narayana is configured once in each. -->
         <artifactId>maven-failsafe-plugin</artifactId>

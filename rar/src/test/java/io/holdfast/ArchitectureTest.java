@@ -20,12 +20,15 @@ class ArchitectureTest {
         "io.holdfast.jms", "io.holdfast.internal.(client|context|message|selector|node|broker)"
     };
     private static final String[] JDBC = {"io.holdfast.internal.jdbc"};
+    private static final String[] JOURNAL = {"io.holdfast.internal.(journal|log)"};
     private static final String[] DIALECTS = {"io.holdfast.dialect", "io.holdfast.internal.dialect"};
-    private static final String[] CORE = {"io.holdfast.locker", "io.holdfast.internal.(store|lease|write|work|settings)"
+    private static final String[] CORE = {
+        "io.holdfast.locker", "io.holdfast.internal.(store|lease|write|work|settings|limit)"
     };
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/shaded/"))
             .importPackages("io.holdfast");
 
     @Test
@@ -39,6 +42,8 @@ class ArchitectureTest {
                 .definedBy(MESSAGING)
                 .layer("jdbc")
                 .definedBy(JDBC)
+                .layer("journal")
+                .definedBy(JOURNAL)
                 .layer("dialects")
                 .definedBy(DIALECTS)
                 .layer("core")
@@ -49,6 +54,8 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("core")
                 .whereLayer("jdbc")
                 .mayOnlyAccessLayers("dialects", "core")
+                .whereLayer("journal")
+                .mayOnlyAccessLayers("core")
                 .whereLayer("dialects")
                 .mayOnlyAccessLayers("core")
                 .whereLayer("core")
@@ -60,8 +67,9 @@ class ArchitectureTest {
     void theStoresKnowNothingOfJakarta() {
         noClasses()
                 .that()
-                .resideInAnyPackage(
-                        Stream.of(CORE, DIALECTS, JDBC).flatMap(Stream::of).toArray(String[]::new))
+                .resideInAnyPackage(Stream.of(CORE, DIALECTS, JDBC, JOURNAL)
+                        .flatMap(Stream::of)
+                        .toArray(String[]::new))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("jakarta..")

@@ -3,7 +3,10 @@ package io.holdfast.wildfly;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.testkit.PostgresServer;
+import java.nio.file.Path;
 import java.util.Map;
+import org.jboss.arquillian.container.test.api.Deployment;
+import org.jboss.shrinkwrap.api.Archive;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -13,6 +16,11 @@ import org.junit.jupiter.api.TestMethodOrder;
 /** The store reached by storeUrl, with its driver in a module. Each test after the first moves to another database. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class StoreUrlIT extends ServerSuite {
+    @Deployment(name = "sample", managed = false, testable = false)
+    static Archive<?> sampleArchive() {
+        return Archives.sample();
+    }
+
     @AutoClose
     private PostgresServer postgres;
 
@@ -60,6 +68,26 @@ class StoreUrlIT extends ServerSuite {
         server.management().execute(Management.ADAPTER + "/config-properties=dialect", "add", Map.of("value", "house"));
 
         assertServesFrom("jdbc:hsqldb:mem:messages");
+    }
+
+    @Test
+    @Order(4)
+    void runsTheSampleOnAJournalThatOutlastsAKill() throws Exception {
+        Path folder = installation.home().resolve("standalone/data/journal");
+        server.management().execute(Management.ADAPTER + "/config-properties=dialect", "remove", Map.of());
+        assertServesFrom("journal:" + folder);
+        deployer.deploy("sample");
+        SampleChecks checks = new SampleChecks(Sample.on(installation));
+        checks.fulfilsCommittedOrdersOnly();
+        checks.saysWhyItHasNoOneCommitOrders();
+        deployer.undeploy("sample");
+        probe.send("journaled", "kept");
+
+        server.kill();
+        startAsMaster();
+
+        assertThat(probe.drain("journaled")).containsExactly("kept");
+        assertThat(folder.resolve("index")).isNotEmptyFile();
     }
 
     private void assertServesFrom(String url) throws Exception {

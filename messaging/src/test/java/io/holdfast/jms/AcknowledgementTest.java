@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class AcknowledgementTest extends OnDerby {
+class AcknowledgementTest extends OnNode {
 
     @ParameterizedTest
     @ValueSource(ints = {Session.AUTO_ACKNOWLEDGE, Session.DUPS_OK_ACKNOWLEDGE})
@@ -28,7 +28,7 @@ class AcknowledgementTest extends OnDerby {
 
         assertThat(next(node.session(mode).createConsumer(QUEUE))).isEqualTo("a");
 
-        assertThat(node.query("SELECT COUNT(*) FROM HF_MESSAGE")).isOne();
+        assertThat(node.count("HF_MESSAGE")).isOne();
         node = node.restart();
         assertThat(node.drain()).containsExactly("b");
     }

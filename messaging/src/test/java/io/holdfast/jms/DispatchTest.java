@@ -20,12 +20,13 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Order, paging and fairness. */
-class DispatchTest extends OnDerby {
+class DispatchTest extends OnNode {
 
     private List<String> sendBacklog(String prefix, int count, int priority) {
         List<String> texts = IntStream.range(0, count).mapToObj(i -> prefix + i).toList();
@@ -52,6 +53,7 @@ class DispatchTest extends OnDerby {
     }
 
     @Test
+    @Tag(TestStores.SQL)
     void onlyAWindowOfABacklogIsLoadedAndFirstDeliveriesHaveNoWriteOfTheirOwn() throws Exception {
         sendBacklog("m", 5000, 4);
         node = node.restart();
@@ -79,10 +81,11 @@ class DispatchTest extends OnDerby {
         await().until(() -> System.currentTimeMillis() > sentBy + 1);
 
         assertThat(node.drain()).containsExactly("fresh");
-        assertThat(node.query("SELECT COUNT(*) FROM HF_MESSAGE")).isZero();
+        assertThat(node.count("HF_MESSAGE")).isZero();
     }
 
     @Test
+    @Tag(TestStores.SQL)
     void concurrentProducersAndConsumersThatSometimesRollBackPassEachMessageOnce() throws Exception {
         int producers = 4;
         int each = 400;
@@ -107,7 +110,7 @@ class DispatchTest extends OnDerby {
         }
 
         assertThat(consumed).hasSize(producers * each).doesNotHaveDuplicates();
-        assertThat(node.query("SELECT COUNT(*) FROM HF_MESSAGE")).isZero();
+        assertThat(node.count("HF_MESSAGE")).isZero();
         assertThat(node.attribute("Epoch"))
                 .as("no epoch was ended by a conflict")
                 .isEqualTo(node.query("SELECT epoch FROM HF_LEASE"));

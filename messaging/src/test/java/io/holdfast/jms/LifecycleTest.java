@@ -19,10 +19,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Starting, stopping and closing, and listeners. */
-class LifecycleTest extends OnDerby {
+class LifecycleTest extends OnNode {
     private final BlockingQueue<String> heard = new LinkedBlockingQueue<>();
 
     private String nextHeard() throws InterruptedException {
@@ -78,7 +79,7 @@ class LifecycleTest extends OnDerby {
 
         assertThat(List.of(nextHeard(), nextHeard(), nextHeard())).containsExactly("a", "a#2", "b");
         session.close();
-        assertThat(node.query("SELECT COUNT(*) FROM HF_MESSAGE")).isZero();
+        assertThat(node.count("HF_MESSAGE")).isZero();
     }
 
     @Test
@@ -114,6 +115,7 @@ class LifecycleTest extends OnDerby {
     }
 
     @Test
+    @Tag(TestStores.SQL)
     void closingLeavesNoThreadAndReleasesTheLease() throws Exception {
         node.session(Session.AUTO_ACKNOWLEDGE).createConsumer(QUEUE).setMessageListener(message -> {});
 

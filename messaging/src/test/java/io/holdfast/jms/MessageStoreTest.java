@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.transaction.xa.XAResource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.NullAndEmptySource;
@@ -179,6 +180,7 @@ class MessageStoreTest extends OnContexts {
     }
 
     @Test
+    @Tag(TestStores.SQL)
     void whatWasSentWithinCanBeDeletedAsSoonAsItHasCommitted() throws Exception {
         MessageStore messages = MessageStore.of(context());
         try (java.sql.Connection connection = DriverManager.getConnection(store.get("storeUrl"))) {

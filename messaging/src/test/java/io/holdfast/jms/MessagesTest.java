@@ -21,10 +21,11 @@ import jakarta.jms.TextMessage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What goes into a queue comes out of it, after a restart too. */
-class MessagesTest extends OnDerby {
+class MessagesTest extends OnNode {
 
     @Test
     void allFiveBodyTypesSurviveARestart() throws JMSException {
@@ -61,6 +62,7 @@ class MessagesTest extends OnDerby {
     }
 
     @Test
+    @Tag(TestStores.SQL)
     void headersAndPropertiesSurviveARestartAndAreReadableBySql() throws Exception {
         JMSContext context = node.factory.createContext();
         TextMessage sent = context.createTextMessage("order");
@@ -105,13 +107,13 @@ class MessagesTest extends OnDerby {
         context.rollback();
         context.createProducer().send(QUEUE, body);
         context.commit();
-        assertThat(node.query("SELECT COUNT(*) FROM HF_CHUNK")).isPositive();
+        assertThat(node.count("HF_CHUNK")).isPositive();
 
         List<Message> received = node.drainMessages(QUEUE);
 
         assertThat(received).hasSize(1);
         assertThat(received.get(0).getBody(byte[].class)).isEqualTo(body);
-        await().atMost(Duration.ofSeconds(30)).until(() -> node.query("SELECT COUNT(*) FROM HF_CHUNK") == 0);
+        await().atMost(Duration.ofSeconds(30)).until(() -> node.count("HF_CHUNK") == 0);
     }
 
     @Test
@@ -147,6 +149,7 @@ class MessagesTest extends OnDerby {
     }
 
     @Test
+    @Tag(TestStores.SQL)
     void aDamagedMessageIsSetAsideAndTheRestFlows() throws Exception {
         node.send("first", "damaged", "last");
         node.update("UPDATE HF_MESSAGE SET body = CAST(X'01020304050607' AS BLOB) WHERE seq = 2");
@@ -155,6 +158,6 @@ class MessagesTest extends OnDerby {
 
         await().until(() -> node.query("SELECT COUNT(*) FROM HF_MESSAGE WHERE destination_id = 2") == 1);
         assertThatThrownBy(() -> node.drainMessages(new HoldfastQueue("DLQ"))).hasMessageContaining("damaged");
-        assertThat(node.query("SELECT COUNT(*) FROM HF_MESSAGE")).isOne();
+        assertThat(node.count("HF_MESSAGE")).isOne();
     }
 }

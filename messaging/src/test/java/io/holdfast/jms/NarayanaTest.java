@@ -35,6 +35,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -70,10 +71,11 @@ class NarayanaTest {
     }
 
     @Nested
-    class WithDerby extends Cases {
+    @Tag(TestStores.ANY)
+    class WithAnEmbeddedStore extends Cases {
         @Override
         Map<String, String> emptyStore() {
-            return TestNode.memoryDerby();
+            return TestStores.empty();
         }
     }
 
@@ -165,6 +167,7 @@ class NarayanaTest {
         }
 
         @Test
+        @Tag(TestStores.SQL)
         void aReceiveAndASendThroughTwoConnectionsAreOneBranchAndOnePhase() throws Exception {
             XAJMSContext receiving = node.factory.createXAContext();
             XAJMSContext sending = node.factory.createXAContext();
@@ -230,7 +233,7 @@ class NarayanaTest {
             recoverWith(node.factory.createXAContext().getXAResource());
 
             assertThat(node.drain()).containsExactly("reply to request");
-            assertThat(node.query("SELECT COUNT(*) FROM HF_BRANCH")).isZero();
+            assertThat(node.count("HF_BRANCH")).isZero();
         }
 
         private static void recoverWith(XAResource resource) {

@@ -10,15 +10,17 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 
-/** Gives each test a store in memory, and shorthand for the simplified API. */
+/** Gives each test an empty store, and shorthand for the simplified API. */
 @Timeout(120)
+@Tag(TestStores.ANY)
 abstract class OnContexts {
     static final Queue QUEUE = TestNode.QUEUE;
     static final Topic TOPIC = new HoldfastTopic("news");
 
-    final Map<String, String> store = TestNode.memoryDerby();
+    final Map<String, String> store = TestStores.empty();
     TestNode node;
 
     TestNode start(String... overrides) {
@@ -53,7 +55,7 @@ abstract class OnContexts {
     }
 
     long count(String rows) throws SQLException {
-        return node.query("SELECT COUNT(*) FROM " + rows);
+        return node.count(rows);
     }
 
     static String next(JMSConsumer consumer) {

@@ -128,6 +128,13 @@ final class TestNode implements AutoCloseable {
                 settings.get("storeUrl"), settings.get("storeUser"), settings.get("storePassword"));
     }
 
+    /** Counts the rows of a table, or on a journal what stands for them. */
+    long count(String rows) throws SQLException {
+        return TestStores.isJournal(settings)
+                ? TestStores.countInJournal(settings, rows)
+                : query("SELECT COUNT(*) FROM " + rows);
+    }
+
     long query(String sql) throws SQLException {
         return query(settings, sql);
     }

@@ -18,6 +18,7 @@ import java.sql.DriverManager;
 import java.util.List;
 import java.util.stream.IntStream;
 import javax.transaction.xa.XAResource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TopicStorageTest extends OnContexts {
     @ParameterizedTest
     @ValueSource(ints = {1000, 100_000})
+    @Tag(TestStores.SQL)
     void aBodyIsStoredOnceAndGoesWhenEverySubscriptionHasAcknowledgedIt(int length) throws Exception {
         String text = "x".repeat(length);
         context().createSharedDurableConsumer(TOPIC, "first").close();
@@ -75,6 +77,7 @@ class TopicStorageTest extends OnContexts {
     }
 
     @Test
+    @Tag(TestStores.SQL)
     void messagesThatAreNotPersistentAreNeverWritten() throws Exception {
         JMSContext context = transacted();
         List<JMSConsumer> consumers =
@@ -128,7 +131,7 @@ class TopicStorageTest extends OnContexts {
 
     @Test
     void pastTheMemoryLimitOnlySendsThatNeedMemoryAreRefusedUntilSomeAreConsumed() {
-        start("memoryLimit", "65536");
+        start("memoryLimit", "65536", "tempLimit", "0", "limitWaitMillis", "0");
         JMSProducer loose = context().createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
         loose.send(QUEUE, new byte[70_000]);
 
@@ -181,7 +184,7 @@ class TopicStorageTest extends OnContexts {
 
     @Test
     void aBodyCountsOnceInMemoryAndWhatATransactionWasAllowedToSendIsKept() {
-        start("memoryLimit", "65536");
+        start("memoryLimit", "65536", "tempLimit", "0", "limitWaitMillis", "0");
         JMSContext asking = context();
         TemporaryQueue replies = asking.createTemporaryQueue();
         JMSContext answering = transacted();
@@ -195,6 +198,7 @@ class TopicStorageTest extends OnContexts {
     }
 
     @Test
+    @Tag(TestStores.SQL)
     void aDamagedSubscriptionRefusesPublishersAndHoldsUpNoQueue() throws Exception {
         context().createSharedDurableConsumer(TOPIC, "s").close();
         node.update("UPDATE HF_SUBSCRIPTION SET state = 'X'");

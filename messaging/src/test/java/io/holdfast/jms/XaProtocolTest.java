@@ -24,12 +24,13 @@ import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The XA verbs, called as a transaction manager would. */
-class XaProtocolTest extends OnDerby {
+class XaProtocolTest extends OnNode {
     private static final Xid XID = xid("tx");
 
     private XAJMSContext context = node.factory.createXAContext();
@@ -98,6 +99,7 @@ class XaProtocolTest extends OnDerby {
     }
 
     @Test
+    @Tag(TestStores.SQL)
     void onePhaseCommitsWithNoBranchRecord() throws Exception {
         receiveAndReply();
         long batches = node.query("SELECT last_batch FROM HF_LEASE");

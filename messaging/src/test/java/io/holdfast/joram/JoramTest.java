@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import io.holdfast.jms.TestStores;
 import io.holdfast.spec.SharedNode;
 import java.io.File;
 import java.time.Duration;
@@ -17,12 +18,14 @@ import junit.framework.TestCase;
 import junit.framework.TestSuite;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.objectweb.jtests.jms.admin.Admin;
 
 /** The JORAM conformance suite for JMS 1.1: every test in its jar. */
 @ExtendWith(SharedNode.class)
+@Tag(TestStores.ANY)
 class JoramTest {
     private static final AtomicInteger PASSED = new AtomicInteger();
 

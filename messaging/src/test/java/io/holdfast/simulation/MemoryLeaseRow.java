@@ -1,9 +1,11 @@
 package io.holdfast.simulation;
 
 import io.holdfast.internal.store.Holder;
+import io.holdfast.internal.store.JournalMark;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.LeaseState;
+import io.holdfast.internal.store.StoreException.Kind;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -28,7 +30,12 @@ final class MemoryLeaseRow implements LeaseRow {
         return connection.read(
                 "lease",
                 tables -> new LeaseState(
-                        tables.holder, tables.session, tables.fence.epoch(), tables.expiresAt, database.now()));
+                        tables.holder,
+                        tables.session,
+                        tables.fence.epoch(),
+                        tables.expiresAt,
+                        database.now(),
+                        tables.mark));
     }
 
     @Override
@@ -79,6 +86,15 @@ final class MemoryLeaseRow implements LeaseRow {
                 tables.expiresAt = database.now() + left.toMillis();
             }
             return unchanged;
+        });
+    }
+
+    @Override
+    public void mark(Lease lease, JournalMark mark) {
+        connection.update("mark", tables -> {
+            Changes.expect(tables.isHeldUnder(lease), Kind.NOT_MASTER, "That lease is over");
+            tables.mark = mark;
+            return true;
         });
     }
 

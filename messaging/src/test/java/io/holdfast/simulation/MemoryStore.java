@@ -241,6 +241,16 @@ final class MemoryStore implements Store {
     }
 
     @Override
+    public long bytesHeld() {
+        return connection.read(
+                "bytesHeld",
+                tables -> tables.envelopes().mapToLong(Envelope::weight).sum()
+                        + tables.bodies.values().stream()
+                                .mapToLong(body -> body.bytes().length())
+                                .sum());
+    }
+
+    @Override
     public void close() {
         connection.dropSession();
     }

@@ -8,6 +8,7 @@ import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.InboxRow;
+import io.holdfast.internal.store.JournalMark;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.Roster;
 import io.holdfast.internal.store.StoredMessage;
@@ -39,6 +40,7 @@ final class Tables {
     Lease fence = new Lease(0, "", 0, 0);
     Holder holder;
     String session;
+    JournalMark mark;
     long expiresAt;
 
     Tables copy() {
@@ -56,6 +58,7 @@ final class Tables {
         copy.fence = fence;
         copy.holder = holder;
         copy.session = session;
+        copy.mark = mark;
         copy.expiresAt = expiresAt;
         return copy;
     }

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.jms.HoldfastQueue;
 import io.holdfast.jms.HoldfastTopic;
+import io.holdfast.jms.TestStores;
 import jakarta.jms.Connection;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSConsumer;
@@ -31,12 +32,14 @@ import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Gives each test a factory, a name, a queue and a topic of its own, and closes what it leaves open. */
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 @ExtendWith(SharedNode.class)
+@Tag(TestStores.ANY)
 public abstract class OnSharedNode {
     protected static final long PATIENCE_MILLIS = 20_000;
 

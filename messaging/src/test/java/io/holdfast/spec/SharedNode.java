@@ -1,7 +1,9 @@
 package io.holdfast.spec;
 
 import io.holdfast.jms.HoldfastConnectionFactory;
+import io.holdfast.jms.TestStores;
 import jakarta.jms.JMSException;
+import java.util.Map;
 import java.util.Properties;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -9,12 +11,14 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Keeps one node running for a class, so that its tests can make and close factories at no cost. */
 public final class SharedNode implements BeforeAllCallback, AfterAllCallback {
+    private static final Map<String, String> STORE = TestStores.empty();
+
     private HoldfastConnectionFactory holder;
 
     /** The settings are pairs of key and value. */
     public static HoldfastConnectionFactory newFactory(String... settings) {
         Properties properties = new Properties();
-        properties.setProperty("storeUrl", "jdbc:derby:memory:conformance;create=true");
+        properties.putAll(STORE);
         properties.setProperty("nodeName", "conformance");
         for (int i = 0; i < settings.length; i += 2) {
             properties.setProperty(settings[i], settings[i + 1]);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.jms.HoldfastQueue;
+import io.holdfast.jms.TestStores;
 import io.holdfast.spec.OnSharedNode;
 import io.holdfast.spec.SharedNode;
 import jakarta.jms.ConnectionFactory;
@@ -15,6 +16,7 @@ import jakarta.jms.Session;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.jms.connection.JmsTransactionManager;
 import org.springframework.jms.core.JmsTemplate;
@@ -23,6 +25,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Spring's template and listener container, under whichever transaction manager a subclass gives. */
+@Tag(TestStores.ANY)
 abstract class SpringContract extends OnSharedNode {
     private final DefaultMessageListenerContainer container = new DefaultMessageListenerContainer();
     private final Queue replies = new HoldfastQueue(name + ".replies");

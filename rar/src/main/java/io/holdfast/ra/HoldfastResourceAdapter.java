@@ -230,6 +230,62 @@ public final class HoldfastResourceAdapter implements ResourceAdapter {
         set(Setting.MEMORY_LIMIT, value);
     }
 
+    public void setStoreLimit(@Nullable String value) {
+        set(Setting.STORE_LIMIT, value);
+    }
+
+    public void setTempLimit(@Nullable String value) {
+        set(Setting.TEMP_LIMIT, value);
+    }
+
+    public void setTempDirectory(@Nullable String value) {
+        set(Setting.TEMP_DIRECTORY, value);
+    }
+
+    public void setLimitWaitMillis(@Nullable String value) {
+        set(Setting.LIMIT_WAIT_MILLIS, value);
+    }
+
+    public void setDiskCheckMillis(@Nullable String value) {
+        set(Setting.DISK_CHECK_MILLIS, value);
+    }
+
+    public void setSlowAccessMillis(@Nullable String value) {
+        set(Setting.SLOW_ACCESS_MILLIS, value);
+    }
+
+    public void setBatchMessages(@Nullable String value) {
+        set(Setting.BATCH_MESSAGES, value);
+    }
+
+    public void setBatchMillis(@Nullable String value) {
+        set(Setting.BATCH_MILLIS, value);
+    }
+
+    public void setJournalDirectory(@Nullable String value) {
+        set(Setting.JOURNAL_DIRECTORY, value);
+    }
+
+    public void setSegmentBytes(@Nullable String value) {
+        set(Setting.SEGMENT_BYTES, value);
+    }
+
+    public void setSync(@Nullable String value) {
+        set(Setting.SYNC, value);
+    }
+
+    public void setCheckpointMillis(@Nullable String value) {
+        set(Setting.CHECKPOINT_MILLIS, value);
+    }
+
+    public void setIndexCacheBytes(@Nullable String value) {
+        set(Setting.INDEX_CACHE_BYTES, value);
+    }
+
+    public void setArchiveDirectory(@Nullable String value) {
+        set(Setting.ARCHIVE_DIRECTORY, value);
+    }
+
     public void setUsers(@Nullable String value) {
         set(Setting.USERS, value);
     }

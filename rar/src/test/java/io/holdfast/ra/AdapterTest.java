@@ -168,7 +168,7 @@ class AdapterTest {
                         .filter(thread -> thread.getName().startsWith("holdfast"))
                         .count()
                 == worksScheduled.get());
-        assertThat(worksScheduled).hasValue(6);
+        assertThat(worksScheduled).hasValue(7);
     }
 
     @Test

@@ -10,6 +10,7 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /** Moves large bodies to and from the Store on a thread of its own, so that they hold up nothing else. */
 final class Bodies {
@@ -21,9 +22,11 @@ final class Bodies {
     private static final int SWEEP_LIMIT = 16;
 
     private final Store store;
+    private final Supplier<Spill> spill;
     private final TaskQueue tasks;
 
-    Bodies(Store store, Scheduler scheduler) {
+    Bodies(Store store, Supplier<Spill> spill, Scheduler scheduler) {
+        this.spill = spill;
         this.store = store;
         this.tasks = TaskQueue.start(scheduler, "bodies");
     }
@@ -41,14 +44,14 @@ final class Bodies {
     /** Blocks for a body that is staged. */
     Bytes readNow(Body body) {
         if (body instanceof Body.Staged staged) {
-            return store.read(staged);
+            return Spill.owns(staged) ? spill.get().read(staged) : store.read(staged);
         }
         return body instanceof Body.Shared shared ? shared.bytes() : ((Body.Inline) body).bytes();
     }
 
     /** If this fails, the body goes when its grace is over. */
     void abandon(Body body) {
-        if (body instanceof Body.Staged staged) {
+        if (body instanceof Body.Staged staged && !Spill.owns(staged)) {
             var unused = tasks.after(Duration.ZERO, () -> store.abandon(staged));
         }
     }

@@ -7,6 +7,7 @@ import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Post;
+import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.Text;
@@ -63,7 +64,7 @@ public final class Branches {
     }
 
     private CompletableFuture<Outcome> lookUp(BranchId id, Function<Branch, CompletableFuture<Outcome>> ifPrepared) {
-        return broker.read(store -> store.branch(id))
+        return read(store -> store.branch(id))
                 .thenCompose(found -> found.map(branch -> switch (branch.state()) {
                             case PREPARED -> ifPrepared.apply(branch);
                             case HEURISTIC_COMMIT -> CompletableFuture.completedFuture(Outcome.COMMITTED_BY_OPERATOR);
@@ -94,7 +95,7 @@ public final class Branches {
      * left out, or this node's transaction manager would roll it back as an orphan.
      */
     public CompletableFuture<List<BranchId>> recover(Predicate<BranchId> bearsOwnIdentifier) {
-        return broker.read(store -> {
+        return read(store -> {
             Map<Boolean, List<BranchSummary>> byHidden = store.branches().stream()
                     .collect(Collectors.partitioningBy(
                             branch -> !branch.nodeName().equals(nodeName) && bearsOwnIdentifier.test(branch.id())));
@@ -102,6 +103,15 @@ public final class Branches {
             return requireNonNull(byHidden.get(false)).stream()
                     .map(BranchSummary::id)
                     .toList();
+        });
+    }
+
+    private <T> CompletableFuture<T> read(Function<Store, T> query) {
+        return broker.read(store -> {
+            if (broker.tenure().isEmpty()) {
+                store.leaseRow().read().checkShowsBranchesOf(nodeName);
+            }
+            return query.apply(store);
         });
     }
 

@@ -16,6 +16,7 @@ import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Subscription;
 import io.holdfast.internal.work.Scheduler;
 import io.holdfast.internal.work.TaskQueue;
+import io.holdfast.internal.write.BatchWindow;
 import io.holdfast.internal.write.Outbox;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -39,16 +40,19 @@ public final class Broker {
 
     private Broker(Store store, Settings settings, Scheduler scheduler) {
         Holder self = Holder.inThisProcess(settings.text(Setting.NODE_NAME), scheduler.uniqueId());
-        // First, since it may refuse the settings, and the others start threads.
+        // These three first, since they may refuse the settings, and the others start threads.
         this.keeper = new LeaseKeeper(store, self, settings, scheduler, new RoleListener());
+        BatchWindow window = BatchWindow.of(settings);
+        Limits limits = new Limits(this, store, settings, scheduler);
         this.services = new Services(
                 store,
                 settings,
                 scheduler,
                 TaskQueue.start(scheduler, "reader"),
-                new Bodies(store, scheduler),
-                new Outbox(store, self, settings.millis(Setting.CALL_TIMEOUT_MILLIS), scheduler),
-                new Directory(this, scheduler));
+                new Bodies(store, limits::spill, scheduler),
+                new Outbox(store, self, settings.millis(Setting.CALL_TIMEOUT_MILLIS), window, scheduler),
+                new Directory(this, scheduler),
+                limits);
         this.attendance = new Attendance(services, self);
         this.branches = new Branches(this, attendance, self.nodeName());
     }
@@ -56,6 +60,7 @@ public final class Broker {
     /** Returns at once; the Store is opened in the background. */
     public static Broker start(Store store, Settings settings, Scheduler scheduler) {
         Broker broker = new Broker(store, settings, scheduler);
+        broker.limits().start();
         broker.keeper.start();
         return broker;
     }
@@ -72,6 +77,10 @@ public final class Broker {
     private synchronized void announce(NodeStatus next) {
         status = next;
         notifyAll();
+    }
+
+    public Limits limits() {
+        return services.limits();
     }
 
     public Directory directory() {
@@ -134,7 +143,24 @@ public final class Broker {
     }
 
     CompletableFuture<Void> post(Post post) {
-        return services.outbox().submit(Change.posting(post));
+        return post(Change.posting(post));
+    }
+
+    private CompletableFuture<Void> post(Change change) {
+        return refusalOfStandby()
+                .map(CompletableFuture::<Void>failedFuture)
+                .orElseGet(() -> services.outbox().submit(change));
+    }
+
+    /** Returns why this node cannot send, if it is a standby on a Store that takes nothing from those. */
+    public Optional<StoreException> refusalOfStandby() {
+        NodeStatus now = status;
+        return now.role() == Role.STANDBY
+                        && tenure().isEmpty()
+                        && !services.store().servesStandbys()
+                ? Optional.of(new StoreException(
+                        StoreException.Kind.NOT_MASTER, now.summary() + ". On a journal only the master sends."))
+                : Optional.empty();
     }
 
     /** See {@link Inbox#postWithin}. */
@@ -174,11 +200,11 @@ public final class Broker {
     CompletableFuture<Void> write(Change direct, Change posted) {
         Tenure current = tenure().orElse(null);
         if (current == null) {
-            return services.outbox().submit(posted);
+            return post(posted);
         }
         return current.write(direct)
                 .exceptionallyCompose(failure -> StoreException.of(failure).kind() == StoreException.Kind.NOT_MASTER
-                        ? services.outbox().submit(posted)
+                        ? post(posted)
                         : CompletableFuture.failedFuture(failure));
     }
 
@@ -206,7 +232,8 @@ public final class Broker {
                         .thenCompose(posted -> attendance.leave())
                         .exceptionally(unreachable -> null)
                         .thenCompose(left -> services.reader().stop()),
-                services.bodies().stop());
+                services.bodies().stop(),
+                services.limits().stop());
     }
 
     /** Releases the lease and closes the Store. */
@@ -242,6 +269,7 @@ public final class Broker {
         @Override
         public void changed(NodeStatus next) {
             announce(next);
+            services.limits().roleChanged();
             retryParked();
             if (next.role() == Role.MASTER || next.role() == Role.STANDBY) {
                 attendance.start();

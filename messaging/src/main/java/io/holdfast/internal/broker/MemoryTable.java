@@ -5,6 +5,7 @@ import io.holdfast.internal.store.Envelope;
 import io.holdfast.internal.store.MessageRef;
 import io.holdfast.internal.store.StoredMessage;
 import io.holdfast.internal.store.Timer;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -14,14 +15,19 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 
-/** The rows of one Tenure that are not persistent. They are read as the Store's are, and changed by the same Batches. */
+/** The rows of one Tenure that are not persistent. They are read as the Store's are, and changed by the same Batches.
+ * Past its limit it hands new ones on to a Spill. */
 final class MemoryTable {
     private static final int COPY_BYTES = 100;
 
     private record LaneKey(DestinationName destination, int lane) {}
 
     private final long limit;
+    private final Spill spill;
+    private final BooleanSupplier maySpill;
     private final Map<LaneKey, NavigableMap<Long, StoredMessage>> lanes = new HashMap<>();
     private final NavigableSet<Timer> timers = new TreeSet<>(Timer.ORDER);
 
@@ -30,8 +36,14 @@ final class MemoryTable {
 
     private volatile long bytes;
 
-    MemoryTable(long limit) {
+    MemoryTable(long limit, Spill spill, BooleanSupplier maySpill) {
         this.limit = limit;
+        this.spill = spill;
+        this.maySpill = maySpill;
+    }
+
+    Spill spill() {
+        return spill;
     }
 
     boolean isFull() {
@@ -42,7 +54,13 @@ final class MemoryTable {
         return bytes >= 2 * limit;
     }
 
-    synchronized void add(StoredMessage row) {
+    void add(StoredMessage row) {
+        if (!isFull() || !maySpill.getAsBoolean() || !spill.add(row)) {
+            keep(row);
+        }
+    }
+
+    private synchronized void keep(StoredMessage row) {
         lanes.computeIfAbsent(keyOf(row.ref()), key -> new TreeMap<>()).put(row.sequence(), row);
         if (row.envelope().timerAt() != 0) {
             timers.add(timerOf(row));
@@ -50,21 +68,38 @@ final class MemoryTable {
         weigh(row.envelope(), 1);
     }
 
-    synchronized void count(MessageRef ref, int count) {
-        NavigableMap<Long, StoredMessage> lane = lanes.get(keyOf(ref));
-        if (lane != null) {
-            lane.computeIfPresent(ref.sequence(), (sequence, row) -> row.withDeliveryCount(count));
+    void count(MessageRef ref, int count) {
+        if (!change(ref, row -> Optional.of(row.withDeliveryCount(count)))) {
+            spill.count(ref, count);
         }
     }
 
-    synchronized void remove(MessageRef ref) {
-        lanes.computeIfPresent(keyOf(ref), (key, lane) -> {
-            Optional.ofNullable(lane.remove(ref.sequence())).ifPresent(this::forget);
-            return lane.isEmpty() ? null : lane;
-        });
+    void remove(MessageRef ref) {
+        if (!change(ref, row -> Optional.empty())) {
+            spill.remove(ref);
+        }
     }
 
-    synchronized void drop(DestinationName destination) {
+    /** Returns false if memory does not have the row. */
+    private synchronized boolean change(MessageRef ref, Function<StoredMessage, Optional<StoredMessage>> change) {
+        NavigableMap<Long, StoredMessage> lane = lanes.get(keyOf(ref));
+        StoredMessage row = lane == null ? null : lane.remove(ref.sequence());
+        if (lane == null || row == null) {
+            return false;
+        }
+        change.apply(row).ifPresentOrElse(changed -> lane.put(ref.sequence(), changed), () -> forget(row));
+        if (lane.isEmpty()) {
+            lanes.remove(keyOf(ref));
+        }
+        return true;
+    }
+
+    void drop(DestinationName destination) {
+        dropFromMemory(destination);
+        spill.drop(destination);
+    }
+
+    private synchronized void dropFromMemory(DestinationName destination) {
         for (int lane = Envelope.LOWEST_LANE; lane <= Envelope.MAX_PRIORITY; lane++) {
             Optional.ofNullable(lanes.remove(new LaneKey(destination, lane)))
                     .ifPresent(rows -> rows.values().forEach(this::forget));
@@ -82,7 +117,16 @@ final class MemoryTable {
         bytes += (long) change * (firstOrLast ? envelope.weight() : COPY_BYTES);
     }
 
-    synchronized List<StoredMessage> page(DestinationName destination, int lane, long after, long last, int rows) {
+    List<StoredMessage> page(DestinationName destination, int lane, long after, long last, int rows) {
+        return Shelf.merge(
+                pageInMemory(destination, lane, after, last, rows),
+                spill.page(destination, lane, after, last, rows),
+                Comparator.comparingLong(StoredMessage::sequence),
+                rows);
+    }
+
+    private synchronized List<StoredMessage> pageInMemory(
+            DestinationName destination, int lane, long after, long last, int rows) {
         NavigableMap<Long, StoredMessage> found = lanes.get(new LaneKey(destination, lane));
         return found == null || after >= last
                 ? List.of()
@@ -91,7 +135,11 @@ final class MemoryTable {
                         .toList();
     }
 
-    synchronized List<Timer> timers(Timer after, int rows) {
+    List<Timer> timers(Timer after, int rows) {
+        return Shelf.merge(timersInMemory(after, rows), spill.timers(after, rows), Timer.ORDER, rows);
+    }
+
+    private synchronized List<Timer> timersInMemory(Timer after, int rows) {
         return timers.tailSet(after, false).stream().limit(rows).toList();
     }
 

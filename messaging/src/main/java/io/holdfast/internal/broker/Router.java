@@ -98,6 +98,7 @@ final class Router implements BatchSink {
         return !add.destination().isTopic()
                 && !add.destination().isTemporary()
                 && add.dedupKey().isEmpty()
+                && add.envelope().dueAt() == 0
                 && add.envelope().persistent()
                 && !(add.envelope().body() instanceof Body.Shared);
     }
@@ -125,14 +126,18 @@ final class Router implements BatchSink {
     }
 
     private void place(Change.Add add, List<DestinationName> queues, boolean hasMemory, List<Change.Add> routed) {
-        Envelope envelope = add.envelope();
+        // A delay may run out before the commit. A message that replaces another keeps that one's lane.
+        boolean due = add.sequence() == 0
+                && add.envelope().dueAt() != 0
+                && add.envelope().dueAt() <= services.scheduler().currentTimeMillis();
+        Envelope envelope = due ? add.envelope().due() : add.envelope();
         long storedCopies = envelope.persistent()
                 ? queues.stream().filter(queue -> !queue.isTemporary()).count()
                 : 0;
         Envelope stored = envelope.with(envelope.headers(), storedBody(envelope.body(), storedCopies));
         Envelope loose = storedCopies == queues.size() || !hasMemory
                 ? null
-                : envelope.loose(services.bodies().readNow(envelope.body()));
+                : envelope.loose(new Body.Inline(services.bodies().readNow(envelope.body())));
         for (DestinationName queue : queues) {
             Envelope copy = storedCopies == 0 || queue.isTemporary() ? loose : stored;
             if (copy != null) {

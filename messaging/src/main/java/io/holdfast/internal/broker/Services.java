@@ -18,4 +18,5 @@ record Services(
         TaskQueue reader,
         Bodies bodies,
         Outbox outbox,
-        Directory directory) {}
+        Directory directory,
+        Limits limits) {}

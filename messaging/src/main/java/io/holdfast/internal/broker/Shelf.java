@@ -40,7 +40,7 @@ record Shelf(Store store, MemoryTable memory) {
                 mayBeStored ? store.timers(after, limit) : List.of(), memory.timers(after, limit), Timer.ORDER, limit);
     }
 
-    private static <T> List<T> merge(List<T> stored, List<T> loose, Comparator<T> order, int limit) {
+    static <T> List<T> merge(List<T> stored, List<T> loose, Comparator<T> order, int limit) {
         return loose.isEmpty()
                 ? stored
                 : Stream.concat(stored.stream(), loose.stream())

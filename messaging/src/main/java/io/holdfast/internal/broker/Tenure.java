@@ -12,6 +12,7 @@ import io.holdfast.internal.store.Position;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Subscription;
 import io.holdfast.internal.write.BatchSink;
+import io.holdfast.internal.write.BatchWindow;
 import io.holdfast.internal.write.GroupCommit;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -56,7 +57,10 @@ public final class Tenure {
         this.lease = lease;
         this.lastBatch = lease.lastBatch();
         this.confirmedUntilNanos = services.scheduler().nanoTime();
-        MemoryTable memory = new MemoryTable(services.settings().number(Setting.MEMORY_LIMIT));
+        MemoryTable memory = new MemoryTable(
+                services.settings().bytes(Setting.MEMORY_LIMIT),
+                services.limits().spill(),
+                services.limits()::maySpill);
         this.shelf = new Shelf(services.store(), memory);
         this.topics = new Topics(services.store());
         this.router = new Router(services, topics, memory, BatchSink.of(services.store(), lease));
@@ -68,6 +72,7 @@ public final class Tenure {
                 lease.lastBatch(),
                 lease.lastSequence(),
                 services.settings().millis(Setting.CALL_TIMEOUT_MILLIS),
+                BatchWindow.of(services.settings()),
                 services.scheduler(),
                 new WriterListener());
         this.drain = new InboxDrain(services, writer);
@@ -141,12 +146,8 @@ public final class Tenure {
         return services.reader().submit(() -> query.apply(shelf));
     }
 
-    /** Says whether a message for that destination would be kept in memory, where there is no room for it. */
-    public boolean lacksMemoryFor(DestinationName destination, boolean persistent) {
-        return shelf.memory().isFull()
-                && (!persistent
-                        || destination.isTemporary()
-                        || !services.directory().routesOf(destination).isEmpty());
+    MemoryTable memory() {
+        return shelf.memory();
     }
 
     Policy policyOf(DestinationName queue) {
@@ -237,6 +238,7 @@ public final class Tenure {
     CompletableFuture<Void> end(String reason) {
         live = false;
         delivering = false;
+        services.limits().end(shelf.memory().spill());
         CompletableFuture<Void> ended = CompletableFuture.allOf(writer.stop(reason), drain.stop(reason), timers.stop());
         queues.values().forEach(DispatchQueue::dispatch);
         return ended;

@@ -28,7 +28,6 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.Queue;
-import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.TextMessage;
 import jakarta.jms.Topic;
 import java.util.Objects;
@@ -56,7 +55,7 @@ public final class Client {
         this.share = share;
         this.logins = new Logins(settings.list(Setting.USERS));
         this.messages = new Messages(settings.list(Setting.TRUSTED_PACKAGES));
-        this.maxMessageBytes = settings.number(Setting.MAX_MESSAGE_BYTES);
+        this.maxMessageBytes = Math.toIntExact(settings.bytes(Setting.MAX_MESSAGE_BYTES));
         this.clientId = settings.find(Setting.CLIENT_ID).orElse(null);
     }
 
@@ -143,13 +142,7 @@ public final class Client {
             throw new MessageFormatException("The message must not be null");
         }
         boolean persistent = options.deliveryMode() == DeliveryMode.PERSISTENT;
-        if (node().broker()
-                .tenure()
-                .filter(tenure -> tenure.lacksMemoryFor(name, persistent))
-                .isPresent()) {
-            throw new ResourceAllocationException("A message for " + name
-                    + " would be kept in memory, where those that nobody has consumed take all of memoryLimit");
-        }
+
         String id = node().newMessageId();
         long now = node().scheduler().currentTimeMillis();
         options.stamp(message, requireNonNull(destination), id, now);
@@ -203,6 +196,7 @@ public final class Client {
                 destination, message, new SendOptions(DeliveryMode.PERSISTENT, message.getJMSPriority(), 0, 0), "");
         try {
             node().awaitOpen();
+            node().awaitRoom(add, false);
             node().broker().sendWithin(transaction, add);
         } catch (StoreException e) {
             throw JmsErrors.of(e);

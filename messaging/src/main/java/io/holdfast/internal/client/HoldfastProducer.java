@@ -134,6 +134,7 @@ final class HoldfastProducer implements QueueSender, PublisherMethods {
             session.client().node().checkMayWrite();
             Change.Add add = session.client()
                     .seal(destination, message, options, session.connection().publisher());
+            session.client().node().awaitRoom(add, mode.isConsuming());
             if (listener != null) {
                 session.asyncSends().makeRoom();
             }

@@ -11,7 +11,12 @@ final class JmsErrors {
     private JmsErrors() {}
 
     static JMSException of(StoreException failure) {
-        return caused(new JMSException(failure.getMessage(), failure.kind().name()), failure);
+        String code = failure.kind().name();
+        return caused(
+                failure.kind() == StoreException.Kind.FULL
+                        ? new ResourceAllocationException(failure.getMessage(), code)
+                        : new JMSException(failure.getMessage(), code),
+                failure);
     }
 
     /** For a commit, where it matters whether the work is known to be undone. */

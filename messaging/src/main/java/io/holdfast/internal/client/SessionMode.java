@@ -16,6 +16,11 @@ interface SessionMode {
 
     void send(Change.Add add) throws JMSException;
 
+    /** Says whether a send would commit together with a receive. */
+    default boolean isConsuming() throws JMSException {
+        return false;
+    }
+
     interface Work<T> {
         T in(Transaction transaction) throws JMSException;
     }

@@ -7,6 +7,7 @@ import io.holdfast.internal.store.Change;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
 import jakarta.jms.TransactionRolledBackException;
+import jakarta.resource.spi.work.Work;
 
 /** Work that goes to a Transaction, whoever ends it. */
 abstract class TransactionalMode implements SessionMode {
@@ -32,6 +33,11 @@ abstract class TransactionalMode implements SessionMode {
         if (transaction().isFull()) {
             throw JmsErrors.full();
         }
+    }
+
+    @Override
+    public boolean isConsuming() throws JMSException {
+        return transaction().hasReceived();
     }
 
     @Override

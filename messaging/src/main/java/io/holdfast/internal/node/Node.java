@@ -2,11 +2,13 @@ package io.holdfast.internal.node;
 
 import io.holdfast.internal.broker.Broker;
 import io.holdfast.internal.broker.Delivery;
+import io.holdfast.internal.broker.Limits;
 import io.holdfast.internal.broker.Pull;
 import io.holdfast.internal.broker.Tenure;
 import io.holdfast.internal.broker.Transaction;
 import io.holdfast.internal.lease.NodeStatus;
 import io.holdfast.internal.lease.Role;
+import io.holdfast.internal.limit.SlowAccess;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Change;
@@ -32,6 +34,7 @@ public final class Node {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
     // The writer gives its own, more exact, verdict at the time-out; this leaves it time to.
     private static final Duration VERDICT_GRACE = Duration.ofSeconds(1);
+    private static final Duration ROOM_POLL = Duration.ofMillis(10);
     private static final Duration STOP_STEP = Duration.ofSeconds(3);
 
     private final Settings settings;
@@ -47,7 +50,10 @@ public final class Node {
         this.scheduler = scheduler;
         this.timeout = settings.millis(Setting.CALL_TIMEOUT_MILLIS);
         this.idPrefix = "ID:" + scheduler.uniqueId() + "-";
-        this.broker = Broker.start(StoreProvider.storeFor(settings), settings, scheduler);
+        this.broker = Broker.start(
+                SlowAccess.around(StoreProvider.storeFor(settings), settings, scheduler::nanoTime),
+                settings,
+                scheduler);
     }
 
     public String name() {
@@ -137,6 +143,33 @@ public final class Node {
     /** Fails at once, rather than at commit, if waiting would not let this node write. */
     public void checkMayWrite() {
         refuseIfUnable(broker.status());
+        broker.refusalOfStandby().ifPresent(refusal -> {
+            throw refusal;
+        });
+    }
+
+    /** Waits up to {@code limitWaitMillis} for room for the message. See {@link Limits#admit}. */
+    public void awaitRoom(Change.Add add, boolean consuming) {
+        Limits limits = broker.limits();
+        if (!limits.measured().isDone()) {
+            read(() -> limits.measured().copy());
+        }
+        long start = System.nanoTime();
+        for (Optional<String> refusal; (refusal = limits.admit(add, consuming)).isPresent(); ) {
+            Duration patience = settings.millis(Setting.LIMIT_WAIT_MILLIS);
+            if (System.nanoTime() - start >= patience.toNanos()) {
+                throw new StoreException(
+                        Kind.FULL,
+                        "There was no room for a message to %s within limitWaitMillis (%d ms). %s."
+                                .formatted(add.destination(), patience.toMillis(), refusal.get()));
+            }
+            checkMayWrite();
+            try {
+                Thread.sleep(ROOM_POLL.toMillis());
+            } catch (InterruptedException e) {
+                throw interrupted(e);
+            }
+        }
     }
 
     private static void refuseIfUnable(NodeStatus status) {

@@ -65,7 +65,9 @@ public final class NodeShare implements AutoCloseable {
     private static void warnOfIgnored(Settings wanted, Node node) {
         for (Setting setting : NODE_WIDE) {
             String inForce = node.settings().text(setting);
-            if (!inForce.equals(wanted.text(setting))) {
+            if (setting == Setting.MEMORY_LIMIT
+                    ? node.settings().bytes(setting) != wanted.bytes(setting)
+                    : !inForce.equals(wanted.text(setting))) {
                 LOG.log(
                         Level.WARNING,
                         "Holdfast node '%s' is running already with %s=%s, which stays in force; %s is ignored"

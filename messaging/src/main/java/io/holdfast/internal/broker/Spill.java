@@ -1,0 +1,234 @@
+package io.holdfast.internal.broker;
+
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Batch;
+import io.holdfast.internal.store.Body;
+import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Envelope;
+import io.holdfast.internal.store.Holder;
+import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.LeaseRow;
+import io.holdfast.internal.store.MessageRef;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoreProvider;
+import io.holdfast.internal.store.StoredMessage;
+import io.holdfast.internal.store.Timer;
+import java.lang.System.Logger.Level;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The messages of one Tenure that are not persistent and found memory full. They wait in a journal of their own, which
+ * is never synced and is deleted with the Tenure. If it fails, they are dropped, as a crash would drop them.
+ */
+final class Spill {
+    private static final System.Logger LOG = System.getLogger("io.holdfast");
+    private static final String BODY_PREFIX = "spilled-";
+    private static final Duration FOR_EVER = Duration.ofDays(36_500);
+    private static final int BODIES_AT_ONCE = 16;
+
+    /** The journal while it exists. */
+    private record Open(Path folder, Store store, Lease lease) {}
+
+    private final SpillFolders folders;
+    private final Runnable opened;
+    private volatile @Nullable Open open;
+    private volatile long rows;
+    private long lastBatch;
+    private boolean ended;
+    private boolean failing;
+
+    Spill(SpillFolders folders, Runnable opened) {
+        this.folders = folders;
+        this.opened = opened;
+    }
+
+    static boolean owns(Body body) {
+        return body instanceof Body.Staged staged && staged.id().startsWith(BODY_PREFIX);
+    }
+
+    /** Returns false if memory must keep the message after all. */
+    synchronized boolean add(StoredMessage row) {
+        try {
+            if (ended) {
+                return false;
+            }
+            Open files = open == null ? begin() : open;
+            Envelope envelope = row.envelope();
+            // A page of rows must stay small.
+            if (envelope.body() instanceof Body.Inline inline && inline.length() > Body.MAX_INLINE_BYTES) {
+                envelope =
+                        envelope.with(envelope.headers(), files.store().stage(inline.bytes(), Duration.ofMinutes(1)));
+            }
+            write(files, Change.of(List.of(Change.Add.as(row).with(envelope)), List.of()), 1);
+            failing = false;
+            return true;
+        } catch (StoreException e) {
+            if (e.kind() != StoreException.Kind.FULL) {
+                drop(e);
+            }
+            return false;
+        }
+    }
+
+    private Open begin() {
+        Path folder = folders.create();
+        Store store = StoreProvider.storeFor(Settings.of(Map.of(
+                "storeUrl",
+                "journal:" + folder,
+                "sync",
+                "false",
+                "segmentBytes",
+                Long.toString(SpillFolders.SEGMENT_BYTES),
+                "indexCacheBytes",
+                "4MiB")));
+        try {
+            store.open();
+            LeaseRow row = store.leaseRow();
+            Open files = new Open(
+                    folder,
+                    store,
+                    row.claim(row.read(), new Holder("spill", "", ""), "spill", FOR_EVER)
+                            .orElseThrow());
+            lastBatch = 0;
+            open = files;
+            opened.run();
+            return files;
+        } catch (StoreException e) {
+            store.close();
+            folders.delete(folder);
+            throw e;
+        }
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Its callers hold the lock.
+    private void write(Open files, Change change, int gain) {
+        files.store().write(files.lease(), new Batch(lastBatch + 1, 0, change));
+        lastBatch++;
+        rows += gain;
+    }
+
+    void count(MessageRef ref, int count) {
+        change(ref, own -> Change.counting(List.of(new Change.Count(own, count))), 0);
+    }
+
+    void remove(MessageRef ref) {
+        change(ref, own -> Change.of(List.of(), List.of(own)), -1);
+    }
+
+    /** The row is looked up, since only it knows whether its body was staged. */
+    private synchronized void change(MessageRef ref, Function<MessageRef, Change> change, int gain) {
+        Open files = open;
+        try {
+            if (files != null && rows > 0) {
+                for (StoredMessage row :
+                        files.store().page(ref.destination(), ref.lane(), ref.sequence() - 1, ref.sequence(), 1)) {
+                    write(files, change.apply(row.ref()), gain);
+                }
+            }
+        } catch (StoreException e) {
+            drop(e);
+        }
+    }
+
+    /** For a destination that has been deleted. */
+    synchronized void drop(DestinationName destination) {
+        Open files = open;
+        try {
+            for (int lane = Envelope.LOWEST_LANE; files != null && lane <= Envelope.MAX_PRIORITY; ) {
+                List<MessageRef> page = files.store().page(destination, lane, 0, Long.MAX_VALUE, Lane.PAGE).stream()
+                        .map(StoredMessage::ref)
+                        .toList();
+                if (page.isEmpty()) {
+                    lane++;
+                } else {
+                    write(files, Change.of(List.of(), page), -page.size());
+                }
+            }
+        } catch (StoreException e) {
+            drop(e);
+        }
+    }
+
+    private void drop(StoreException cause) {
+        LOG.log(
+                failing ? Level.DEBUG : Level.ERROR,
+                "The temporary files have failed, and the %d messages in them, which were not persistent, are dropped. %s"
+                        .formatted(rows, cause.getMessage()));
+        failing = true;
+        delete();
+    }
+
+    List<StoredMessage> page(DestinationName destination, int lane, long after, long last, int limit) {
+        Open files = open;
+        return files == null || rows == 0
+                ? List.of()
+                : files.store().page(destination, lane, after, last, limit).stream()
+                        .map(Spill::loose)
+                        .toList();
+    }
+
+    private static StoredMessage loose(StoredMessage row) {
+        Envelope stored = row.envelope();
+        Body body = stored.body() instanceof Body.Staged staged
+                ? new Body.Staged(BODY_PREFIX + staged.id(), staged.length())
+                : stored.body();
+        return new StoredMessage(row.destination(), row.sequence(), stored.loose(body), row.deliveryCount(), false);
+    }
+
+    List<Timer> timers(Timer after, int limit) {
+        Open files = open;
+        return files == null || rows == 0 ? List.of() : files.store().timers(after, limit);
+    }
+
+    Bytes read(Body.Staged body) {
+        Open files = open;
+        if (files == null) {
+            throw new StoreException(StoreException.Kind.DAMAGED, "The temporary file of a body has gone");
+        }
+        return files.store().read(new Body.Staged(body.id().substring(BODY_PREFIX.length()), body.length()));
+    }
+
+    boolean isOpen() {
+        return open != null;
+    }
+
+    long bytesHeld() {
+        Open files = open;
+        try {
+            return files == null || rows == 0 ? 0 : files.store().bytesHeld();
+        } catch (StoreException closedMeanwhile) {
+            return 0;
+        }
+    }
+
+    /** Returns whether there is more to do. */
+    boolean upkeep() {
+        Open files = open;
+        return files != null
+                && (files.store().sweep(BODIES_AT_ONCE) == BODIES_AT_ONCE
+                        || files.store().upkeep());
+    }
+
+    synchronized void end() {
+        ended = true;
+        delete();
+    }
+
+    private synchronized void delete() {
+        Open files = open;
+        open = null;
+        rows = 0;
+        if (files != null) {
+            files.store().close();
+            folders.delete(files.folder());
+        }
+    }
+}

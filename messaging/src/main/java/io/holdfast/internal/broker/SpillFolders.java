@@ -1,0 +1,78 @@
+package io.holdfast.internal.broker;
+
+import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.StoreException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** This node's folders in {@code tempDirectory}. */
+final class SpillFolders {
+    static final long SEGMENT_BYTES = 8 << 20;
+
+    private static final System.Logger LOG = System.getLogger("io.holdfast");
+
+    private final Path parent;
+    private final String prefix;
+
+    SpillFolders(Settings settings) {
+        this.parent = settings.path(Setting.TEMP_DIRECTORY)
+                .orElseGet(
+                        () -> Path.of(System.getProperty("java.io.tmpdir", ".")).toAbsolutePath());
+        this.prefix = "holdfast-spill-%s-%.8s-"
+                .formatted(
+                        settings.storeDigest(),
+                        Bytes.utf8(settings.text(Setting.NODE_NAME)).digest());
+    }
+
+    Path parent() {
+        return parent;
+    }
+
+    /** Only its owner may read it. */
+    Path create() {
+        try {
+            return Files.createTempDirectory(Files.createDirectories(parent), prefix);
+        } catch (IOException e) {
+            throw new StoreException(
+                    StoreException.Kind.UNAVAILABLE, "No folder can be made in tempDirectory " + parent + ": " + e, e);
+        }
+    }
+
+    /** Leaves what a journal needs to work, as its own limit does. */
+    long room() {
+        Path existing = parent;
+        while (!Files.exists(existing) && existing.getParent() != null) {
+            existing = existing.getParent();
+        }
+        return existing.toFile().getUsableSpace() - 4 * SEGMENT_BYTES;
+    }
+
+    /** Deletes those that a crash of this node has left. */
+    void deleteOld() {
+        try (DirectoryStream<Path> old = Files.newDirectoryStream(parent, prefix + "*")) {
+            old.forEach(this::delete);
+        } catch (IOException | DirectoryIteratorException e) {
+            LOG.log(Level.DEBUG, "Old temporary files could not be looked for", e);
+        }
+    }
+
+    /** It follows no link, and goes no deeper than a journal does. */
+    void delete(Path folder) {
+        try (Stream<Path> files = Files.walk(folder, 1)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.deleteIfExists(file);
+            }
+        } catch (IOException | UncheckedIOException e) {
+            LOG.log(Level.WARNING, "The temporary folder " + folder + " could not be deleted: " + e);
+        }
+    }
+}

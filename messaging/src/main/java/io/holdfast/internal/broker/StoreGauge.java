@@ -1,0 +1,78 @@
+package io.holdfast.internal.broker;
+
+import io.holdfast.internal.limit.DiskLimit;
+import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.DiskUse;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.work.Scheduler;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** How much the Store holds, against {@code storeLimit}. Between two measurements it counts what producers add. */
+final class StoreGauge {
+    /** A database's answer takes as long as its backlog is deep, and may have this share of the time. */
+    private static final int REST_PER_MEASUREMENT = 10;
+
+    private final Store store;
+    private final Scheduler scheduler;
+    private final DiskLimit limit;
+    private final AtomicLong admitted = new AtomicLong();
+    private final CompletableFuture<Void> measured = new CompletableFuture<>();
+    private volatile long held;
+    private long restUntilNanos;
+
+    StoreGauge(Store store, Settings settings, Scheduler scheduler) {
+        this.store = store;
+        this.scheduler = scheduler;
+        this.limit = new DiskLimit(Setting.STORE_LIMIT, settings, settings.describeStore());
+        this.restUntilNanos = scheduler.nanoTime();
+        if (!limit.isConfigured()) {
+            measured.complete(null);
+        }
+    }
+
+    CompletableFuture<Void> measured() {
+        return measured;
+    }
+
+    boolean isFull() {
+        return held + admitted.get() >= limit.value();
+    }
+
+    void admit(long bytes) {
+        admitted.addAndGet(bytes);
+    }
+
+    String refusal() {
+        return "The store is at its limit, " + limit;
+    }
+
+    /** Returns whether there is anything to watch. */
+    boolean update(boolean checkDisk) {
+        Optional<DiskUse> disk = store.diskUse();
+        boolean due = checkDisk || !measured.isDone() || admitted.get() >= (limit.value() - held) / 2;
+        if (!limit.isConfigured()) {
+            admitted.set(0);
+            held = disk.map(DiskUse::held).orElse(0L);
+        } else if (due && scheduler.nanoTime() - restUntilNanos >= 0) {
+            measure();
+        }
+        if (checkDisk) {
+            disk.ifPresent(
+                    use -> limit.check(new DiskUse(limit.isConfigured() ? held + admitted.get() : held, use.room())));
+        }
+        measured.complete(null);
+        return disk.isPresent() || limit.isConfigured();
+    }
+
+    private void measure() {
+        long before = admitted.get();
+        long start = scheduler.nanoTime();
+        held = store.bytesHeld();
+        admitted.addAndGet(-before);
+        long end = scheduler.nanoTime();
+        restUntilNanos = end + REST_PER_MEASUREMENT * (end - start);
+    }
+}

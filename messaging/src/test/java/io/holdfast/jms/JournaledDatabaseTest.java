@@ -1,0 +1,97 @@
+package io.holdfast.jms;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.holdfast.internal.store.Store;
+import io.holdfast.testkit.Master;
+import io.holdfast.testkit.Samples;
+import io.holdfast.testkit.StoreFixture;
+import jakarta.jms.Session;
+import jakarta.jms.XAJMSContext;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Nodes with {@code journalDirectory}, on PostgreSQL. */
+class JournaledDatabaseTest extends OnPostgres {
+    @TempDir
+    Path folder;
+
+    private TestNode journaled(String name) {
+        return start(
+                "nodeName",
+                name,
+                "journalDirectory",
+                folder.resolve(name).toString(),
+                "segmentBytes",
+                "1MiB",
+                "checkpointMillis",
+                "3600000",
+                "leaseMillis",
+                "1000");
+    }
+
+    @Test
+    void whatWasConfirmedSurvivesAKill() throws Exception {
+        Map<String, String> settings = new HashMap<>(store);
+        settings.put("journalDirectory", folder.resolve("journal").toString());
+
+        CrashTest.crashAndCheck(settings, "1000", folder);
+    }
+
+    @Test
+    void aCleanStopFlushesAndClearsTheMarkSoThatAnyNodeTakesOver() throws Exception {
+        TestNode master = journaled("a").awaitRole("MASTER");
+        TestNode plain = start().awaitRole("STANDBY");
+        plain.send("from the standby");
+        await().until(() -> master.count("HF_MESSAGE") == 1);
+        master.send("journaled");
+        XAJMSContext xa = master.factory.createXAContext();
+        xa.getXAResource().start(Samples.xid("tx"), XAResource.TMNOFLAGS);
+        xa.createProducer().send(TestNode.QUEUE, "in doubt");
+        xa.getXAResource().end(Samples.xid("tx"), XAResource.TMSUCCESS);
+        xa.getXAResource().prepare(Samples.xid("tx"));
+        assertThat(master.count("HF_MESSAGE") + master.count("HF_BRANCH")).isOne();
+        assertThat(master.count("HF_LEASE WHERE journal_node = 'a'")).isOne();
+
+        master.close();
+
+        plain.awaitRole("MASTER").factory.createXAContext().getXAResource().commit(Samples.xid("tx"), false);
+        assertThat(plain.drain()).containsExactly("from the standby", "journaled", "in doubt");
+        assertThat(plain.count("HF_LEASE WHERE journal_node IS NULL")).isOne();
+    }
+
+    @Test
+    void aNodeWithoutTheJournalRefusesToTakeOverAndSaysWhy() throws Exception {
+        Map<String, String> settings = new HashMap<>(store);
+        settings.put("journalDirectory", folder.resolve("a").toString());
+        try (StoreFixture crashing = new StoreFixture(settings)) {
+            Store first = crashing.open();
+            Master master = Master.takeOver(first, "a");
+            first.leaseRow().extend(master.lease(), Duration.ZERO);
+        }
+
+        try (RecordedLog log = new RecordedLog()) {
+            TestNode other = journaled("b");
+            await().until(() ->
+                    log.everything().contains("will not take over, since node 'a' has writes in its journalDirectory"));
+            other.send("waits in the inbox");
+            XAResource resource = other.factory.createXAContext().getXAResource();
+            assertThatThrownBy(() -> resource.recover(XAResource.TMSTARTRSCAN))
+                    .isInstanceOfSatisfying(
+                            XAException.class, e -> assertThat(e.errorCode).isEqualTo(XAException.XAER_RMFAIL));
+
+            journaled("a").awaitRole("MASTER").close();
+
+            assertThat(TestNode.next(other.session(Session.AUTO_ACKNOWLEDGE).createConsumer(TestNode.QUEUE)))
+                    .isEqualTo("waits in the inbox");
+        }
+    }
+}

@@ -23,6 +23,10 @@
       <artifactId>holdfast-store-jdbc</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.holdfast</groupId>
+      <artifactId>holdfast-store-journal</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

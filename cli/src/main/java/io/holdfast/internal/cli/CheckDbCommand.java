@@ -33,7 +33,7 @@ final class CheckDbCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Settings given = root.settings();
+        Settings given = root.databaseSettings();
         JdbcTools.checkOverridesFollowPrefix(given);
         String schema = given.text(Setting.TABLE_PREFIX).replaceFirst("\\w+$", "");
         String prefix = schema + "HFCHK_%.8s_".formatted(UUID.randomUUID()).toUpperCase(Locale.ROOT);

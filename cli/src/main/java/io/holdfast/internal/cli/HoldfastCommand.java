@@ -34,7 +34,8 @@ import picocli.CommandLine.ScopeType;
             ReceiveCommand.class,
             XaCommand.class,
             SchemaCommand.class,
-            CheckDbCommand.class
+            CheckDbCommand.class,
+            RepairCommand.class
         },
         mixinStandardHelpOptions = true,
         versionProvider = HoldfastCommand.Version.class,
@@ -44,12 +45,14 @@ import picocli.CommandLine.ScopeType;
             "0:Done.",
             "1:The store failed or could not be reached, or a check failed.",
             "2:The command or a setting is wrong.",
-            "3:Another node is master."
+            "3:Another node is master.",
+            "4:A repair is done, and something was lost."
         })
 final class HoldfastCommand {
     static final int FAILED = 1;
     private static final int WRONG_INPUT = 2;
     private static final int NOT_MASTER = 3;
+    static final int LOSSES = 4;
 
     private final Set<String> assignments = new LinkedHashSet<>();
 
@@ -141,6 +144,19 @@ final class HoldfastCommand {
             values.put(key, parts[1]);
         }
         return Settings.of(values);
+    }
+
+    /** For commands that must leave the {@code journalDirectory} of a JDBC store to its node. */
+    Settings settingsWithoutFront() {
+        return settings().without(Setting.JOURNAL_DIRECTORY);
+    }
+
+    Settings databaseSettings() {
+        Settings settings = settingsWithoutFront();
+        if (settings.journalFolder().isPresent()) {
+            throw new SettingException("This command is for a database, and storeUrl names a journal.");
+        }
+        return settings;
     }
 
     static final class Version implements CommandLine.IVersionProvider {

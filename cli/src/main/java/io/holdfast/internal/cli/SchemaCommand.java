@@ -24,7 +24,7 @@ final class SchemaCommand implements Runnable {
 
     @Override
     public void run() {
-        Settings settings = root.settings();
+        Settings settings = root.databaseSettings();
         PrintWriter out = spec.commandLine().getOut();
         out.print(statements ? JdbcTools.statements(settings) : JdbcTools.schema(settings));
         out.flush();

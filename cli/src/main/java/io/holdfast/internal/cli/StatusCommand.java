@@ -28,19 +28,18 @@ final class StatusCommand implements Runnable {
 
     @Override
     public void run() {
-        Settings settings = root.settings();
+        Settings settings = root.settingsWithoutFront();
         try (Store store = StoreProvider.storeFor(settings)) {
             StoreInfo info = store.open();
             LeaseState lease = store.leaseRow().read();
+            if (!store.servesStandbys() && lease.liveHolder().isPresent()) {
+                describe(settings, info, lease, lease.liveHolder());
+                line("Queues", "not shown, since only the master can read a journal");
+                return;
+            }
             // An embedded database that this process could open has no live master, whatever a crash left in the row.
             Optional<Holder> master = lease.liveHolder().filter(holder -> !info.singleProcess());
-            line("Store", settings.describeStore());
-            line("Store id", info.id());
-            line("Dialect", info.dialect());
-            line("Format", info.formatVersion());
-            info.warnings().forEach(warning -> line("Warning", warning));
-            line("Master", master.map(Holder::nodeName).orElse("none"));
-            line("Epoch", lease.epoch());
+            describe(settings, info, lease, master);
             master.ifPresent(holder -> line("Lease left", lease.timeLeft().toMillis() + " ms"));
             line(
                     "In doubt",
@@ -60,6 +59,22 @@ final class StatusCommand implements Runnable {
                                 + ": " + count(depth.messages(), "message", "messages") + held);
             }
         }
+    }
+
+    private void describe(Settings settings, StoreInfo info, LeaseState lease, Optional<Holder> master) {
+        line("Store", settings.describeStore());
+        line("Store id", info.id());
+        line("Dialect", info.dialect());
+        line("Format", info.formatVersion());
+        info.warnings().forEach(warning -> line("Warning", warning));
+        incompleteness(lease).ifPresent(warning -> line("Warning", warning));
+        line("Master", master.map(Holder::nodeName).orElse("none"));
+        line("Epoch", lease.epoch());
+    }
+
+    static Optional<String> incompleteness(LeaseState lease) {
+        return Optional.ofNullable(lease.mark())
+                .map(mark -> "This shows the database alone, and " + mark.describe() + ".");
     }
 
     static String count(long number, String one, String many) {

@@ -6,6 +6,7 @@ import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Holder;
+import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.Post;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
@@ -13,6 +14,7 @@ import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.StoreProvider;
 import io.holdfast.internal.work.Scheduler;
 import io.holdfast.internal.work.ThreadScheduler;
+import io.holdfast.internal.write.BatchWindow;
 import io.holdfast.internal.write.Outbox;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -46,7 +48,9 @@ final class XaCommand {
     @Command(name = "list", description = "Shows each branch with its state, age, node and contents, oldest first.")
     void list() {
         withStore(store -> {
-            long now = store.leaseRow().read().readAt();
+            LeaseState lease = store.leaseRow().read();
+            StatusCommand.incompleteness(lease).ifPresent(spec.commandLine().getErr()::println);
+            long now = lease.readAt();
             List<BranchSummary> branches = store.branches().stream()
                     .sorted(Comparator.comparingLong(BranchSummary::preparedAt))
                     .toList();
@@ -109,7 +113,7 @@ final class XaCommand {
         Scheduler scheduler = ThreadScheduler.onDaemonThreads();
         Holder self = Holder.inThisProcess("cli", scheduler.uniqueId());
         Duration patience = root.settings().millis(Setting.CALL_TIMEOUT_MILLIS);
-        Outbox outbox = new Outbox(store, self, patience, scheduler);
+        Outbox outbox = new Outbox(store, self, patience, BatchWindow.NONE, scheduler);
         try {
             outbox.submit(Change.posting(decision))
                     .orTimeout(2 * patience.toMillis(), TimeUnit.MILLISECONDS)
@@ -150,7 +154,7 @@ final class XaCommand {
     }
 
     private void withStore(Consumer<Store> work) {
-        try (Store store = StoreProvider.storeFor(root.settings())) {
+        try (Store store = StoreProvider.storeFor(root.settingsWithoutFront())) {
             store.open();
             work.accept(store);
         }

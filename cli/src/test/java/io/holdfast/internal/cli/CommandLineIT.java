@@ -6,6 +6,7 @@ import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.jms.HoldfastQueue;
 import io.holdfast.testkit.MySqlServer;
 import io.holdfast.testkit.PostgresServer;
+import jakarta.jms.JMSContext;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,6 +57,24 @@ class CommandLineIT {
                 .isEqualTo(new Result(0, "hello\n", ""));
         assertThat(holdfast("receive", "orders", "--set", store)).isEqualTo(new Result(0, "hello\nhello\n", ""));
         assertThat(folder.resolve("derby.log")).doesNotExist();
+    }
+
+    @Test
+    void besideTheMasterOfAJournalStatusNamesItAndTheRestWaitsUntilItHasStopped() throws Exception {
+        Properties settings = new Properties();
+        settings.putAll(Map.of("storeUrl", "journal:" + folder.resolve("data"), "nodeName", "shop-1"));
+        try (HoldfastConnectionFactory owner = new HoldfastConnectionFactory(settings)) {
+            JMSContext context = owner.createContext();
+            context.createProducer().send(context.createQueue("orders"), "hello");
+
+            assertThat(holdfast("status", "--set", "storeUrl=journal:data").out())
+                    .containsPattern("Master: +shop-1");
+            Result refused = holdfast("send", "orders", "--text", "x", "--set", "storeUrl=journal:data");
+            assertThat(refused.exitCode()).isEqualTo(3);
+            assertThat(refused.err()).contains("shop-1");
+        }
+        assertThat(holdfast("receive", "orders", "--set", "storeUrl=journal:data"))
+                .isEqualTo(new Result(0, "hello\n", ""));
     }
 
     @Test

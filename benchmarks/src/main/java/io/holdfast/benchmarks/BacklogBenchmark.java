@@ -18,7 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Starts a node and consumers on backlogs of two depths, to show what does not grow with the depth. */
-final class BacklogBenchmark implements Benchmark {
+final class BacklogBenchmark implements DatabaseBenchmark {
     private static final Queue QUEUE = new HoldfastQueue("backlog");
     private static final int BODY_BYTES = 1024;
     private static final int SENT_AT_ONCE = 2000;
@@ -26,7 +26,7 @@ final class BacklogBenchmark implements Benchmark {
 
     @Override
     public Map<String, String> defaults() {
-        return Map.of("shallow", "20000", "deep", "500000", "consumed", "10000");
+        return Map.of("databases", "postgresql,mysql", "shallow", "20000", "deep", "500000", "consumed", "10000");
     }
 
     @Override

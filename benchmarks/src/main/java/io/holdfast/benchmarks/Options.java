@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 
 /** A benchmark's {@code key=value} arguments. */
 public final class Options {
-    private final Map<String, String> values = new TreeMap<>(Map.of("databases", "postgresql,mysql"));
+    private final Map<String, String> values = new TreeMap<>();
 
     Options(Map<String, String> defaults, List<String> arguments) {
         values.putAll(defaults);

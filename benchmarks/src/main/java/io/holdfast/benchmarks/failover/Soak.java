@@ -1,6 +1,6 @@
 package io.holdfast.benchmarks.failover;
 
-import io.holdfast.benchmarks.Benchmark;
+import io.holdfast.benchmarks.DatabaseBenchmark;
 import io.holdfast.benchmarks.Options;
 import io.holdfast.benchmarks.Product;
 import io.holdfast.testkit.DatabaseServer;
@@ -12,10 +12,10 @@ import java.util.Map;
 import java.util.Random;
 
 /** Strikes a pair with faults in a seeded order, and then accounts for every message. */
-public final class Soak implements Benchmark {
+public final class Soak implements DatabaseBenchmark {
     @Override
     public Map<String, String> defaults() {
-        return Map.of("faults", "200", "seed", "1", "leaseMillis", "1500");
+        return Map.of("databases", "postgresql,mysql", "faults", "200", "seed", "1", "leaseMillis", "1500");
     }
 
     @Override

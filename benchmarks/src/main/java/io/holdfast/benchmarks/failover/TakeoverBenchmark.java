@@ -2,7 +2,7 @@ package io.holdfast.benchmarks.failover;
 
 import static java.util.Objects.requireNonNull;
 
-import io.holdfast.benchmarks.Benchmark;
+import io.holdfast.benchmarks.DatabaseBenchmark;
 import io.holdfast.benchmarks.Options;
 import io.holdfast.benchmarks.Product;
 import io.holdfast.internal.settings.Setting;
@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Random;
 
 /** Times each fault to the next delivery, at the default lease. */
-public final class TakeoverBenchmark implements Benchmark {
+public final class TakeoverBenchmark implements DatabaseBenchmark {
     private static final Duration LEASE =
             Duration.ofMillis(Long.parseLong(Setting.LEASE_MILLIS.defaultValue().orElseThrow()));
     private static final Duration PAST_LEASE = LEASE.plusSeconds(2);
@@ -40,7 +40,7 @@ public final class TakeoverBenchmark implements Benchmark {
 
     @Override
     public Map<String, String> defaults() {
-        return Map.of("rounds", "5");
+        return Map.of("databases", "postgresql,mysql", "rounds", "5");
     }
 
     @Override

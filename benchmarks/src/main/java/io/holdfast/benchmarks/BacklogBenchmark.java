@@ -10,11 +10,13 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.Queue;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /** Starts a node and consumers on backlogs of two depths, to show what does not grow with the depth. */
@@ -26,24 +28,72 @@ final class BacklogBenchmark implements DatabaseBenchmark {
 
     @Override
     public Map<String, String> defaults() {
-        return Map.of("databases", "postgresql,mysql", "shallow", "20000", "deep", "500000", "consumed", "10000");
+        return Map.of(
+                "databases",
+                "postgresql,mysql",
+                "shallow",
+                "20000",
+                "deep",
+                "500000",
+                "consumed",
+                "10000",
+                "rounds",
+                "5");
     }
 
+    private record Backlog(String name, Properties settings, List<Reading> readings) {}
+
+    private record Reading(double firstSeconds, double rate, double heapMiB) {}
+
+    /** The backlogs take turns, after one round of warm-up, and are topped up so that their depth stays. */
     @Override
     public void run(Product product, DatabaseServer server, Options options) {
-        int consumed = options.number("consumed");
-        measure("warm-up", fill(server, options.number("shallow"), 0), consumed);
-        measure(options.number("shallow") + " waiting", fill(server, options.number("shallow"), 0), consumed);
-        measure(options.number("deep") + " waiting", fill(server, options.number("deep"), 0), consumed);
-        measure(
-                options.number("shallow") + " behind " + options.number("deep") + " delayed",
-                fill(server, options.number("shallow"), options.number("deep")),
-                consumed);
+        int shallow = options.number("shallow");
+        int deep = options.number("deep");
+        int consumed = options.number("consumed") / CONSUMERS * CONSUMERS;
+        List<Backlog> backlogs = List.of(
+                create(server, shallow + " waiting", shallow, 0),
+                create(server, deep + " waiting", deep, 0),
+                create(server, shallow + " behind " + deep + " delayed", shallow, deep));
+        for (int round = 0; round <= options.number("rounds"); round++) {
+            for (Backlog backlog : backlogs) {
+                server.execute(backlog.settings().getProperty("storeUrl"), settling(product));
+                backlog.readings().add(measure(backlog.settings(), consumed));
+                fill(backlog.settings(), consumed + 1, 0);
+            }
+        }
+        for (Backlog backlog : backlogs) {
+            System.out.printf(
+                    "%-30s first message after %s s, then %s a second, with %s MiB of heap%n",
+                    backlog.name(),
+                    summary(backlog, Reading::firstSeconds, "%.2f"),
+                    summary(backlog, Reading::rate, "%.0f"),
+                    summary(backlog, Reading::heapMiB, "%.1f"));
+        }
     }
 
-    private static Properties fill(DatabaseServer server, int waiting, int delayed) {
+    /** Finishes the database's work on the fill, which would otherwise be charged to the consumers. */
+    private static String[] settling(Product product) {
+        return product == Product.POSTGRESQL
+                ? new String[] {"VACUUM ANALYZE", "CHECKPOINT"}
+                : new String[] {"FLUSH TABLES HF_MESSAGE, HF_TIMER FOR EXPORT", "UNLOCK TABLES"};
+    }
+
+    private static String summary(Backlog backlog, ToDoubleFunction<Reading> figure, String format) {
+        double[] sorted =
+                backlog.readings().stream().skip(1).mapToDouble(figure).sorted().toArray();
+        return (format + " (" + format + " to " + format + ")")
+                .formatted(sorted[sorted.length / 2], sorted[0], sorted[sorted.length - 1]);
+    }
+
+    private static Backlog create(DatabaseServer server, String name, int waiting, int delayed) {
         Properties settings = new Properties();
         settings.putAll(server.newStore());
+        fill(settings, waiting, delayed);
+        return new Backlog(name, settings, new ArrayList<>());
+    }
+
+    private static void fill(Properties settings, int waiting, int delayed) {
         Random random = new Random(1);
         byte[] body = new byte[BODY_BYTES];
         try (HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings);
@@ -59,10 +109,9 @@ final class BacklogBenchmark implements DatabaseBenchmark {
             }
             context.commit();
         }
-        return settings;
     }
 
-    private static void measure(String backlog, Properties settings, int consumed) {
+    private static Reading measure(Properties settings, int consumed) {
         long heapBefore = liveHeap();
         long start = System.nanoTime();
         try (HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings)) {
@@ -74,12 +123,7 @@ final class BacklogBenchmark implements DatabaseBenchmark {
                     .toList()
                     .forEach(CompletableFuture::join);
             double seconds = (System.nanoTime() - first) / 1e9;
-            System.out.printf(
-                    "%-30s first message after %4d ms, then %6.0f a second, with %.1f MiB of heap%n",
-                    backlog,
-                    TimeUnit.NANOSECONDS.toMillis(first - start),
-                    consumed / seconds,
-                    (liveHeap() - heapBefore) / 1048576.0);
+            return new Reading((first - start) / 1e9, consumed / seconds, (liveHeap() - heapBefore) / 1048576.0);
         }
     }
 

@@ -26,6 +26,10 @@ public final class Options {
         return Integer.parseInt(requireNonNull(values.get(key)));
     }
 
+    public boolean flag(String key) {
+        return Boolean.parseBoolean(values.get(key));
+    }
+
     List<Product> products() {
         return Stream.of(requireNonNull(values.get("databases")).split(",", -1))
                 .map(name -> Product.valueOf(name.toUpperCase(Locale.ROOT)))

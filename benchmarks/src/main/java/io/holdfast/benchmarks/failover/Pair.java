@@ -34,6 +34,11 @@ final class Pair implements AutoCloseable {
 
     /** Each node's log goes into the folder. */
     Pair(Product product, DatabaseServer database, Duration lease, Path logs) throws IOException {
+        this(product, database, lease, logs, Map.of());
+    }
+
+    Pair(Product product, DatabaseServer database, Duration lease, Path logs, Map<String, String> moreSettings)
+            throws IOException {
         this.database = database;
         this.lease = lease;
         this.store = database.newStore();
@@ -47,6 +52,7 @@ final class Pair implements AutoCloseable {
             settings.put("leaseMillis", Long.toString(lease.toMillis()));
             // Faults are no reason to give a message up.
             settings.put("maxDeliveries", "1000");
+            settings.putAll(moreSettings);
             Path log = Files.createDirectories(logs).resolve(product + "-" + name + ".log");
             Files.deleteIfExists(log);
             members.add(new Member(name, settings, proxy, log.toAbsolutePath(), this::hear));

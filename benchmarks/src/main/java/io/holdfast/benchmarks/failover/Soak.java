@@ -4,26 +4,51 @@ import io.holdfast.benchmarks.DatabaseBenchmark;
 import io.holdfast.benchmarks.Options;
 import io.holdfast.benchmarks.Product;
 import io.holdfast.testkit.DatabaseServer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 
 /** Strikes a pair with faults in a seeded order, and then accounts for every message. */
 public final class Soak implements DatabaseBenchmark {
     @Override
     public Map<String, String> defaults() {
-        return Map.of("databases", "postgresql,mysql", "faults", "200", "seed", "1", "leaseMillis", "1500");
+        return Map.of(
+                "databases",
+                "postgresql,mysql",
+                "faults",
+                "200",
+                "seed",
+                "1",
+                "leaseMillis",
+                "1500",
+                "journaled",
+                "false");
     }
 
     @Override
     public void run(Product product, DatabaseServer server, Options options) throws Exception {
         Random random = new Random(options.number("seed"));
-        List<Fault> faults = List.of(Fault.values());
+        boolean journaled = options.flag("journaled");
+        // A frozen master keeps the lock on the folder.
+        List<Fault> faults = Stream.of(Fault.values())
+                .filter(fault -> !journaled || (fault != Fault.FREEZE && fault != Fault.FREEZE_IN_TRANSACTION))
+                .toList();
+        Map<String, String> journal = journaled
+                ? Map.of(
+                        "journalDirectory",
+                        Files.createTempDirectory(Path.of("").toAbsolutePath(), "journal")
+                                .toString(),
+                        "checkpointMillis",
+                        "200")
+                : Map.of();
         Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
-        try (Pair pair = new Pair(product, server, Duration.ofMillis(options.number("leaseMillis")), Path.of("logs"))) {
+        try (Pair pair =
+                new Pair(product, server, Duration.ofMillis(options.number("leaseMillis")), Path.of("logs"), journal)) {
             for (int i = 1; i <= options.number("faults"); i++) {
                 Fault fault = faults.get(random.nextInt(faults.size()));
                 System.out.printf(

@@ -118,7 +118,7 @@ public final class Limits {
     }
 
     private long step() {
-        for (Spill old; (old = ended.poll()) != null; ) {
+        for (Spill old = ended.poll(); old != null; old = ended.poll()) {
             old.end();
         }
         if (stopping) {

@@ -7,7 +7,6 @@ import io.holdfast.internal.store.Change;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
 import jakarta.jms.TransactionRolledBackException;
-import jakarta.resource.spi.work.Work;
 
 /** Work that goes to a Transaction, whoever ends it. */
 abstract class TransactionalMode implements SessionMode {

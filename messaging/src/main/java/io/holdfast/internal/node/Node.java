@@ -155,7 +155,9 @@ public final class Node {
             read(() -> limits.measured().copy());
         }
         long start = System.nanoTime();
-        for (Optional<String> refusal; (refusal = limits.admit(add, consuming)).isPresent(); ) {
+        for (Optional<String> refusal = limits.admit(add, consuming);
+                refusal.isPresent();
+                refusal = limits.admit(add, consuming)) {
             Duration patience = settings.millis(Setting.LIMIT_WAIT_MILLIS);
             if (System.nanoTime() - start >= patience.toNanos()) {
                 throw new StoreException(

@@ -85,7 +85,7 @@ class JournaledStoreTest {
     private void crash(Store store) {
         life = 0;
         store.close();
-        disk = disk.afterCrash(SimulatedDisk.Loss.values()[random.nextInt(3)], random);
+        disk = disk.afterCrash(List.of(SimulatedDisk.Loss.values()).get(random.nextInt(3)), random);
         life = Integer.MAX_VALUE;
     }
 

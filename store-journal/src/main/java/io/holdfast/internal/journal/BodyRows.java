@@ -20,6 +20,9 @@ import java.util.UUID;
 final class BodyRows {
     private static final int CHUNK_BYTES = 512 * 1024;
 
+    /** The references of a body whose last chunk has yet to come. A failed sync may lose the chunks and keep the rest. */
+    private static final int INCOMPLETE = -1;
+
     /** @param keepUntil when it may be swept, if nothing refers to it */
     record Note(int refs, long keepUntil) {
         static Note decode(Bytes note) {
@@ -57,7 +60,7 @@ final class BodyRows {
     static Body.Staged stage(Journal journal, Bytes body, long keepUntil) {
         Body.Staged staged = new Body.Staged(UUID.randomUUID().toString(), body.length());
         journal.commitLazily(draft -> {
-            draft.put(Table.BODY.key(staged.id()), new Note(0, keepUntil).encode());
+            draft.put(Table.BODY.key(staged.id()), new Note(INCOMPLETE, keepUntil).encode());
             return true;
         });
         try {
@@ -70,6 +73,12 @@ final class BodyRows {
                     return true;
                 });
             }
+            journal.commitLazily(draft -> {
+                if (draft.note(Table.BODY.key(staged.id())) != null) {
+                    draft.put(Table.BODY.key(staged.id()), new Note(0, keepUntil).encode());
+                }
+                return true;
+            });
         } catch (StoreException e) {
             if (journal.isOpen()) {
                 journal.commitLazily(draft -> delete(draft, staged.id()));
@@ -133,12 +142,16 @@ final class BodyRows {
         });
         BodyReferences.gains(change).forEach((id, gain) -> {
             Bytes found = draft.note(Table.BODY.key(id));
-            if (found != null) {
+            if (found != null && Note.decode(found).refs() == INCOMPLETE) {
+                throw new StoreException(
+                        StoreException.Kind.REJECTED,
+                        "A large body was lost in a failure of the journal's disk, before its message was stored");
+            } else if (found != null) {
                 int refs = Note.decode(found).refs() + gain;
                 if (refs <= 0 && id.startsWith(Body.Shared.ID_PREFIX)) {
                     delete(draft, id);
                 } else {
-                    draft.put(Table.BODY.key(id), new Note(refs, 0).encode());
+                    draft.put(Table.BODY.key(id), new Note(Math.max(0, refs), 0).encode());
                 }
             } else if (gain > 0 && !mayBeElsewhere) {
                 throw Body.sweptTooSoon();

@@ -4,7 +4,9 @@ import io.holdfast.internal.log.Journal;
 import io.holdfast.internal.log.View;
 import io.holdfast.internal.store.Batch;
 import io.holdfast.internal.store.Branch;
+import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.BranchSummary;
+import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.MessageRef;
@@ -13,6 +15,7 @@ import io.holdfast.internal.store.StoreException;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -86,11 +89,47 @@ final class Copier {
             if (branches.isEmpty()) {
                 return;
             }
-            write(
-                    Intent.Kind.BRANCHES,
-                    Change.merge(branches.stream().map(Change::prepare).toList()),
-                    branches.stream().map(branch -> branch.id().toString()).collect(Collectors.toSet()));
+            Set<String> xids =
+                    branches.stream().map(branch -> branch.id().toString()).collect(Collectors.toSet());
+            try {
+                write(
+                        Intent.Kind.BRANCHES,
+                        Change.merge(branches.stream().map(Change::prepare).toList()),
+                        xids);
+            } catch (StoreException e) {
+                if (e.kind() != StoreException.Kind.REJECTED && e.kind() != StoreException.Kind.CONFLICT) {
+                    throw e;
+                }
+                write(
+                        Intent.Kind.BRANCHES,
+                        Change.merge(branches.stream()
+                                .map(this::storable)
+                                .map(Change::prepare)
+                                .toList()),
+                        xids);
+            }
         }
+    }
+
+    /** One Branch that the database refuses would keep every node from taking the store over. */
+    private Branch storable(Branch branch) {
+        BranchId id = branch.id();
+        if (database.branch(id).isPresent()) {
+            id = new BranchId(
+                    id.formatId(), id.globalId(), Bytes.utf8(UUID.randomUUID().toString()));
+            LOG.log(
+                    Level.ERROR,
+                    "Two branches were prepared as %s. This node's is now %s; settle it with 'holdfast xa'."
+                            .formatted(branch.id(), id));
+        }
+        return new Branch(
+                id,
+                branch.nodeName(),
+                branch.preparedAt(),
+                branch.adds(),
+                branch.consumed().stream()
+                        .filter(one -> isInDatabase(one.ref()))
+                        .toList());
     }
 
     /** Leaves the journal empty, and the database complete. */

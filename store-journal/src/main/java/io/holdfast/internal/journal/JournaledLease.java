@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,9 @@ final class JournaledLease implements LeaseRow {
     }
 
     Optional<Journal> journal() {
+        if (isCutOff() && folder.ifOpen().isEmpty()) {
+            return Optional.empty();
+        }
         if (folder.last().filter(last -> !last.isOpen() && last.lostItsLock()).isPresent()) {
             held = null;
         }
@@ -72,16 +76,21 @@ final class JournaledLease implements LeaseRow {
     /** Shows no mark that this node's journal can clear. */
     @Override
     public LeaseState read() {
-        LeaseState state = answered(database.leaseRow().read());
+        LeaseState state = ask(database.leaseRow()::read);
         JournalMark mark = state.mark();
         return mark != null && journal().filter(journal -> owns(journal, mark)).isPresent()
                 ? state.withMark(null)
                 : state;
     }
 
-    private <T> T answered(T answer) {
-        answeredAt = folder.now();
-        return answer;
+    private <T> T ask(Supplier<T> call) {
+        try {
+            T answer = call.get();
+            answeredAt = folder.now();
+            return answer;
+        } finally {
+            letGoIfCutOff();
+        }
     }
 
     private static Bytes keyOf(JournalMark mark) {
@@ -96,7 +105,7 @@ final class JournaledLease implements LeaseRow {
     public Optional<Lease> claim(LeaseState seen, Holder holder, String token, Duration wanted) {
         exclusive.lock();
         try {
-            LeaseState now = answered(database.leaseRow().read());
+            LeaseState now = ask(database.leaseRow()::read);
             JournalMark mark = now.mark();
             Journal journal = journal().orElse(null);
             if (journal == null
@@ -134,8 +143,9 @@ final class JournaledLease implements LeaseRow {
             return Fence.begin(draft, new Lease(lease.epoch(), lease.token(), ended.lastBatch(), lastSequence));
         });
         database.leaseRow().mark(lease, next);
+        answeredAt = folder.now();
         held = begun;
-        return answered(begun);
+        return begun;
     }
 
     /** The claim has made the database's batch number final. */
@@ -176,7 +186,7 @@ final class JournaledLease implements LeaseRow {
         if (holds(lease)) {
             journal().ifPresent(Journal::checkLock);
         }
-        return holds(lease) && answered(database.leaseRow().extend(lease, wanted));
+        return holds(lease) && ask(() -> database.leaseRow().extend(lease, wanted));
     }
 
     /** If the journal cannot be emptied, the mark stays. */
@@ -213,16 +223,19 @@ final class JournaledLease implements LeaseRow {
         folder.closeForGood();
     }
 
-    /** A node that cannot reach the database frees a shared folder for one that can. */
+    /**
+     * A node that cannot reach the database frees a shared folder for one that can. It does not wait for the journal's
+     * users, who may all hang on the database: to them it is a crash.
+     */
     void letGoIfCutOff() {
-        if (folder.ifOpen().isPresent() && folder.now() - answeredAt > 2 * term.toMillis() && exclusive.tryLock()) {
-            try {
-                held = null;
-                folder.close();
-            } finally {
-                exclusive.unlock();
-            }
+        if (isCutOff() && folder.ifOpen().isPresent()) {
+            held = null;
+            folder.close();
         }
+    }
+
+    private boolean isCutOff() {
+        return folder.now() - answeredAt > 2 * term.toMillis();
     }
 
     @Override

@@ -53,7 +53,7 @@ final class JournaledStore implements Store {
         this.folder = folder;
         this.nodeName = settings.find(Setting.NODE_NAME).orElse("");
         this.lease = new JournaledLease(database, folder, settings.millis(Setting.LEASE_MILLIS), copying.writeLock());
-        this.writes = new JournaledWrites(folder, lease, copying);
+        this.writes = new JournaledWrites(database, folder, lease, copying);
     }
 
     @Override
@@ -244,10 +244,11 @@ final class JournaledStore implements Store {
     @Override
     public Optional<Branch> branch(BranchId id) {
         return writes.reading(
-                journal -> journal.read(view -> BranchRows.find(view, id)).or(() -> database.branch(id)), () -> {
+                journal -> journal.read(view -> BranchRows.find(view, id)).or(() -> database.branch(id)),
+                () -> database.branch(id).or(() -> {
                     checkShowsAll();
-                    return database.branch(id);
-                });
+                    return Optional.empty();
+                }));
     }
 
     private void checkShowsAll() {

@@ -4,9 +4,13 @@ import io.holdfast.internal.log.Journal;
 import io.holdfast.internal.log.View;
 import io.holdfast.internal.store.Batch;
 import io.holdfast.internal.store.Body;
+import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.BranchId;
+import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.Post;
+import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.Subscription;
@@ -20,6 +24,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Decides, for a database with a journal in front, where each Batch goes and when the journal is copied. */
 final class JournaledWrites {
@@ -33,16 +38,24 @@ final class JournaledWrites {
 
     private static final Duration RETRY = Duration.ofSeconds(1);
 
+    private final Store database;
     private final Folder folder;
     private final JournaledLease lease;
     /** Whatever writes to the database has the write lock. */
     private final ReadWriteLock copying;
 
+    private volatile @Nullable Set<BranchId> branchesInDatabase;
+
+    // These belong to the writer.
+    private @Nullable StoreException roomFailure;
+    private long roomFailedAt;
+
     // These belong to the thread that does the upkeep.
     private long checkpointAt;
     private boolean failing;
 
-    JournaledWrites(Folder folder, JournaledLease lease, ReadWriteLock copying) {
+    JournaledWrites(Store database, Folder folder, JournaledLease lease, ReadWriteLock copying) {
+        this.database = database;
 
         this.folder = folder;
         this.lease = lease;
@@ -89,6 +102,7 @@ final class JournaledWrites {
             }
             return held != null;
         } finally {
+            branchesInDatabase = null;
             copying.writeLock().unlock();
         }
     }
@@ -109,19 +123,55 @@ final class JournaledWrites {
         copy((held, copier) -> withoutEffect(copier::copyMessages));
     }
 
+    /** Fails with {@code FULL}, so that the writer lets consumers pass. */
+    private void makeRoom() {
+        StoreException failure = roomFailure;
+        if (failure == null || Math.abs(folder.now() - roomFailedAt) >= RETRY.toMillis()) {
+            try {
+                copyMessages();
+                roomFailure = null;
+                return;
+            } catch (StoreException e) {
+                if (e.kind() == Kind.NOT_MASTER) {
+                    throw e;
+                }
+                failure = e;
+                roomFailure = e;
+                roomFailedAt = folder.now();
+            }
+        }
+        throw new StoreException(
+                Kind.FULL,
+                "The journal holds all that it may until the database takes a checkpoint. " + failure.getMessage(),
+                failure);
+    }
+
+    /** A checkpoint could not store it. The list may lag behind a standby's prepares, which {@link Copier} copes with. */
+    private void checkIsNew(Branch branch) {
+        Set<BranchId> known = branchesInDatabase;
+        if (known == null) {
+            known = database.branches().stream().map(BranchSummary::id).collect(Collectors.toSet());
+            branchesInDatabase = known;
+        }
+        if (known.contains(branch.id()) && database.branch(branch.id()).isPresent()) {
+            throw new StoreException(Kind.REJECTED, "Branch " + branch.id() + " exists already");
+        }
+    }
+
     void write(Lease current, Batch batch) {
         Supplier<Boolean> over = () -> {
             throw Fence.over(current, batch);
         };
         Change change = batch.change();
         if (change.addsMoreThanItRemoves() && reading(journal -> isPast(journal, 2), over)) {
-            copyMessages();
+            makeRoom();
         }
         boolean written = reading(
                 journal -> {
                     if (journal.read(view -> needsDatabase(view, change))) {
                         return false;
                     }
+                    change.prepares().forEach(this::checkIsNew);
                     if (change.addsMoreThanItRemoves()) {
                         folder.checkMayGrow(journal);
                     }
@@ -170,7 +220,8 @@ final class JournaledWrites {
                 .collect(Collectors.toSet());
         withoutEffect(() -> {
             copier.copyMessages();
-            copier.moveBranches(branch -> settled.contains(branch.id()));
+            boolean all = change.drained().stream().anyMatch(row -> row.post().equals(Post.FLUSH));
+            copier.moveBranches(branch -> all || settled.contains(branch.id()));
             dropPurged(held.journal(), change);
         });
         copier.writeThrough(batch);
@@ -191,7 +242,7 @@ final class JournaledWrites {
         try {
             Journal journal = lease.journal()
                     .orElseThrow(() -> new StoreException(
-                            Kind.UNAVAILABLE, "Another process has the journal in " + folder.path()));
+                            Kind.UNAVAILABLE, "This node has had to give up the journal in " + folder.path()));
             // An Intent that is still open is of the epoch that the journal is at, or of a claim that will see to it.
             Lease last = journal.read(Fence::read);
             if (journal.read(Intent::read).kind() == Intent.Kind.THROUGH) {
@@ -208,19 +259,25 @@ final class JournaledWrites {
         return rows > (long) times * CHECKPOINT_ROWS || (rows > 0 && journal.liveBytes() > times * CHECKPOINT_BYTES);
     }
 
+    private boolean isOverdue(BranchSummary branch) {
+        return folder.now() - branch.preparedAt() > BRANCH_PATIENCE.toMillis();
+    }
+
     void checkpointIfDue() {
         long since = Math.abs(folder.now() - checkpointAt);
         Optional<Journal> journal = lease.held().flatMap(held -> folder.ifOpen());
         if (journal.isEmpty()
                 || (failing
                         ? since < RETRY.toMillis()
-                        : since < folder.checkpointPeriod().toMillis() && !isPast(journal.get(), 1))) {
+                        : since < folder.checkpointPeriod().toMillis()
+                                && !isPast(journal.get(), 1)
+                                && journal.get().read(BranchRows::list).stream().noneMatch(this::isOverdue))) {
             return;
         }
         try {
             copy((held, copier) -> {
                 copier.copyMessages();
-                copier.moveBranches(branch -> folder.now() - branch.preparedAt() > BRANCH_PATIENCE.toMillis());
+                copier.moveBranches(this::isOverdue);
             });
             failing = false;
         } catch (StoreException e) {

@@ -33,9 +33,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Copies what can be saved of a damaged journal into a new one, and mends what the losses have left hanging. */
 public final class Repair {
@@ -64,6 +66,7 @@ public final class Repair {
     private final boolean fronting;
     private final Map<String, Integer> bodyRefs = new HashMap<>();
     private final Map<Bytes, String> holders = new HashMap<>();
+    private final Map<Integer, DestinationName> substitutes = new HashMap<>();
     private long lastSequence;
 
     private Repair(View source, Journal target, Consumer<String> report) {
@@ -75,7 +78,10 @@ public final class Repair {
 
     /** Tells {@code report} of each loss, in a line of text. */
     public static Result run(Path from, Path to, Consumer<String> report) {
-        Disk disk = new RealDisk();
+        return run(new RealDisk(), from, to, report);
+    }
+
+    static Result run(Disk disk, Path from, Path to, Consumer<String> report) {
         AtomicLong losses = new AtomicLong();
         Consumer<String> counting = loss -> {
             losses.incrementAndGet();
@@ -175,12 +181,37 @@ public final class Repair {
 
     private DestinationName ensureDestination(Draft draft, int number) {
         return Destinations.named(source, number).orElseGet(() -> {
-            DestinationName substitute = DestinationName.queue("recovered." + number);
+            DestinationName substitute = substitutes.computeIfAbsent(
+                    number, unused -> nameInBranches(number).orElse(DestinationName.queue("recovered." + number)));
             if (Destinations.restore(draft, substitute, number)) {
                 report.accept("The name of a destination is lost. Its messages are now in " + substitute);
             }
             return substitute;
         });
+    }
+
+    /** A Branch finds what it holds by name, so that name must come back. */
+    private Optional<DestinationName> nameInBranches(int number) {
+        Stream<Branch> decided = source.scan(Table.INBOX.all(), View.ALL).stream()
+                .flatMap(entry -> JournalInbox.row(source, entry).post() instanceof Post.Decision decision
+                        ? Stream.of(decision.branch())
+                        : Stream.empty());
+        return Stream.concat(
+                        BranchRows.list(source).stream().flatMap(summary -> readable(summary.id()).stream()), decided)
+                .flatMap(branch -> branch.consumed().stream())
+                .map(Branch.Consumed::ref)
+                .filter(ref -> Destinations.find(source, ref.destination()).isEmpty()
+                        && source.get(MessageRows.keyOf(number, ref.lane(), ref.sequence())) != null)
+                .map(MessageRef::destination)
+                .findFirst();
+    }
+
+    private Optional<Branch> readable(BranchId id) {
+        try {
+            return BranchRows.find(source, id);
+        } catch (StoreException reportedWhenItIsCopied) {
+            return Optional.empty();
+        }
     }
 
     private void copyMessage(Draft draft, Entry entry) {

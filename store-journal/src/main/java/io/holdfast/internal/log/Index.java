@@ -98,10 +98,17 @@ final class Index implements Closeable {
 
     /** Its file is locked too, so a process that was robbed of the folder's lock file still keeps others out. */
     static Index open(Disk disk, Path file, long cacheBytes) {
+        return open(new MVStore.Builder(), disk, file, cacheBytes);
+    }
+
+    static Index openToRead(Disk disk, Path file) {
+        return open(new MVStore.Builder().readOnly(), disk, file, 1 << 20);
+    }
+
+    private static Index open(MVStore.Builder builder, Disk disk, Path file, long cacheBytes) {
         MVStore store;
         try {
-            store = new MVStore.Builder()
-                    .fileName(disk.nameForIndex(file))
+            store = builder.fileName(disk.nameForIndex(file))
                     .cacheSize((int) (cacheBytes >> 20))
                     .cacheConcurrency(2)
                     .autoCommitDisabled()

@@ -324,7 +324,7 @@ public final class Journal implements AutoCloseable {
         if (closedBecause.compareAndSet(null, reason)) {
             LOG.log(Level.ERROR, reason);
             lostLock = !folderLock.isIntact();
-            release(cause instanceof IndexFailure);
+            release(cause instanceof IndexFailure index && index.showsDamage());
         }
         return new StoreException(outcome, requireNonNull(closedBecause.get()), cause);
     }

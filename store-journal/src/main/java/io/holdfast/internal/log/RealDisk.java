@@ -58,6 +58,10 @@ public class RealDisk implements Disk {
 
     @Override
     public void move(Path from, Path to) throws IOException {
+        // An operator may have deleted it, or an earlier try have got this far.
+        if (Files.notExists(from)) {
+            return;
+        }
         Path folder = requireNonNull(to.toAbsolutePath().getParent());
         createDurably(folder);
         try {

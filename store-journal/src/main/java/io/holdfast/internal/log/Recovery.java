@@ -44,7 +44,7 @@ final class Recovery {
         Index index = Index.open(segments.disk(), segments.folder().resolve(Index.FILE_NAME), options.cacheBytes());
         try {
             Contents contents = new Contents(index, segments, aliases);
-            Survey survey = Survey.of(segments);
+            Survey survey = Survey.of(segments, contents);
             checkIndex(contents, survey);
             // The last run may have died between writing a checkpoint and syncing it.
             index.sync();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Map;
@@ -12,14 +13,16 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads all that can be read of a damaged folder, without changing its log or its index. */
 public final class Salvage implements AutoCloseable {
-    private final Disk.Lock lock;
+    private final Disk.@Nullable Lock lock;
     private final Segments segments;
     private final Path indexFile;
     private final Contents contents;
     private final Consumer<String> losses;
+    private final View.Aliases aliases;
     private final UUID scratchId = UUID.randomUUID();
 
     /**
@@ -30,14 +33,17 @@ public final class Salvage implements AutoCloseable {
      */
     public Salvage(Disk disk, Path folder, Path indexFile, View.Aliases aliases, Consumer<String> losses)
             throws IOException {
-        this.lock = disk.lock(folder);
+        // A file system that has met errors is often mounted read-only, and then nobody else writes either.
+        this.lock = Files.getFileStore(folder).isReadOnly() ? null : disk.lock(folder);
         this.segments = new Segments(disk, folder);
         this.indexFile = indexFile;
         this.losses = losses;
+        this.aliases = aliases;
+        segments.readPastBadBlocks();
         try {
             this.contents = new Contents(Index.open(disk, indexFile, 16 << 20), segments, aliases);
         } catch (RuntimeException e) {
-            lock.close();
+            unlock();
             throw e;
         }
     }
@@ -57,6 +63,9 @@ public final class Salvage implements AutoCloseable {
                 losses.accept(Segments.nameOf(number) + " is missing");
                 continue;
             }
+            if (segment.getValue() == 0 && number < files.lastKey()) {
+                losses.accept(Segments.nameOf(number) + " is empty");
+            }
             if (size < segment.getValue()) {
                 losses.accept("%s ends at offset %d, and should have %d bytes"
                         .formatted(Segments.nameOf(number), size, segment.getValue()));
@@ -70,7 +79,30 @@ public final class Salvage implements AutoCloseable {
                         + ": the last write is not whole, and is left out");
             }
         }
+        checkEnd(lengths);
         return contents;
+    }
+
+    /** A log that has lost its end looks whole by itself. */
+    private void checkEnd(NavigableMap<Integer, Long> lengths) {
+        Location end = lengths.descendingMap().entrySet().stream()
+                .filter(segment -> segment.getValue() > 0)
+                .findFirst()
+                .map(segment ->
+                        new Location(segment.getKey(), segment.getValue().intValue()))
+                .orElse(Location.START);
+        Location reached = lastCheckpoint();
+        if (reached.compareTo(end) > 0) {
+            losses.accept("The log ends in %s, and had reached %s".formatted(end, reached));
+        }
+    }
+
+    private Location lastCheckpoint() {
+        try (Index old = Index.openToRead(segments.disk(), segments.folder().resolve(Index.FILE_NAME))) {
+            return new Contents(old, segments, aliases).checkpoint();
+        } catch (IndexFailure unusable) {
+            return Location.START;
+        }
     }
 
     private void apply(Placed placed) {
@@ -160,6 +192,12 @@ public final class Salvage implements AutoCloseable {
         Quietly.close(contents.index());
         Quietly.close(() -> segments.disk().deleteIfExists(indexFile));
         segments.close();
-        lock.close();
+        unlock();
+    }
+
+    private void unlock() {
+        if (lock != null) {
+            lock.close();
+        }
     }
 }

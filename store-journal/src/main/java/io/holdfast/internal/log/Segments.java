@@ -24,6 +24,8 @@ final class Segments implements Closeable {
     /** The JDK keeps a native buffer, for each thread, as large as its largest read. */
     private static final int MAX_READ_BYTES = 256 * 1024;
 
+    private static final int BLOCK_BYTES = 4096;
+
     private static final Pattern NAME = Pattern.compile("[01][0-9]{9}\\.log");
 
     private final Disk disk;
@@ -31,6 +33,7 @@ final class Segments implements Closeable {
     private final Map<Integer, FileChannel> open = new LinkedHashMap<>(MAX_OPEN, 0.75f, true);
 
     private boolean closed;
+    private boolean salvaging;
 
     Segments(Disk disk, Path folder) {
         this.disk = disk;
@@ -79,7 +82,32 @@ final class Segments implements Closeable {
                 entry.size());
     }
 
+    /** From now on, a block that the disk cannot read counts as zeros. */
+    synchronized void readPastBadBlocks() {
+        salvaging = true;
+    }
+
     private synchronized void read(int segment, ByteBuffer into, long offset) throws IOException {
+        try {
+            readFully(segment, into, offset);
+        } catch (IOException e) {
+            if (!salvaging) {
+                throw e;
+            }
+            for (int done = 0; done < into.limit(); ) {
+                ByteBuffer block = into.slice(
+                        done, Math.min(BLOCK_BYTES - (int) ((offset + done) % BLOCK_BYTES), into.limit() - done));
+                try {
+                    readFully(segment, block, offset + done);
+                } catch (IOException bad) {
+                    block.put(0, new byte[block.limit()]);
+                }
+                done += block.limit();
+            }
+        }
+    }
+
+    private void readFully(int segment, ByteBuffer into, long offset) throws IOException {
         try {
             FileChannel file = channel(segment);
             for (int done = 0; done < into.limit(); ) {

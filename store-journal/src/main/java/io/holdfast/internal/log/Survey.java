@@ -1,6 +1,7 @@
 package io.holdfast.internal.log;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -27,8 +28,12 @@ record Survey(
                 : new Location(lengths.lastKey(), lengths.lastEntry().getValue());
     }
 
-    /** Fails with {@code DAMAGED} unless all that is amiss is what a crash can leave. */
-    static Survey of(Segments segments) throws IOException {
+    /**
+     * Fails with {@code DAMAGED} unless all that is amiss is what a crash can leave.
+     *
+     * @param saved what the index knows; the log that it covers is not read
+     */
+    static Survey of(Segments segments, Contents saved) throws IOException {
         NavigableMap<Integer, Long> files = segments.list();
         int last = files.isEmpty() ? 0 : files.lastKey();
         if (last > 0 && isSpare(segments.reader(last, files.lastEntry().getValue()))) {
@@ -37,7 +42,7 @@ record Survey(
         if (last == 0) {
             return new Survey(UUID.randomUUID(), new TreeMap<>(), 0, false, List.of());
         }
-        Survey survey = ofLast(segments, last, files);
+        Survey survey = ofLast(segments, last, files, saved);
         for (Map.Entry<Integer, Integer> segment : survey.lengths.entrySet()) {
             long size = sizeOf(segment.getKey(), files, segments);
             if (size < segment.getValue()) {
@@ -61,7 +66,8 @@ record Survey(
         return size;
     }
 
-    private static Survey ofLast(Segments segments, int last, NavigableMap<Integer, Long> files) throws IOException {
+    private static Survey ofLast(Segments segments, int last, NavigableMap<Integer, Long> files, Contents saved)
+            throws IOException {
         SegmentReader reader = segments.reader(last, sizeOf(last, files, segments));
         SegmentReader.Reading reading = reader.read(0);
         Manifest manifest = Manifest.in(
@@ -72,7 +78,12 @@ record Survey(
         NavigableMap<Integer, Integer> lengths =
                 new TreeMap<>(manifest.lengths().headMap(last));
         int end = 0;
-        int proven = 0;
+        if (saved.belongsTo(manifest.journalId()) && saved.checkpoint().segment() == last) {
+            lengths = saved.usage().lengths();
+            end = saved.checkpoint().offset();
+            reading = reader.read(end);
+        }
+        int proven = end;
         for (Frame frame = reading.frame(); frame != null; frame = reading.frame()) {
             for (Placed placed : reading.records()) {
                 if (placed.record().kind() == LogRecord.Kind.RETIRE) {
@@ -80,7 +91,7 @@ record Survey(
                 }
             }
             end = frame.end();
-            proven = Math.max(0, Math.min(frame.synced(), frame.start()));
+            proven = Math.max(proven, Math.min(frame.synced(), frame.start()));
             reading = reader.read(end);
         }
         boolean torn = reader.skipZeros(end) < reader.length();
@@ -88,9 +99,8 @@ record Survey(
             throw segments.damagedAt(new Location(last, reading.end()));
         }
         lengths.put(last, end);
-        List<Integer> leftovers = files.headMap(last).keySet().stream()
-                .filter(file -> !lengths.containsKey(file))
-                .toList();
+        List<Integer> leftovers = new ArrayList<>(files.headMap(last).keySet());
+        leftovers.removeAll(lengths.keySet());
         return new Survey(manifest.journalId(), lengths, proven, torn, leftovers);
     }
 }

@@ -216,6 +216,7 @@ final class Upkeep {
                                     segments.pathOf(retired.element()),
                                     options.archive() == null ? "deleted" : "moved to archiveDirectory",
                                     e));
+            retired.add(retired.remove());
             disposalFailed = true;
             disposalPaused = true;
         }

@@ -4,10 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.holdfast.internal.log.Disk;
+import io.holdfast.internal.log.RealDisk;
 import io.holdfast.internal.store.Body;
+import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Depth;
 import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Envelope;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
@@ -16,8 +21,11 @@ import io.holdfast.testkit.Master;
 import io.holdfast.testkit.Samples;
 import io.holdfast.testkit.StoreFixture;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,6 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A closed journal of twelve messages in four segments, whose files are then harmed. */
 class DamageTest {
@@ -112,7 +121,7 @@ class DamageTest {
     void aLogThatEndsBeforeItsCheckpointIsNotTakenForTorn() throws IOException {
         cut(segment(4), find(segment(4), "body-11") + 100);
 
-        assertRefused("only as far as 0000000004.log at offset \\d+");
+        assertRefused("0000000004.log ends at offset \\d+");
     }
 
     @ParameterizedTest
@@ -132,6 +141,130 @@ class DamageTest {
         assertThat(result).isEqualTo(new Repair.Result(11, 0, 1));
         assertThat(contents(repaired)).isEqualTo(sentBut(message));
         assertThat(segment(segment)).hasBinaryContent(damaged);
+    }
+
+    @Test
+    void damageBeforeTheCheckpointCostsOneMessageAndNotTheStart() throws IOException {
+        flip(segment(4), find(segment(4), "body-10") + 20);
+
+        assertThat(contents(folder)).hasSize(12).containsAll(sentBut(10)).doesNotContain(sent.get(10));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void repairSaysSoWhenTheLogHasLostItsEndBetweenTwoFrames(boolean wholeSegment) throws IOException {
+        if (wholeSegment) {
+            Files.write(segment(4), new byte[0]);
+            Files.write(segment(5), new byte[100]);
+            Files.delete(folder.resolve("index"));
+        } else {
+            String log = Files.readString(segment(4), StandardCharsets.ISO_8859_1);
+            cut(segment(4), log.lastIndexOf("HFJL", log.indexOf("body-9")));
+        }
+
+        assertThat(Repair.run(folder, repaired, losses::add)).isEqualTo(new Repair.Result(9, 0, 1));
+    }
+
+    @Test
+    void repairReadsPastABlockThatTheDiskCannotRead() throws IOException {
+        int bad = find(segment(2), "body-4") + 3000;
+        Disk failing = new RealDisk() {
+            @Override
+            public FileChannel open(Path file, OpenOption... options) throws IOException {
+                return file.equals(segment(2))
+                        ? new BadBlock(Files.readAllBytes(file), bad)
+                        : super.open(file, options);
+            }
+        };
+
+        Repair.run(failing, folder, repaired, losses::add);
+
+        assertThat(losses).isNotEmpty();
+        assertThat(contents(repaired)).containsAll(sentBut(4, 5)).doesNotContain(sent.get(4));
+    }
+
+    private static final class BadBlock extends org.h2.store.fs.FileBaseDefault {
+        private final byte[] bytes;
+        private final int bad;
+
+        BadBlock(byte[] bytes, int bad) {
+            this.bytes = bytes;
+            this.bad = bad;
+        }
+
+        @Override
+        public synchronized int read(ByteBuffer into, long position) throws IOException {
+            int length = into.remaining();
+            if (position <= bad && bad < position + length) {
+                throw new IOException("Input/output error");
+            }
+            into.put(bytes, (int) position, length);
+            return length;
+        }
+
+        @Override
+        public long size() {
+            return bytes.length;
+        }
+
+        @Override
+        protected void implTruncate(long size) {
+            throw new AssertionError("The old log must stay as it is");
+        }
+    }
+
+    @Test
+    void repairKeepsAMessageInDoubtHeldThoughItsDestinationsNameIsLost() throws IOException {
+        Branch branch = Samples.branch(Samples.xid("tx"), List.of(sent.get(5)));
+        try (Store store = Folders.open(folder)) {
+            Master.takeOver(store, "b").write(Change.prepare(branch));
+        }
+        Files.delete(segment(1));
+
+        Repair.run(folder, repaired, losses::add);
+
+        try (Store store = Folders.open(repaired)) {
+            assertThat(store.depths()).containsExactly(new Depth(Samples.ORDERS, 9, 1));
+            Master.takeOver(store, "c").write(Change.commit(branch));
+            assertThat(store.depths()).containsExactly(new Depth(Samples.ORDERS, 8, 0));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aMasterWhoseLockFileIsDeletedOrMadeAnewWritesNothingMore(boolean anew) throws IOException {
+        try (Store store = Folders.open(folder)) {
+            Master master = Master.takeOver(store, "b");
+            Files.delete(folder.resolve("lock"));
+            if (anew) {
+                Files.createFile(folder.resolve("lock"));
+            }
+
+            StoreFixture.assertFails(Kind.UNAVAILABLE, () -> master.remove(sent.get(0)));
+            StoreFixture.assertFails(Kind.NOT_MASTER, () -> master.remove(sent.get(0)));
+        }
+        assertThat(contents(folder)).isEqualTo(sent);
+    }
+
+    @Test
+    void anInterruptedReadCostsNoIndex() {
+        try (Store store = Folders.open(folder)) {
+            Master master = Master.takeOver(store, "b");
+            master.add(
+                    Holdings.OTHERS,
+                    IntStream.range(0, 1000)
+                            .mapToObj(i -> Samples.message("o" + i))
+                            .toArray(Envelope[]::new));
+        }
+        try (Store store = Folders.open(folder)) {
+            Thread.currentThread().interrupt();
+            Throwable failure = catchThrowable(() -> store.locate("ID:o500"));
+            assertThat(Thread.interrupted()).isTrue();
+
+            assertThat(failure).hasMessageContaining("must be opened again");
+            assertThat(folder.resolve("index")).isNotEmptyFile();
+            assertThat(store.locate("ID:o500")).hasSize(1);
+        }
     }
 
     @Test

@@ -11,6 +11,7 @@ import io.holdfast.internal.store.StoredMessage;
 import io.holdfast.testkit.Master;
 import io.holdfast.testkit.Samples;
 import io.holdfast.testkit.StoreFixture;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -28,6 +29,7 @@ class FailingDiskTest {
         for (int failing = 1; failing <= 60; failing++) {
             SimulatedDisk disk = new SimulatedDisk();
             Workload workload = new Workload(failing % 3);
+            disk.evictsAfterFailure = failing % 2 == 0;
             AtomicInteger left = new AtomicInteger(failing);
             try (Store store = Folders.open(disk)) {
                 Master first = Master.takeOver(store, "a");
@@ -57,6 +59,47 @@ class FailingDiskTest {
         }
     }
 
+    @Test
+    void aBodyThatAFailedSyncHasTakenChunksFromIsNeverConfirmed() {
+        SimulatedDisk disk = new SimulatedDisk();
+        disk.evictsAfterFailure = true;
+        try (Store store = Folders.open(disk)) {
+            Master master = Master.takeOver(store, "a");
+            Body.Staged body = store.stage(Samples.randomBytes(600_000), Duration.ofHours(1));
+            failNextSync(disk);
+            assertThatThrownBy(() -> master.add(Samples.ORDERS, Samples.message("other")))
+                    .hasMessageContaining("must be opened again");
+
+            StoreFixture.assertFails(Kind.REJECTED, () -> master.add(Samples.ORDERS, Samples.message("large", body)));
+        }
+    }
+
+    private static void failNextSync(SimulatedDisk disk) {
+        disk.boundary = operation -> {
+            if (operation.equals("sync")) {
+                disk.boundary = later -> {};
+                throw new SimulatedDisk.SyncFailure();
+            }
+        };
+    }
+
+    @Test
+    void aWriteDuringWhichTheLockIsLostIsNotConfirmedAndEndsTheLease() {
+        SimulatedDisk disk = new SimulatedDisk();
+        try (Store store = Folders.open(disk)) {
+            Master master = Master.takeOver(store, "a");
+            disk.boundary = operation -> {
+                disk.lockIsIntact = false;
+                disk.boundary = later -> {};
+            };
+
+            StoreFixture.assertFails(
+                    Kind.OUTCOME_UNKNOWN, () -> master.add(Samples.ORDERS, Samples.message("under way")));
+
+            assertThat(store.leaseRow().extend(master.lease(), Master.TERM)).isFalse();
+        }
+    }
+
     private static void checkAfterCrash(SimulatedDisk disk, Workload workload) {
         try (Store found = Folders.open(disk.afterCrash(SimulatedDisk.Loss.DROPPED, new Random(1)))) {
             workload.check(found);
@@ -68,12 +111,7 @@ class FailingDiskTest {
         SimulatedDisk disk = new SimulatedDisk();
         try (Store store = Folders.open(disk)) {
             Master master = Master.takeOver(store, "a");
-            disk.boundary = operation -> {
-                if (operation.equals("sync")) {
-                    disk.boundary = later -> {};
-                    throw new SimulatedDisk.SyncFailure();
-                }
-            };
+            failNextSync(disk);
             StoreFixture.assertFails(
                     Kind.OUTCOME_UNKNOWN, () -> master.add(Samples.ORDERS, Samples.message("doubtful")));
 

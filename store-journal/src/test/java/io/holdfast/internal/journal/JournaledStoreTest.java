@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.internal.lease.Election;
 import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Branch;
+import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.Store;
@@ -12,6 +14,7 @@ import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.StoredMessage;
 import io.holdfast.testkit.Master;
+import io.holdfast.testkit.Poster;
 import io.holdfast.testkit.Samples;
 import io.holdfast.testkit.StoreFixture;
 import java.io.IOException;
@@ -54,7 +57,7 @@ class JournaledStoreTest {
         Store store = new JournaledStore(
                 mortal(Store.class, database),
                 Folders.on(disk, disk.folder, true, null),
-                Settings.of(Map.of("nodeName", "a")));
+                Settings.of(Map.of("nodeName", "a", "leaseMillis", "3600000")));
         store.open();
         return store;
     }
@@ -230,5 +233,24 @@ class JournaledStoreTest {
             assertThatThrownBy(() -> Master.takeOver(restored, "a")).hasMessageContaining("older than the database");
         }
         assertThat(StoreFixture.contents(database, Samples.ORDERS)).isEmpty();
+    }
+
+    @Test
+    void anXidThatTheDatabaseHasIsRefusedAndOneThatSlipsThroughStopsNothing() {
+        try (Store store = start()) {
+            Master master = Master.takeOver(store, "a");
+            Branch first = Samples.branch(Samples.xid("moved"), List.of(), Samples.message("1"));
+            master.write(Change.prepare(first));
+            store.upkeep();
+            StoreFixture.assertFails(Kind.REJECTED, () -> master.write(Change.prepare(first)));
+
+            Branch twin = Samples.branch(Samples.xid("twice"), List.of(), Samples.message("2"));
+            master.write(Change.prepare(twin));
+            new Poster("standby").post(database, Change.prepare(twin));
+            store.leaseRow().release(master.lease());
+        }
+
+        assertThat(database.leaseRow().read().mark()).isNull();
+        assertThat(database.branches()).hasSize(3);
     }
 }

@@ -43,6 +43,10 @@ final class SimulatedDisk implements Disk {
     Boundary boundary = operation -> {};
     long capacity = 1L << 40;
     long bytesRead;
+    boolean lockIsIntact = true;
+
+    /** Whether the system stops showing what it has failed to sync. */
+    boolean evictsAfterFailure;
 
     private final Map<Path, SimulatedFile> files = new TreeMap<>();
     private final Map<Path, SimulatedFile> durableFiles = new TreeMap<>();
@@ -81,10 +85,11 @@ final class SimulatedDisk implements Disk {
 
     @Override
     public Lock lock(Path unused) {
+        lockIsIntact = true;
         return new Lock() {
             @Override
             public boolean isIntact() {
-                return true;
+                return lockIsIntact;
             }
 
             @Override

@@ -100,6 +100,9 @@ final class SimulatedFile {
             try {
                 disk.pass("sync");
             } catch (SimulatedDisk.SyncFailure e) {
+                if (disk.evictsAfterFailure) {
+                    shown = Arrays.copyOf(durable, shown.length);
+                }
                 unsynced.clear();
                 throw e;
             }

@@ -161,10 +161,11 @@ class UpkeepTest {
             assertThat(folder.resolve("0000000002.log")).exists();
 
             Files.delete(archive);
+            Files.delete(folder.resolve("0000000002.log"));
             Folders.tidy(store);
 
-            assertThat(folder.resolve("0000000002.log")).doesNotExist();
-            assertThat(archive.resolve(store.open().id() + "/0000000002.log")).isNotEmptyFile();
+            assertThat(folder.resolve("0000000004.log")).doesNotExist();
+            assertThat(archive.resolve(store.open().id() + "/0000000004.log")).isNotEmptyFile();
         }
     }
 }

@@ -8,12 +8,15 @@ import io.holdfast.internal.store.Store;
 import io.holdfast.testkit.Master;
 import io.holdfast.testkit.Samples;
 import io.holdfast.testkit.StoreFixture;
+import jakarta.jms.ResourceAllocationRuntimeException;
 import jakarta.jms.Session;
 import jakarta.jms.XAJMSContext;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import org.junit.jupiter.api.Test;
@@ -53,17 +56,13 @@ class JournaledDatabaseTest extends OnPostgres {
         plain.send("from the standby");
         await().until(() -> master.count("HF_MESSAGE") == 1);
         master.send("journaled");
-        XAJMSContext xa = master.factory.createXAContext();
-        xa.getXAResource().start(Samples.xid("tx"), XAResource.TMNOFLAGS);
-        xa.createProducer().send(TestNode.QUEUE, "in doubt");
-        xa.getXAResource().end(Samples.xid("tx"), XAResource.TMSUCCESS);
-        xa.getXAResource().prepare(Samples.xid("tx"));
+        prepare(master, "in doubt");
         assertThat(master.count("HF_MESSAGE") + master.count("HF_BRANCH")).isOne();
         assertThat(master.count("HF_LEASE WHERE journal_node = 'a'")).isOne();
 
         master.close();
 
-        plain.awaitRole("MASTER").factory.createXAContext().getXAResource().commit(Samples.xid("tx"), false);
+        plain.awaitRole("MASTER").factory.createXAContext().getXAResource().commit(Samples.xid("in doubt"), false);
         assertThat(plain.drain()).containsExactly("from the standby", "journaled", "in doubt");
         assertThat(plain.count("HF_LEASE WHERE journal_node IS NULL")).isOne();
     }
@@ -93,5 +92,72 @@ class JournaledDatabaseTest extends OnPostgres {
             assertThat(TestNode.next(other.session(Session.AUTO_ACKNOWLEDGE).createConsumer(TestNode.QUEUE)))
                     .isEqualTo("waits in the inbox");
         }
+    }
+
+    @Test
+    void aStandbyIsShownTheBranchesInTheMastersJournalAndCanSettleThem() throws Exception {
+        TestNode master = journaled("a").awaitRole("MASTER");
+        XAResource standby =
+                start().awaitRole("STANDBY").factory.createXAContext().getXAResource();
+
+        prepare(master, "committed");
+        standby.commit(Samples.xid("committed"), false);
+        prepare(master, "listed");
+
+        assertThat(standby.recover(XAResource.TMSTARTRSCAN)).containsExactly(Samples.xid("listed"));
+        assertThatThrownBy(() -> standby.commit(Samples.xid("committed"), false))
+                .isInstanceOfSatisfying(
+                        XAException.class, e -> assertThat(e.errorCode).isEqualTo(XAException.XAER_NOTA));
+        master.factory.createXAContext().getXAResource().rollback(Samples.xid("listed"));
+        assertThat(master.drain()).containsExactly("committed");
+    }
+
+    private static void prepare(TestNode node, String text) throws XAException {
+        XAJMSContext xa = node.factory.createXAContext();
+        xa.getXAResource().start(Samples.xid(text), XAResource.TMNOFLAGS);
+        xa.createProducer().send(TestNode.QUEUE, text);
+        xa.getXAResource().end(Samples.xid(text), XAResource.TMSUCCESS);
+        xa.getXAResource().prepare(Samples.xid(text));
+    }
+
+    @Test
+    void whileTheDatabaseRefusesCheckpointsProducersAreRefusedAndConsumersGoOn() throws Exception {
+        TestNode node = journaled("a").awaitRole("MASTER");
+        node.update("ALTER TABLE HF_MESSAGE ADD CONSTRAINT no_room CHECK (seq < 0)");
+        AtomicInteger sent = new AtomicInteger();
+
+        assertThatThrownBy(() -> {
+                    for (; sent.get() < 2000; sent.incrementAndGet()) {
+                        node.send(".".repeat(15_000));
+                    }
+                })
+                .isInstanceOf(ResourceAllocationRuntimeException.class)
+                .hasMessageContaining("no_room");
+
+        assertThat(node.drain()).hasSize(sent.get());
+        node.send("taken");
+    }
+
+    @Test
+    void aMasterThatIsCutOffFreesASharedFolderForTheStandby() throws Exception {
+        String[] shared = {
+            "journalDirectory",
+            folder.toString(),
+            "segmentBytes",
+            "1MiB",
+            "leaseMillis",
+            "1000",
+            "callTimeoutMillis",
+            "3000"
+        };
+        TestNode master = start(Stream.concat(Stream.of(shared), Stream.of("storeUrl", proxiedUrl()))
+                        .toArray(String[]::new))
+                .awaitRole("MASTER");
+        TestNode standby = start(shared).awaitRole("STANDBY");
+        master.send("in the journal");
+
+        proxy.stall();
+
+        assertThat(standby.awaitRole("MASTER").drain()).containsExactly("in the journal");
     }
 }

@@ -73,6 +73,22 @@ class LimitTest extends OnContexts {
     }
 
     @Test
+    void aStartDeletesTheFilesThatACrashLeft() throws Exception {
+        JMSProducer loose = startLoose("nodeName", "twice");
+        IntStream.range(0, 100).forEach(i -> loose.send(QUEUE, FILLER));
+        Path inUse;
+        try (Stream<Path> folders = Files.list(temp)) {
+            inUse = folders.findFirst().orElseThrow();
+        }
+        Path left = Files.createDirectory(Path.of(inUse + "0"));
+        Files.copy(inUse.resolve("0000000001.log"), left.resolve("0000000001.log"));
+
+        startLoose("nodeName", "twice");
+
+        await().until(() -> Files.notExists(left));
+    }
+
+    @Test
     void spilledMessagesFallDueAndReachSubscribers() {
         JMSProducer loose = startLoose();
         JMSConsumer subscriber = context().createConsumer(TOPIC);

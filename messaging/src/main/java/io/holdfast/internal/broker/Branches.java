@@ -38,10 +38,12 @@ public final class Branches {
 
     private final Broker broker;
     private final Attendance attendance;
+    private final JournalFlush flush;
     private final String nodeName;
     private final Set<String> warnedOf = new HashSet<>();
 
-    Branches(Broker broker, Attendance attendance, String nodeName) {
+    Branches(Broker broker, Attendance attendance, JournalFlush flush, String nodeName) {
+        this.flush = flush;
         this.broker = broker;
         this.attendance = attendance;
         this.nodeName = nodeName;
@@ -64,7 +66,9 @@ public final class Branches {
     }
 
     private CompletableFuture<Outcome> lookUp(BranchId id, Function<Branch, CompletableFuture<Outcome>> ifPrepared) {
-        return read(store -> store.branch(id))
+        return broker.read(store -> store.branch(id))
+                .thenCompose(found ->
+                        found.isPresent() ? CompletableFuture.completedFuture(found) : read(store -> store.branch(id)))
                 .thenCompose(found -> found.map(branch -> switch (branch.state()) {
                             case PREPARED -> ifPrepared.apply(branch);
                             case HEURISTIC_COMMIT -> CompletableFuture.completedFuture(Outcome.COMMITTED_BY_OPERATOR);
@@ -107,12 +111,7 @@ public final class Branches {
     }
 
     private <T> CompletableFuture<T> read(Function<Store, T> query) {
-        return broker.read(store -> {
-            if (broker.tenure().isEmpty()) {
-                store.leaseRow().read().checkShowsBranchesOf(nodeName);
-            }
-            return query.apply(store);
-        });
+        return flush.ensureAllShown().thenCompose(shown -> broker.read(query));
     }
 
     private void checkAreOthers(List<BranchSummary> hidden) {

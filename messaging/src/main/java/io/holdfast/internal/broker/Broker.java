@@ -54,7 +54,8 @@ public final class Broker {
                 new Directory(this, scheduler),
                 limits);
         this.attendance = new Attendance(services, self);
-        this.branches = new Branches(this, attendance, self.nodeName());
+        this.branches =
+                new Branches(this, attendance, new JournalFlush(this, services, self.nodeName()), self.nodeName());
     }
 
     /** Returns at once; the Store is opened in the background. */

@@ -54,7 +54,6 @@ public final class Limits {
     }
 
     void start() {
-        folders.deleteOld();
         runner.start(this::step);
     }
 
@@ -76,9 +75,9 @@ public final class Limits {
         }
     }
 
-    /** Completes once {@code storeLimit}, if there is one, has been compared with the Store. */
-    public CompletableFuture<Void> measured() {
-        return gauge.measured();
+    /** Says whether {@code storeLimit}, if there is one, has had its first comparison with the Store. */
+    public boolean isMeasured() {
+        return gauge.isMeasured();
     }
 
     boolean maySpill() {
@@ -141,9 +140,12 @@ public final class Limits {
     private long work() {
         Role role = broker.status().role();
         boolean serving = role == Role.MASTER || role == Role.STANDBY;
-        opened |= serving;
         if (!opened) {
-            return Worker.IDLE;
+            if (!serving) {
+                return Worker.IDLE;
+            }
+            opened = true;
+            folders.deleteOld();
         }
         boolean checkDisks = roleChanged || scheduler.nanoTime() - checkAtNanos >= 0;
         if (checkDisks) {

@@ -1,6 +1,5 @@
 package io.holdfast.internal.broker;
 
-import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Batch;
 import io.holdfast.internal.store.Body;
 import io.holdfast.internal.store.Bytes;
@@ -13,14 +12,12 @@ import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.MessageRef;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
-import io.holdfast.internal.store.StoreProvider;
 import io.holdfast.internal.store.StoredMessage;
 import io.holdfast.internal.store.Timer;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -80,15 +77,7 @@ final class Spill {
 
     private Open begin() {
         Path folder = folders.create();
-        Store store = StoreProvider.storeFor(Settings.of(Map.of(
-                "storeUrl",
-                "journal:" + folder,
-                "sync",
-                "false",
-                "segmentBytes",
-                Long.toString(SpillFolders.SEGMENT_BYTES),
-                "indexCacheBytes",
-                "4MiB")));
+        Store store = SpillFolders.storeIn(folder);
         try {
             store.open();
             LeaseRow row = store.leaseRow();

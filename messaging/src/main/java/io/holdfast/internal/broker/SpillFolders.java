@@ -3,20 +3,24 @@ package io.holdfast.internal.broker;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoreProvider;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** This node's folders in {@code tempDirectory}. */
 final class SpillFolders {
-    static final long SEGMENT_BYTES = 8 << 20;
+    private static final long SEGMENT_BYTES = 8 << 20;
 
     private static final System.Logger LOG = System.getLogger("io.holdfast");
 
@@ -59,10 +63,39 @@ final class SpillFolders {
     /** Deletes those that a crash of this node has left. */
     void deleteOld() {
         try (DirectoryStream<Path> old = Files.newDirectoryStream(parent, prefix + "*")) {
-            old.forEach(this::delete);
+            old.forEach(folder -> {
+                if (!isInUse(folder)) {
+                    delete(folder);
+                }
+            });
         } catch (IOException | DirectoryIteratorException e) {
             LOG.log(Level.DEBUG, "Old temporary files could not be looked for", e);
         }
+    }
+
+    /** Another process may run under this name, as in a rolling restart. */
+    private static boolean isInUse(Path folder) {
+        if (!Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
+            return false;
+        }
+        try (Store store = storeIn(folder)) {
+            store.open();
+            return store.leaseRow().read().liveHolder().isPresent();
+        } catch (StoreException e) {
+            return e.kind() != StoreException.Kind.DAMAGED;
+        }
+    }
+
+    static Store storeIn(Path folder) {
+        return StoreProvider.storeFor(Settings.of(Map.of(
+                "storeUrl",
+                "journal:" + folder,
+                "sync",
+                "false",
+                "segmentBytes",
+                Long.toString(SEGMENT_BYTES),
+                "indexCacheBytes",
+                "4MiB")));
     }
 
     /** It follows no link, and goes no deeper than a journal does. */

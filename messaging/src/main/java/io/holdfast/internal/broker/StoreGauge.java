@@ -5,21 +5,29 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.DiskUse;
 import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.work.Scheduler;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** How much the Store holds, against {@code storeLimit}. Between two measurements it counts what producers add. */
 final class StoreGauge {
+    private static final System.Logger LOG = System.getLogger("io.holdfast");
+
     /** A database's answer takes as long as its backlog is deep, and may have this share of the time. */
     private static final int REST_PER_MEASUREMENT = 10;
+
+    /** For this long after the start, sends wait for it. A longer wait would let the start grow with the backlog. */
+    private static final Duration FIRST_MEASUREMENT = Duration.ofSeconds(5);
 
     private final Store store;
     private final Scheduler scheduler;
     private final DiskLimit limit;
     private final AtomicLong admitted = new AtomicLong();
-    private final CompletableFuture<Void> measured = new CompletableFuture<>();
+    private final long patientUntilNanos;
+    private volatile boolean measured;
     private volatile long held;
     private long restUntilNanos;
 
@@ -28,13 +36,12 @@ final class StoreGauge {
         this.scheduler = scheduler;
         this.limit = new DiskLimit(Setting.STORE_LIMIT, settings, settings.describeStore());
         this.restUntilNanos = scheduler.nanoTime();
-        if (!limit.isConfigured()) {
-            measured.complete(null);
-        }
+        this.patientUntilNanos = restUntilNanos + FIRST_MEASUREMENT.toNanos();
+        this.measured = !limit.isConfigured();
     }
 
-    CompletableFuture<Void> measured() {
-        return measured;
+    boolean isMeasured() {
+        return measured || scheduler.nanoTime() - patientUntilNanos >= 0;
     }
 
     boolean isFull() {
@@ -52,7 +59,7 @@ final class StoreGauge {
     /** Returns whether there is anything to watch. */
     boolean update(boolean checkDisk) {
         Optional<DiskUse> disk = store.diskUse();
-        boolean due = checkDisk || !measured.isDone() || admitted.get() >= (limit.value() - held) / 2;
+        boolean due = checkDisk || !measured || admitted.get() >= (limit.value() - held) / 2;
         if (!limit.isConfigured()) {
             admitted.set(0);
             held = disk.map(DiskUse::held).orElse(0L);
@@ -60,18 +67,24 @@ final class StoreGauge {
             measure();
         }
         if (checkDisk) {
-            disk.ifPresent(
-                    use -> limit.check(new DiskUse(limit.isConfigured() ? held + admitted.get() : held, use.room())));
+            disk.ifPresentOrElse(
+                    use -> limit.check(new DiskUse(limit.isConfigured() ? held + admitted.get() : held, use.room())),
+                    limit::reset);
         }
-        measured.complete(null);
+
         return disk.isPresent() || limit.isConfigured();
     }
 
     private void measure() {
         long before = admitted.get();
         long start = scheduler.nanoTime();
-        held = store.bytesHeld();
-        admitted.addAndGet(-before);
+        try {
+            held = store.bytesHeld();
+            admitted.addAndGet(-before);
+            measured = true;
+        } catch (StoreException e) {
+            LOG.log(Level.DEBUG, "The store could not be measured against storeLimit this time", e);
+        }
         long end = scheduler.nanoTime();
         restUntilNanos = end + REST_PER_MEASUREMENT * (end - start);
     }

@@ -151,8 +151,8 @@ public final class Node {
     /** Waits up to {@code limitWaitMillis} for room for the message. See {@link Limits#admit}. */
     public void awaitRoom(Change.Add add, boolean consuming) {
         Limits limits = broker.limits();
-        if (!limits.measured().isDone()) {
-            read(() -> limits.measured().copy());
+        while (add.envelope().persistent() && !consuming && !limits.isMeasured()) {
+            pauseForRoom();
         }
         long start = System.nanoTime();
         for (Optional<String> refusal = limits.admit(add, consuming);
@@ -165,12 +165,16 @@ public final class Node {
                         "There was no room for a message to %s within limitWaitMillis (%d ms). %s."
                                 .formatted(add.destination(), patience.toMillis(), refusal.get()));
             }
-            checkMayWrite();
-            try {
-                Thread.sleep(ROOM_POLL.toMillis());
-            } catch (InterruptedException e) {
-                throw interrupted(e);
-            }
+            pauseForRoom();
+        }
+    }
+
+    private void pauseForRoom() {
+        checkMayWrite();
+        try {
+            Thread.sleep(ROOM_POLL.toMillis());
+        } catch (InterruptedException e) {
+            throw interrupted(e);
         }
     }
 

@@ -48,6 +48,11 @@ public final class DiskLimit {
         LOG.log(worrying ? Level.WARNING : Level.INFO, "For %s, the limit is now %s".formatted(place, this));
     }
 
+    /** For when this node no longer writes to that disk. */
+    public void reset() {
+        value = configured;
+    }
+
     @Override
     public String toString() {
         if (value == configured) {

@@ -26,7 +26,7 @@ public record LeaseState(
     }
 
     /**
-     * For a node that is not master, before it reads Branches. A live master settles those in its journal by itself;
+     * For a node that is not master, before it reads Branches. A live master can be asked for those in its journal;
      * those of this node, or of a master that has gone, would be missing from the answer.
      */
     public void checkShowsBranchesOf(String nodeName) {

@@ -4,6 +4,8 @@ import java.util.List;
 
 /** What a node that is not master asks the master to do, through the inbox. */
 public sealed interface Post {
+    /** Sends nothing. A journal in front of the database moves its Branches there before it drains this. */
+    Post FLUSH = new Send(List.of());
 
     /** The messages of one transaction, which has committed. */
     record Send(List<Change.Add> adds) implements Post {

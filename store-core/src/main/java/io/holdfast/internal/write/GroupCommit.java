@@ -172,6 +172,10 @@ public final class GroupCommit {
         long messages = 0;
         long bytes = 0;
         for (Pending pending : waiting) {
+            if (!pending.change.horizons().isEmpty() || !pending.change.counts().isEmpty()) {
+                // A delivery or a stop waits for it, and that is nothing to gather for.
+                return 0;
+            }
             messages += pending.change.messages();
             bytes += pending.weight;
         }

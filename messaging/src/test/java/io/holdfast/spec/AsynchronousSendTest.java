@@ -14,6 +14,7 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -181,6 +182,28 @@ class AsynchronousSendTest extends OnSharedNode {
         assertThat(nextHeard(2)).containsExactly("a", "allowed");
         session.commit();
         assertThat(drain(queue)).containsExactly("a");
+    }
+
+    @Test
+    void unfinishedSendsAreBoundedInBytes() throws Exception {
+        open(Session.AUTO_ACKNOWLEDGE);
+        MessageProducer unheard = session.createProducer(topic);
+        unheard.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+        Message large = session.createTextMessage(".".repeat(4 << 20));
+        CompletionListener silent = new CompletionListener() {
+            @Override
+            public void onCompletion(Message message) {}
+
+            @Override
+            public void onException(Message message, Exception exception) {}
+        };
+
+        // None can finish while a callback runs.
+        sendAsync("a", () -> IntStream.range(0, 9).forEach(i -> heard.add(outcome(() -> unheard.send(large, silent)))));
+
+        assertThat(nextHeard(10).subList(1, 10))
+                .containsSequence(Collections.nCopies(8, "allowed"))
+                .endsWith("ResourceAllocationException");
     }
 
     @Test

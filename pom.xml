@@ -42,6 +42,8 @@
     <holdfast.test.failOnSkip>false</holdfast.test.failOnSkip>
     <!-- For all the tests of one module. 0 is none. -->
     <holdfast.test.timeoutSeconds>1200</holdfast.test.timeoutSeconds>
+    <!-- Test JVMs are short-lived, and on few cores the optimising compiler takes more time than it saves. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <!-- Test classes spend much of their time waiting for a database. -->
     <forkCount>2</forkCount>
   </properties>

@@ -8,6 +8,7 @@ import io.holdfast.internal.store.Store;
 import io.holdfast.testkit.Master;
 import io.holdfast.testkit.Samples;
 import io.holdfast.testkit.StoreFixture;
+import jakarta.jms.JMSConsumer;
 import jakarta.jms.ResourceAllocationRuntimeException;
 import jakarta.jms.Session;
 import jakarta.jms.XAJMSContext;
@@ -16,6 +17,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -134,7 +136,15 @@ class JournaledDatabaseTest extends OnPostgres {
                 .isInstanceOf(ResourceAllocationRuntimeException.class)
                 .hasMessageContaining("no_room");
 
-        assertThat(node.drain()).hasSize(sent.get());
+        XAResource standby = start("callTimeoutMillis", "1000")
+                .awaitRole("STANDBY")
+                .factory
+                .createXAContext()
+                .getXAResource();
+        assertThatThrownBy(() -> standby.recover(XAResource.TMSTARTRSCAN)).isInstanceOf(XAException.class);
+        JMSConsumer consumer = node.factory.createContext().createConsumer(TestNode.QUEUE);
+        IntStream.range(0, sent.get())
+                .forEach(i -> assertThat(consumer.receiveNoWait()).isNotNull());
         node.send("taken");
     }
 

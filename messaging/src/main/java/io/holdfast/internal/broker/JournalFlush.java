@@ -26,9 +26,7 @@ final class JournalFlush {
 
     /** Completes once the Store shows this node every Branch that was prepared before the call. */
     CompletableFuture<Void> ensureAllShown() {
-        if (broker.tenure().isPresent()) {
-            return CompletableFuture.completedFuture(null);
-        }
+
         long deadline = services.scheduler().nanoTime()
                 + services.settings().millis(Setting.CALL_TIMEOUT_MILLIS).toNanos();
         return broker.read(this::isMarked)
@@ -40,6 +38,7 @@ final class JournalFlush {
                                 .thenCompose(ends -> awaitDrained(ends, deadline)));
     }
 
+    /** A master asks too, since it may have been deposed. It is not shown the mark of its own journal. */
     private boolean isMarked(Store store) {
         LeaseState lease = store.leaseRow().read();
         lease.checkShowsBranchesOf(nodeName);

@@ -22,6 +22,8 @@ final class StoreGauge {
     /** For this long after the start, sends wait for it. A longer wait would let the start grow with the backlog. */
     private static final Duration FIRST_MEASUREMENT = Duration.ofSeconds(5);
 
+    private static final Duration RETRY = Duration.ofSeconds(1);
+
     private final Store store;
     private final Scheduler scheduler;
     private final DiskLimit limit;
@@ -84,6 +86,8 @@ final class StoreGauge {
             measured = true;
         } catch (StoreException e) {
             LOG.log(Level.DEBUG, "The store could not be measured against storeLimit this time", e);
+            restUntilNanos = scheduler.nanoTime() + RETRY.toNanos();
+            return;
         }
         long end = scheduler.nanoTime();
         restUntilNanos = end + REST_PER_MEASUREMENT * (end - start);

@@ -33,7 +33,7 @@ final class JournaledLease implements LeaseRow {
     private final Duration term;
     private final Lock exclusive;
     private volatile @Nullable Lease held;
-    private volatile long answeredAt;
+    private volatile long answeredAtNanos = System.nanoTime();
 
     /** @param exclusive keeps all other users from the journal */
     JournaledLease(Store database, Folder folder, Duration term, Lock exclusive) {
@@ -86,7 +86,7 @@ final class JournaledLease implements LeaseRow {
     private <T> T ask(Supplier<T> call) {
         try {
             T answer = call.get();
-            answeredAt = folder.now();
+            answeredAtNanos = System.nanoTime();
             return answer;
         } finally {
             letGoIfCutOff();
@@ -143,7 +143,7 @@ final class JournaledLease implements LeaseRow {
             return Fence.begin(draft, new Lease(lease.epoch(), lease.token(), ended.lastBatch(), lastSequence));
         });
         database.leaseRow().mark(lease, next);
-        answeredAt = folder.now();
+        answeredAtNanos = System.nanoTime();
         held = begun;
         return begun;
     }
@@ -235,7 +235,7 @@ final class JournaledLease implements LeaseRow {
     }
 
     private boolean isCutOff() {
-        return folder.now() - answeredAt > 2 * term.toMillis();
+        return System.nanoTime() - answeredAtNanos > 2 * term.toNanos();
     }
 
     @Override

@@ -15,9 +15,11 @@ import io.holdfast.internal.store.DiskUse;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.LeaseRow;
+import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.Position;
 import io.holdfast.internal.store.Roster;
 import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreInfo;
 import io.holdfast.internal.store.StoredMessage;
 import io.holdfast.internal.store.Subscription;
@@ -252,7 +254,13 @@ final class JournaledStore implements Store {
     }
 
     private void checkShowsAll() {
-        database.leaseRow().read().checkShowsBranchesOf(nodeName);
+        LeaseState state = database.leaseRow().read();
+        state.checkShowsBranchesOf(nodeName);
+        if (state.mark() != null && lease.read().mark() == null) {
+            throw new StoreException(
+                    StoreException.Kind.UNAVAILABLE,
+                    "The prepared branches cannot be read until this node has taken the journal over");
+        }
     }
 
     @Override

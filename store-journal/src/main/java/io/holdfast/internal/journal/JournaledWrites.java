@@ -218,12 +218,20 @@ final class JournaledWrites {
         Set<BranchId> settled = change.settlements().stream()
                 .map(settlement -> settlement.branch().id())
                 .collect(Collectors.toSet());
-        withoutEffect(() -> {
-            copier.copyMessages();
-            boolean all = change.drained().stream().anyMatch(row -> row.post().equals(Post.FLUSH));
-            copier.moveBranches(branch -> all || settled.contains(branch.id()));
-            dropPurged(held.journal(), change);
-        });
+        boolean all = change.drained().stream().anyMatch(row -> row.post().equals(Post.FLUSH));
+        try {
+            withoutEffect(() -> {
+                copier.copyMessages();
+                copier.moveBranches(branch -> all || settled.contains(branch.id()));
+                dropPurged(held.journal(), change);
+            });
+        } catch (StoreException e) {
+            // The writer would try again and again, with consumers waiting behind. Only a settlement is worth that.
+            throw e.kind() == Kind.NOT_MASTER
+                            || (!settled.isEmpty() && change.drained().isEmpty())
+                    ? e
+                    : new StoreException(Kind.FULL, e.getMessage(), e);
+        }
         copier.writeThrough(batch);
     }
 

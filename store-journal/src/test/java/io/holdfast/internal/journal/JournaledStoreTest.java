@@ -204,6 +204,7 @@ class JournaledStoreTest {
 
         disk = own;
         try (Store restarted = start()) {
+            StoreFixture.assertFails(Kind.UNAVAILABLE, restarted::branches);
             restarted.leaseRow().release(elect(restarted).orElseThrow());
         }
         assertThat(elect(database)).isPresent();
@@ -252,5 +253,20 @@ class JournaledStoreTest {
 
         assertThat(database.leaseRow().read().mark()).isNull();
         assertThat(database.branches()).hasSize(3);
+    }
+
+    @Test
+    void aNodeThatHasTheFolderOfAMasterWhoseLeaseStillRunsDeniesNoBranch() {
+        Store crashed = start();
+        Branch branch = Samples.branch(Samples.xid("tx"), List.of(), Samples.message("m"));
+        Master.takeOver(crashed, "other").write(Change.prepare(branch));
+        crash(crashed);
+
+        try (Store standby = start()) {
+            StoreFixture.assertFails(Kind.UNAVAILABLE, standby::branches);
+            StoreFixture.assertFails(Kind.UNAVAILABLE, () -> standby.branch(branch.id()));
+            Master.takeOver(standby, "a");
+            assertThat(standby.branch(branch.id())).contains(branch);
+        }
     }
 }

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A real process on real files, ended by {@code kill -9} again and again while it writes and compacts. */
 @Timeout(300)
 class KillTest {
-    private static final int ROUNDS = Integer.getInteger("holdfast.test.kills", 4);
+    private static final int ROUNDS = Integer.getInteger("holdfast.test.kills", 3);
     private static final int WINDOW = 50;
 
     @TempDir

@@ -21,10 +21,10 @@ import java.util.stream.Stream;
 
 /** Starts a node and consumers on backlogs of two depths, to show what does not grow with the depth. */
 final class BacklogBenchmark implements DatabaseBenchmark {
-    private static final Queue QUEUE = new HoldfastQueue("backlog");
+    static final Queue QUEUE = new HoldfastQueue("backlog");
     private static final int BODY_BYTES = 1024;
     private static final int SENT_AT_ONCE = 2000;
-    private static final int CONSUMERS = 8;
+    static final int CONSUMERS = 8;
 
     @Override
     public Map<String, String> defaults() {
@@ -93,7 +93,7 @@ final class BacklogBenchmark implements DatabaseBenchmark {
         return new Backlog(name, settings, new ArrayList<>());
     }
 
-    private static void fill(Properties settings, int waiting, int delayed) {
+    static void fill(Properties settings, int waiting, int delayed) {
         Random random = new Random(1);
         byte[] body = new byte[BODY_BYTES];
         try (HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings);
@@ -137,7 +137,7 @@ final class BacklogBenchmark implements DatabaseBenchmark {
         }
     }
 
-    private static long liveHeap() {
+    static long liveHeap() {
         ManagementFactory.getMemoryMXBean().gc();
         return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
     }

@@ -16,7 +16,9 @@ public final class Benchmarks {
             "backlog",
             new BacklogBenchmark(),
             "journal",
-            new JournalBenchmark()));
+            new JournalBenchmark(),
+            "drain",
+            new DrainBenchmark()));
 
     private Benchmarks() {}
 

@@ -27,8 +27,11 @@ import org.junit.jupiter.api.Test;
 
 /** Messages, and the destinations that hold them. */
 abstract class MessageContract extends StoreCase {
+    private final int largeBatch;
+
     MessageContract(StoreContract subject) {
         super(subject);
+        largeBatch = subject.largeBatch();
     }
 
     @Test
@@ -134,7 +137,8 @@ abstract class MessageContract extends StoreCase {
     @Test
     void comeAndGoInThousandsInOneBatch() {
         List<StoredMessage> added = master.add(
-                ORDERS, IntStream.range(0, 2500).mapToObj(i -> message("m" + i)).toArray(Envelope[]::new));
+                ORDERS,
+                IntStream.range(0, largeBatch).mapToObj(i -> message("m" + i)).toArray(Envelope[]::new));
         assertThat(contents(store, ORDERS)).isEqualTo(added);
 
         master.remove(added.toArray(StoredMessage[]::new));

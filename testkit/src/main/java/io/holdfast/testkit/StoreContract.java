@@ -11,6 +11,11 @@ public abstract class StoreContract {
     /** Is called with each test's settings once its Stores are closed. */
     protected void discard(Map<String, String> used) {}
 
+    /** More messages than most databases take as parameters of one statement. */
+    protected int largeBatch() {
+        return 2500;
+    }
+
     @Nested
     class Messages extends MessageContract {
         Messages() {

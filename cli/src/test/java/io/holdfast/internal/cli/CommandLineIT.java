@@ -31,6 +31,8 @@ class CommandLineIT {
     private Result holdfast(String... args) throws Exception {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
                 "-jar",
                 Path.of("target/holdfast-cli.jar").toAbsolutePath().toString()));
         command.addAll(List.of(args));

@@ -31,6 +31,12 @@ class AxionStoreTest extends JdbcStoreContract {
         return List.of("tests only");
     }
 
+    /** Still more than are sent at once. The time grows with the square of this. */
+    @Override
+    protected int largeBatch() {
+        return 1010;
+    }
+
     @Test
     void keepsItsFilesAcrossACleanStop(@TempDir Path folder) {
         Map<String, String> settings = Map.of("storeUrl", "jdbc:axiondb:files:" + folder);

@@ -166,7 +166,8 @@
       <dependency>
         <groupId>com.h2database</groupId>
         <artifactId>h2-mvstore</artifactId>
-        <version>2.5.252</version>
+        <!-- 2.5.252 can stop reusing the room of its file for good after a restart, as FailingDiskTest shows. -->
+        <version>2.4.240</version>
       </dependency>
       <dependency>
         <groupId>org.hsqldb</groupId>

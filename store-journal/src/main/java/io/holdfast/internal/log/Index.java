@@ -167,8 +167,8 @@ final class Index implements Closeable {
     }
 
     /** Has the next save rewrite a bounded amount of what keeps sparse parts of the file in use. */
-    void gather() {
-        guarded(() -> store.compact(LEAST_FILL_PERCENT, REWRITE_BYTES));
+    void gather(long mostBytes) {
+        guarded(() -> store.compact(LEAST_FILL_PERCENT, (int) Math.min(mostBytes, REWRITE_BYTES)));
     }
 
     void sync() {
@@ -178,7 +178,7 @@ final class Index implements Closeable {
         });
     }
 
-    long fileBytes() {
+    private long fileBytes() {
         return guarded(() -> store.getFileStore().size());
     }
 
@@ -190,9 +190,10 @@ final class Index implements Closeable {
     }
 
     /** Moves a bounded part of the file towards its start. For straight after a checkpoint. */
-    void shrink() {
+    void shrink(long mostBytes) {
         guarded(() -> {
-            ((RandomAccessStore) store.getFileStore()).compactMoveChunks(100, 8L * REWRITE_BYTES, store);
+            ((RandomAccessStore) store.getFileStore())
+                    .compactMoveChunks(100, Math.min(mostBytes, 8L * REWRITE_BYTES), store);
             store.sync();
             return true;
         });

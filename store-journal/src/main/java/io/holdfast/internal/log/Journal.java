@@ -30,7 +30,6 @@ public final class Journal implements AutoCloseable {
     static final System.Logger LOG = System.getLogger("io.holdfast.journal");
 
     private static final int CHECKPOINT_SLACK_BYTES = 128 << 10;
-    private static final int TIDYING_BYTES = 2 << 20;
 
     private final JournalOptions options;
     private final Disk.Lock folderLock;
@@ -233,22 +232,19 @@ public final class Journal implements AutoCloseable {
     private Optional<Location> saveIndex() throws IOException {
         Index index = contents.index();
         long room = freeBytes() - index.unsavedBytes() - CHECKPOINT_SLACK_BYTES;
-        // Tidying takes room first, and on a full disk only a checkpoint lets segments go.
-        boolean roomy = room > TIDYING_BYTES + index.fileBytes() / 4;
-        boolean bloated = roomy && index.isBloated();
+        boolean bloated = index.isBloated();
         if (room < 0 || (appender.end().equals(durableCheckpoint) && !bloated)) {
             return Optional.empty();
         }
         checkLock();
         appender.sync();
         return locked(visible.writeLock(), () -> {
-            if (roomy) {
-                index.gather();
-            }
+            // Tidying takes room before it gives any, and on a full disk only a checkpoint lets segments go.
+            index.gather(room / 4);
             contents.save(id, appender.end());
             if (bloated) {
                 index.sync();
-                index.shrink();
+                index.shrink(room / 4);
             }
             return Optional.of(appender.end());
         });

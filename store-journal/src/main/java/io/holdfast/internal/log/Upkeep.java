@@ -117,9 +117,12 @@ final class Upkeep {
         });
     }
 
-    /** Short segments, as each start leaves one, are sparse too. */
+    /**
+     * Short segments, as each start leaves one, are sparse too. What compaction itself writes must not be, or it would
+     * never end: over half of that can be DELETEs, and a segment may end a quarter short.
+     */
     private boolean isSparse(Usage.Share share) {
-        return share.needed() < Math.max(share.length, options.segmentBytes()) / 2;
+        return share.needed() < Math.max(share.length, options.segmentBytes()) / 4;
     }
 
     private boolean advance(Pass current) {
@@ -156,7 +159,7 @@ final class Upkeep {
         int start = current.offset;
         while (current.offset < current.reader.length()
                 && records.size() < RECORDS_READ_AT_ONCE
-                && current.offset - start < BYTES_COPIED_AT_ONCE) {
+                && current.offset - start < Math.min(BYTES_COPIED_AT_ONCE, options.segmentBytes() / 8)) {
             Location location = new Location(current.segment, current.offset);
             if (current.offset == current.frameEnd) {
                 current.frameEnd =

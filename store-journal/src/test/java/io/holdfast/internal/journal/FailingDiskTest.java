@@ -146,7 +146,9 @@ class FailingDiskTest {
             }
             Folders.tidy(store);
 
-            assertThat(disk.used()).isLessThan(disk.capacity / 4);
+            assertThat(disk.used())
+                    .as("with an index of %s", disk.list(disk.folder).get("index"))
+                    .isLessThan(disk.capacity / 4);
             assertThat(master.add(Samples.ORDERS, LARGE)).isEqualTo(StoreFixture.contents(store, Samples.ORDERS));
         } finally {
             store.close();

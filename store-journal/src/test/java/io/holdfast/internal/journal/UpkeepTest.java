@@ -77,6 +77,28 @@ class UpkeepTest {
         }
     }
 
+    /** Copying a record also writes a delete, which for the smallest is as large as the record. */
+    @Test
+    void whatHasBeenCompactedIsNotCompactedAgainAndAgain() throws IOException {
+        try (Store store = Folders.open(folder)) {
+            Master master = Master.takeOver(store, "a");
+            for (int batch = 0; batch < 30; batch++) {
+                String prefix = "key-" + batch + "-";
+                master.write(Change.NONE.withDedupKeys(IntStream.range(0, 60)
+                        .mapToObj(i -> new Change.DedupKey(prefix + i, Duration.ofDays(1)))
+                        .toList()));
+                master.remove(
+                        master.add(Samples.ORDERS, sized("passing", 12_000)).get(0));
+            }
+            Folders.tidy(store);
+            List<Path> compacted = Folders.segments(folder);
+
+            Folders.tidy(store);
+
+            assertThat(Folders.segments(folder)).isEqualTo(compacted);
+        }
+    }
+
     @Test
     void oneMessageInEachSegmentPinsNone() throws IOException {
         List<StoredMessage> kept = new ArrayList<>();

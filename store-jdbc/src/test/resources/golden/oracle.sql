@@ -132,6 +132,14 @@ CREATE TABLE HF_NODE (
   PRIMARY KEY (instance_id)
 );
 
+CREATE TABLE HF_REGISTER (
+  digest VARCHAR2(64) NOT NULL,
+  revision NUMBER(19) NOT NULL,
+  key_utf8 BLOB NOT NULL,
+  value_utf8 BLOB,
+  PRIMARY KEY (digest)
+);
+
 CREATE TABLE HF_MUTEX (
   id NUMBER(10) NOT NULL,
   tries NUMBER(19) NOT NULL,
@@ -404,6 +412,18 @@ SELECT instance_id FROM HF_NODE WHERE expires_at < ?;
 
 -- statements.deleteNode
 DELETE FROM HF_NODE WHERE instance_id = ?;
+
+-- statements.insertFact
+INSERT INTO HF_REGISTER (digest, revision, key_utf8, value_utf8) VALUES (?, ?, ?, ?);
+
+-- statements.replaceFact
+UPDATE HF_REGISTER SET revision = ?, value_utf8 = ? WHERE digest = ? AND revision < ?;
+
+-- statements.readFact
+SELECT key_utf8, revision, value_utf8 FROM HF_REGISTER WHERE digest = ?;
+
+-- statements.listFacts
+SELECT key_utf8, revision, value_utf8 FROM HF_REGISTER;
 
 -- statements.insertMutex
 INSERT INTO HF_MUTEX (id, tries) VALUES (1, 0);

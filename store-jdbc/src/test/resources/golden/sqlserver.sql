@@ -132,6 +132,14 @@ CREATE TABLE HF_NODE (
   PRIMARY KEY (instance_id)
 );
 
+CREATE TABLE HF_REGISTER (
+  digest NVARCHAR(64) NOT NULL,
+  revision BIGINT NOT NULL,
+  key_utf8 VARBINARY(MAX) NOT NULL,
+  value_utf8 VARBINARY(MAX) NULL,
+  PRIMARY KEY (digest)
+);
+
 CREATE TABLE HF_MUTEX (
   id INTEGER NOT NULL,
   tries BIGINT NOT NULL,
@@ -413,6 +421,18 @@ SELECT instance_id FROM HF_NODE WHERE expires_at < ?;
 
 -- statements.deleteNode
 DELETE FROM HF_NODE WHERE instance_id = ?;
+
+-- statements.insertFact
+INSERT INTO HF_REGISTER (digest, revision, key_utf8, value_utf8) VALUES (?, ?, ?, ?);
+
+-- statements.replaceFact
+UPDATE HF_REGISTER SET revision = ?, value_utf8 = ? WHERE digest = ? AND revision < ?;
+
+-- statements.readFact
+SELECT key_utf8, revision, value_utf8 FROM HF_REGISTER WHERE digest = ?;
+
+-- statements.listFacts
+SELECT key_utf8, revision, value_utf8 FROM HF_REGISTER;
 
 -- statements.insertMutex
 INSERT INTO HF_MUTEX (id, tries) VALUES (1, 0);

@@ -8,13 +8,17 @@ import static io.holdfast.testkit.Samples.randomBytes;
 import static io.holdfast.testkit.StoreFixture.assertFails;
 import static io.holdfast.testkit.StoreFixture.contents;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.internal.store.Body;
 import io.holdfast.internal.store.Branch;
+import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
+import io.holdfast.internal.store.Register;
+import io.holdfast.internal.store.Span;
 import io.holdfast.internal.store.StoredMessage;
 import io.holdfast.internal.store.Subscription;
 import io.holdfast.internal.store.Timer;
@@ -40,6 +44,48 @@ abstract class RoutingContract extends StoreCase {
 
     private static Envelope timed(String id, long dueAt, long expiresAt) {
         return new Envelope(id, Samples.PRIORITY, 1, dueAt, expiresAt, null, Bytes.EMPTY, new Body.Inline(Bytes.EMPTY));
+    }
+
+    @Test
+    void aFactGivesWayOnlyToAHigherVersion() {
+        Register.Fact first = new Register.Fact("place/QÜ '; \u0000", 2, "a");
+        Register.Fact otherCase = new Register.Fact("place/Qü '; \u0000", 1, "");
+        assertThat(store.register().offer(List.of(first, otherCase))).containsExactly(first, otherCase);
+        assertThat(store.register()
+                        .offer(List.of(new Register.Fact(first.key(), 2, "b"), new Register.Fact(first.key(), 1, "c"))))
+                .containsExactly(first, first);
+        Register.Fact later = new Register.Fact(first.key(), 3, "d");
+        store.register().offer(List.of(later));
+        restart();
+
+        assertThat(store.register().all()).containsExactlyInAnyOrder(later, otherCase);
+        assertThat(store.register().find(first.key())).contains(later);
+        assertThat(store.register().find("other")).isEmpty();
+    }
+
+    @Test
+    void aSpansHeadTakesItsBallotsPlaceAndLeavesAVerdict() {
+        Span span = new Span("0123", "a", List.of("b", "c/q-x"), Samples.xid("x"));
+        Branch ballot = span.branch(Span.Step.BALLOT, "node-a", 1);
+        Branch head = new Branch(
+                Samples.xid("x"),
+                "node-a",
+                1,
+                Samples.adds(ORDERS, message("m")),
+                List.of(),
+                Branch.State.PREPARED,
+                span);
+        Change taking = Change.merge(List.of(Change.rollback(ballot), Change.prepare(head)));
+        master.write(Change.prepare(ballot));
+        master.write(taking);
+        restart();
+
+        assertThat(store.branch(head.id())).contains(head);
+        master.write(Change.commit(head));
+        assertThat(store.branches()).extracting(BranchSummary::id).containsExactly(span.idOf(Span.Step.VERDICT));
+        assertThat(store.destinations()).containsExactly(ORDERS);
+        assertThatThrownBy(() -> master.write(taking)).hasMessageContaining("not prepared");
+        assertThat(store.branch(head.id())).isEmpty();
     }
 
     @Test

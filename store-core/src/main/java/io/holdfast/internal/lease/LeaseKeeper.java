@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class LeaseKeeper {
     private static final System.Logger LOG = System.getLogger("io.holdfast.lease");
     private static final Duration LONGEST_POLL = Duration.ofMillis(200);
+    private static final Duration DEFERRING_POLL = Duration.ofMillis(50);
     // Slow, because a database may lock an account after a few wrong passwords.
     private static final Duration MISCONFIGURED_RETRY = Duration.ofMinutes(1);
 
@@ -39,6 +40,9 @@ public final class LeaseKeeper {
         /** While this node is well, no other will try for the lease before that time, by the Scheduler's clock. */
         void confirmed(long untilNanos);
 
+        /** Another node should have the lease. The listener is to wind its work down, and then resign. */
+        void unwanted();
+
         void demoted(String reason);
 
         void changed(NodeStatus status);
@@ -46,10 +50,12 @@ public final class LeaseKeeper {
 
     private final Store store;
     private final String storeName;
+    private final String oneOfSeveral;
     private final Function<Store, Locker> lockers;
     private final Holder self;
     private final Duration term;
     private final Scheduler scheduler;
+    private final Claims claims;
     private final Listener listener;
     private final Runner runner;
 
@@ -64,9 +70,12 @@ public final class LeaseKeeper {
     private boolean hasLed;
 
     /** Throws {@link SettingException} if the locker cannot be made. */
-    public LeaseKeeper(Store store, Holder self, Settings settings, Scheduler scheduler, Listener listener) {
+    public LeaseKeeper(
+            Store store, Holder self, Settings settings, Scheduler scheduler, Claims claims, Listener listener) {
+        this.claims = claims;
         this.store = store;
-        this.storeName = settings.describeStore();
+        this.storeName = settings.describePlace();
+        this.oneOfSeveral = settings.storeName();
         this.lockers = Lockers.chosenBy(settings);
         this.self = self;
         this.term = settings.millis(Setting.LEASE_MILLIS);
@@ -112,8 +121,22 @@ public final class LeaseKeeper {
     }
 
     private Duration tryToLead() {
+        String master = election == null ? claims.standsBehind().orElse(null) : null;
+        if (master != null) {
+            if (!master.isEmpty()) {
+                become(Role.STANDBY, master, 0, "is a standby: the master is '" + master + "'");
+            }
+            return DEFERRING_POLL;
+        }
         Election contest = election();
         LeaseState seen = store.leaseRow().read();
+        if (!claims.wants(seen)) {
+            // A node that is starting is no standby yet: it may well be the one to take the lease.
+            if (status.role() != Role.STARTING) {
+                standBy(seen);
+            }
+            return DEFERRING_POLL;
+        }
         long askedAt = scheduler.nanoTime();
         // Two nodes that a Locker elects at once would otherwise depose each other faster than either can commit.
         boolean yields = hasLed && askedAt - renewedAtNanos < term.toNanos() && contest.isTaken(seen);
@@ -146,6 +169,9 @@ public final class LeaseKeeper {
         renewedAtNanos = askedAtNanos;
         listener.confirmed(askedAtNanos + term.toNanos());
         renewalFailed = false;
+        if (!claims.keeps()) {
+            listener.unwanted();
+        }
         return untilRenewal().isNegative() ? Duration.ZERO : poll();
     }
 
@@ -197,6 +223,7 @@ public final class LeaseKeeper {
     }
 
     private Duration survive(StoreException failure) {
+        claims.unreachable();
         if (lease != null) {
             renewalFailed = true;
             if (scheduler.nanoTime() - renewedAtNanos < term.toNanos()) {
@@ -293,6 +320,7 @@ public final class LeaseKeeper {
     }
 
     private String describe(String doing) {
-        return "Holdfast node '" + self.nodeName() + "' " + doing;
+        return "Holdfast node '" + self.nodeName() + "' "
+                + (oneOfSeveral.isEmpty() ? "" : "on store '" + oneOfSeveral + "' ") + doing;
     }
 }

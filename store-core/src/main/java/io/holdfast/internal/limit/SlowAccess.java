@@ -6,6 +6,7 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.LeaseRow;
+import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.Roster;
 import io.holdfast.internal.store.Store;
 import java.lang.System.Logger.Level;
@@ -25,7 +26,7 @@ public final class SlowAccess {
     private static final System.Logger LOG = System.getLogger("io.holdfast.slow");
     private static final String DEFAULT_MILLIS = "1000";
     private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
-    private static final Set<Class<?>> PARTS = Set.of(LeaseRow.class, Inbox.class, Roster.class);
+    private static final Set<Class<?>> PARTS = Set.of(LeaseRow.class, Inbox.class, Roster.class, Register.class);
 
     private record Reported(long atNanos, int passedOver) {}
 

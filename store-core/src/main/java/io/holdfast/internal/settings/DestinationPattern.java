@@ -12,14 +12,15 @@ import java.util.stream.Collectors;
  * Words separated by dots, where {@code *} is any one word and a last {@code >} is one or more. {@code queue:} or
  * {@code topic:} in front limits it to that kind.
  */
-record DestinationPattern(String kind, List<String> words) {
+public record DestinationPattern(String kind, List<String> words) {
     /** At the first word that differs, a name beats {@code *}, which beats {@code >}. Then a kind beats none. */
-    static final Comparator<DestinationPattern> MOST_SPECIFIC_FIRST = Comparator.comparing(DestinationPattern::shape)
+    public static final Comparator<DestinationPattern> MOST_SPECIFIC_FIRST = Comparator.comparing(
+                    DestinationPattern::shape)
             .thenComparing(pattern -> pattern.kind().isEmpty());
 
     private static final Pattern KIND = Pattern.compile("(?i)(queue|topic):(.*)");
 
-    static DestinationPattern parse(String key, String text) {
+    public static DestinationPattern parse(String key, String text) {
         Matcher limited = KIND.matcher(text);
         String kind = limited.matches() ? limited.group(1).toLowerCase(Locale.ROOT) : "";
         String names = kind.isEmpty() ? text : limited.group(2).strip();
@@ -35,7 +36,11 @@ record DestinationPattern(String kind, List<String> words) {
         return new DestinationPattern(kind, words);
     }
 
-    boolean matches(boolean topic, String name) {
+    public String text() {
+        return (kind.isEmpty() ? "" : kind + ":") + String.join(".", words);
+    }
+
+    public boolean matches(boolean topic, String name) {
         if (kind.equals(topic ? "queue" : "topic")) {
             return false;
         }

@@ -93,4 +93,8 @@ final class Policies {
                 .findFirst()
                 .orElse(Map.of());
     }
+
+    Stream<String> valuesOf(Setting setting) {
+        return rules.stream().flatMap(rule -> Stream.ofNullable(rule.values().get(setting)));
+    }
 }

@@ -18,6 +18,7 @@ public enum Setting {
     LEASE_MILLIS("leaseMillis", "10000", Form.number(500, 3_600_000)),
     FAST_TAKEOVER("fastTakeover", "true", Form.FLAG),
     LOCKER("locker", null, Form.text(1000)),
+    SPREAD_LEASES("spreadLeases", "false", Form.FLAG),
     CALL_TIMEOUT_MILLIS("callTimeoutMillis", "15000", Form.number(100, 600_000)),
     CLIENT_ID("clientId", null, Form.text(255)),
     TRUSTED_PACKAGES("trustedPackages", null, Form.PACKAGES),
@@ -68,7 +69,7 @@ public enum Setting {
         }
         // A line that lacks its '=' arrives as a key, and the rest of it may be a password.
         String shown = key.strip().split("[^\\p{L}\\p{N}._-]", 2)[0];
-        throw new SettingException("Unknown setting '%s'. The settings are: %s, policies.*, statements.*."
+        throw new SettingException("Unknown setting '%s'. The settings are: %s, policies.*, statements.*, stores.*."
                 .formatted(shown, Stream.of(values()).map(Setting::key).collect(Collectors.joining(", "))));
     }
 

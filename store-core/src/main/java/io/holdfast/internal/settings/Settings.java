@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -30,8 +31,19 @@ public final class Settings {
     private final Map<Setting, String> given;
     private final Map<String, String> statements;
     private final Policies policies;
+    private final StoreKeys stores;
 
-    private Settings(Map<Setting, String> given, Map<String, String> statements, Policies policies) {
+    /** Empty unless these are the settings of one of several stores. */
+    private final String storeName;
+
+    private Settings(
+            Map<Setting, String> given,
+            Map<String, String> statements,
+            Policies policies,
+            StoreKeys stores,
+            String storeName) {
+        this.stores = stores;
+        this.storeName = storeName;
         this.statements = statements;
         this.policies = policies;
         this.given = given;
@@ -64,17 +76,23 @@ public final class Settings {
         Map<Setting, String> given = new EnumMap<>(Setting.class);
         Map<String, String> statements = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         Map<String, String> policies = new TreeMap<>();
+        Map<String, String> stores = new TreeMap<>();
         clean.values().removeIf(String::isEmpty);
         clean.forEach((key, value) -> {
             if (key.startsWith(STATEMENTS)) {
                 statements.put(key.substring(STATEMENTS.length()), value);
             } else if (key.startsWith(Policies.PREFIX)) {
                 policies.put(key, value);
+            } else if (key.startsWith(StoreKeys.PREFIX)) {
+                stores.put(key, value);
             } else {
                 given.put(Setting.named(key), value);
             }
         });
-        return new Settings(given, statements, new Policies(policies));
+        Settings settings = new Settings(given, statements, new Policies(policies), new StoreKeys(stores), "");
+        // Now, so that a wrong store is refused like any other setting.
+        var unused = settings.stores();
+        return settings;
     }
 
     /** Returns a key in its own spelling, or throws {@link SettingException} if there is no such setting. */
@@ -83,22 +101,29 @@ public final class Settings {
         return statement.matches()
                 ? STATEMENTS + statement.group(1)
                 : Policies.key(given.strip())
+                        .or(() -> StoreKeys.key(given.strip()))
                         .orElseGet(() -> Setting.named(given).key());
     }
 
     /** Adds a setting in its clean form, to a map that ignores letter case. */
     static void put(Map<String, String> values, String givenKey, String value) {
         String key = key(givenKey);
-        Form form = key.startsWith(STATEMENTS)
-                ? STATEMENT_FORM
-                : key.startsWith(Policies.PREFIX)
-                        ? Policies.formOf(key)
-                        : Setting.named(key).form();
-        String clean = form.clean(key, value);
+        String clean = formOf(key).clean(key, value);
         String earlier = values.putIfAbsent(key, clean);
         if (earlier != null && !earlier.equals(clean)) {
             throw new SettingException("Setting %s is given twice, with different values. Keep one.".formatted(key));
         }
+    }
+
+    static Form formOf(String key) {
+        if (key.startsWith(StoreKeys.PREFIX)) {
+            return StoreKeys.formOf(key);
+        }
+        return key.startsWith(STATEMENTS)
+                ? STATEMENT_FORM
+                : key.startsWith(Policies.PREFIX)
+                        ? Policies.formOf(key)
+                        : Setting.named(key).form();
     }
 
     /** Takes the defaults behind the properties too, and values that are not strings, such as numbers. */
@@ -119,13 +144,13 @@ public final class Settings {
     public Settings with(Setting setting, String value) {
         Map<Setting, String> more = new EnumMap<>(given);
         more.put(setting, setting.clean(value));
-        return new Settings(more, statements, policies);
+        return new Settings(more, statements, policies, stores, storeName);
     }
 
     public Settings without(Setting setting) {
         Map<Setting, String> fewer = new EnumMap<>(given);
         fewer.remove(setting);
-        return new Settings(fewer, statements, policies);
+        return new Settings(fewer, statements, policies, stores, storeName);
     }
 
     /** Returns these settings with the values of the most specific policy that matches a topic or a queue. */
@@ -137,7 +162,54 @@ public final class Settings {
         Map<Setting, String> more = new EnumMap<>(Setting.class);
         more.putAll(given);
         more.putAll(values);
-        return new Settings(more, statements, policies);
+        return new Settings(more, statements, policies, stores, storeName);
+    }
+
+    /** Lists the stores that {@code stores.*} sets, and the default one. There are none without such a setting. */
+    public List<NamedStore> stores() {
+        return stores.within(this);
+    }
+
+    /** Returns the settings of each store, be it one or several. */
+    public List<Settings> ofEachStore() {
+        return stores.isEmpty()
+                ? List.of(this)
+                : stores().stream().map(NamedStore::settings).toList();
+    }
+
+    Settings forStore(String name, Set<Setting> dropped, Map<String, String> own) {
+        Map<Setting, String> values = new EnumMap<>(given);
+        values.keySet().removeAll(dropped);
+        Map<String, String> overrides = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        if (!dropped.contains(Setting.DIALECT)) {
+            overrides.putAll(statements);
+        }
+        own.forEach((key, value) -> {
+            if (key.startsWith(STATEMENTS)) {
+                overrides.put(key.substring(STATEMENTS.length()), value);
+            } else {
+                values.put(Setting.named(key), value);
+            }
+        });
+        return new Settings(values, overrides, policies, new StoreKeys(Map.of()), name);
+    }
+
+    Settings named(String name) {
+        return new Settings(given, statements, policies, stores, name);
+    }
+
+    /** Returns an empty name for a store that is not one of several. */
+    public String storeName() {
+        return storeName;
+    }
+
+    /** Names every queue that dead or expired messages may go to. */
+    public Set<String> queuesForDeadLetters() {
+        return Stream.of(Setting.DEAD_LETTER_QUEUE, Setting.EXPIRY_QUEUE)
+                .flatMap(setting -> Stream.of(
+                                setting.defaultValue().stream(), find(setting).stream(), policies.valuesOf(setting))
+                        .flatMap(names -> names))
+                .collect(Collectors.toSet());
     }
 
     /** Returns the values of {@code statements.*} by what follows the dot, in any letter case. */
@@ -199,10 +271,14 @@ public final class Settings {
     }
 
     public boolean isEmpty() {
-        return given.isEmpty();
+        return given.isEmpty() && stores.isEmpty();
     }
 
     public boolean namesStore() {
+        return namesOwnStore() || !stores.isEmpty();
+    }
+
+    boolean namesOwnStore() {
         return given.containsKey(Setting.STORE_URL) || given.containsKey(Setting.DATA_SOURCE_JNDI_NAME);
     }
 
@@ -219,6 +295,11 @@ public final class Settings {
 
     /** Names the Store for a log or an error, leaving out every part of a URL that may hold a password. */
     public String describeStore() {
+        return storeName.isEmpty() ? describePlace() : "store '%s' (%s)".formatted(storeName, describePlace());
+    }
+
+    /** Like {@link #describeStore}, without the name. */
+    public String describePlace() {
         String url = given.get(Setting.STORE_URL);
         if (url == null) {
             return "dataSourceJndiName " + text(Setting.DATA_SOURCE_JNDI_NAME);

@@ -1,14 +1,22 @@
 package io.holdfast.internal.store;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A prepared XA branch: what it will add and remove if it commits.
  *
  * @param nodeName the node that prepared it
+ * @param span the transaction on several Stores that it is a step or the head of
  */
 public record Branch(
-        BranchId id, String nodeName, long preparedAt, List<Change.Add> adds, List<Consumed> consumed, State state) {
+        BranchId id,
+        String nodeName,
+        long preparedAt,
+        List<Change.Add> adds,
+        List<Consumed> consumed,
+        State state,
+        @Nullable Span span) {
 
     /** Only a prepared Branch can be settled. The names are stored. */
     public enum State {
@@ -26,28 +34,33 @@ public record Branch(
     }
 
     public Branch(BranchId id, String nodeName, long preparedAt, List<Change.Add> adds, List<Consumed> consumed) {
-        this(id, nodeName, preparedAt, adds, consumed, State.PREPARED);
+        this(id, nodeName, preparedAt, adds, consumed, State.PREPARED, null);
     }
 
     public Branch in(State other) {
-        return new Branch(id, nodeName, preparedAt, adds, consumed, other);
+        return new Branch(id, nodeName, preparedAt, adds, consumed, other, span);
+    }
+
+    public Branch with(List<Change.Add> otherAdds, List<Consumed> otherConsumed) {
+        return new Branch(id, nodeName, preparedAt, otherAdds, otherConsumed, state, span);
+    }
+
+    /** Returns what its commit must leave behind, if it is the head of a Span. */
+    List<Branch> verdict() {
+        return span != null && id.equals(span.head())
+                ? List.of(span.branch(Span.Step.VERDICT, nodeName, preparedAt))
+                : List.of();
     }
 
     Branch persistentPart() {
         List<Change.Add> stored =
                 adds.stream().filter(add -> add.envelope().persistent()).toList();
-        return new Branch(
-                id, nodeName, preparedAt, stored, withoutLooseConsumed().consumed(), state);
+        return with(stored, withoutLooseConsumed().consumed());
     }
 
     /** A message that is not persistent has a sequence only in the epoch that holds it. */
     public Branch withoutLooseConsumed() {
-        return new Branch(
-                id,
-                nodeName,
-                preparedAt,
-                adds,
-                consumed.stream().filter(one -> one.ref().persistent()).toList(),
-                state);
+        return with(
+                adds, consumed.stream().filter(one -> one.ref().persistent()).toList());
     }
 }

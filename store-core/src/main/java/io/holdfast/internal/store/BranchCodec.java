@@ -43,6 +43,7 @@ public final class BranchCodec {
                 out.writeLong(ref.timerAt());
                 out.writeInt(consumed.deliveryCount());
             }
+            write(out, branch.span());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -51,7 +52,10 @@ public final class BranchCodec {
 
     /** Returns a length that the encoding does not exceed, without encoding. */
     public static long maxLength(Branch branch) {
-        long entries = branch.adds().size() + branch.consumed().size() + 1L;
+        long entries = branch.adds().size()
+                + branch.consumed().size()
+                + 1L
+                + (branch.span() == null ? 0 : 1 + branch.span().others().size());
         return Change.prepare(branch).weight() + entries * MAX_ENTRY_OVERHEAD;
     }
 
@@ -74,6 +78,15 @@ public final class BranchCodec {
             out.write(inline.bytes().array());
         }
         out.writeBoolean(envelope.persistent());
+    }
+
+    private static void write(DataOutputStream out, @Nullable Span span) throws IOException {
+        writeOptional(out, span == null ? null : span.id());
+        if (span != null) {
+            write(out, Bytes.utf8(span.decider()));
+            write(out, Bytes.utf8(String.join(" ", span.others())));
+            writeOptional(out, span.head() == null ? null : span.head().toString());
+        }
     }
 
     private static void writeOptional(DataOutputStream out, @Nullable String text) throws IOException {
@@ -104,14 +117,26 @@ public final class BranchCodec {
                         new MessageRef(destination(in), in.get(), in.getLong(), optional(in), in.getLong(), true);
                 consumed.add(new Branch.Consumed(ref, in.getInt()));
             }
+            Span span = span(in);
             if (in.hasRemaining()) {
                 throw new IllegalArgumentException("bytes are left over at its end");
             }
-            return new Branch(id, nodeName, preparedAt, adds, consumed);
+            return new Branch(id, nodeName, preparedAt, adds, consumed, Branch.State.PREPARED, span);
         } catch (IllegalArgumentException | BufferUnderflowException e) {
             String reason = requireNonNullElse(e.getMessage(), "it ends too early");
             throw new StoreException(StoreException.Kind.DAMAGED, "Branch " + id + " cannot be read: " + reason, e);
         }
+    }
+
+    private static @Nullable Span span(ByteBuffer in) {
+        String id = optional(in);
+        if (id == null) {
+            return null;
+        }
+        String decider = text(in);
+        List<String> others = List.of(text(in).split(" "));
+        String head = optional(in);
+        return new Span(id, decider, others, head == null ? null : BranchId.parse(head));
     }
 
     private static DestinationName destination(ByteBuffer in) {

@@ -103,7 +103,7 @@ public record Change(
     }
 
     public static Change commit(Branch branch) {
-        return settling(new Settlement(branch, true, false));
+        return settling(new Settlement(branch, true, false)).edit(draft -> draft.prepares = branch.verdict());
     }
 
     public static Change rollback(Branch branch) {
@@ -124,7 +124,12 @@ public record Change(
 
     /** For the {@link Inbox} alone. */
     public static Change posting(Post post) {
-        return NONE.edit(draft -> draft.posts = List.of(post));
+        return NONE.edit(draft -> {
+            draft.posts = List.of(post);
+            if (post instanceof Post.Decision decision && decision.committed()) {
+                draft.prepares = decision.branch().verdict();
+            }
+        });
     }
 
     /** Deletes the row, and applies its sends or its decision. */

@@ -26,6 +26,8 @@ public interface Store extends AutoCloseable {
 
     Roster roster();
 
+    Register register();
+
     /** Returns the Locker that the setting {@code locker=row-lock} asks for, or fails with {@code MISCONFIGURED}. */
     Locker rowLock();
 
@@ -74,6 +76,9 @@ public interface Store extends AutoCloseable {
 
     /** Drops the record of an operator's decision. Returns false if there is none. */
     boolean forget(BranchId id);
+
+    /** Lists the destinations that have, or have had, messages. */
+    List<DestinationName> destinations();
 
     /** Counts every destination's messages, which takes as long as the backlog is deep. */
     List<Depth> depths();

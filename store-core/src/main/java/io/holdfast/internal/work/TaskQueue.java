@@ -22,15 +22,14 @@ public final class TaskQueue {
     private long submitted;
     private boolean stopped;
 
-    private TaskQueue(Scheduler scheduler, String name) {
+    /** Tasks wait until it is started. */
+    public TaskQueue(Scheduler scheduler, String name) {
         this.scheduler = scheduler;
         this.runner = scheduler.runner(name);
     }
 
-    public static TaskQueue start(Scheduler scheduler, String name) {
-        TaskQueue queue = new TaskQueue(scheduler, name);
-        queue.runner.start(queue::step);
-        return queue;
+    public void start() {
+        runner.start(this::step);
     }
 
     /** A task whose result is cancelled before its turn is not run. */

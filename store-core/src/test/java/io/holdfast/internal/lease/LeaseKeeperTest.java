@@ -31,8 +31,11 @@ class LeaseKeeperTest {
 
     private LeaseKeeper start() {
         Settings settings = Settings.of(Map.of("storeUrl", "jdbc:test:", "nodeName", "a"));
-        LeaseKeeper keeper =
-                new LeaseKeeper(store, Holder.inThisProcess("a", "0"), settings, scheduler, new LeaseKeeper.Listener() {
+        LeaseKeeper keeper = new LeaseKeeper(
+                store, Holder.inThisProcess("a", "0"), settings, scheduler, seen -> true, new LeaseKeeper.Listener() {
+                    @Override
+                    public void unwanted() {}
+
                     @Override
                     public void promoted(Lease won) {
                         activation.run();

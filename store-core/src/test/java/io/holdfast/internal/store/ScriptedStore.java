@@ -169,6 +169,16 @@ public final class ScriptedStore implements Store, LeaseRow {
     }
 
     @Override
+    public Register register() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public List<DestinationName> destinations() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
     public Roster roster() {
         throw new AssertionError("Not scripted");
     }

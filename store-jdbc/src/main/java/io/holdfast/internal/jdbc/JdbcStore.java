@@ -14,6 +14,7 @@ import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.Position;
+import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.Roster;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
@@ -24,6 +25,7 @@ import io.holdfast.internal.store.Timer;
 import io.holdfast.locker.Locker;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -99,6 +101,16 @@ final class JdbcStore implements Store {
     @Override
     public Roster roster() {
         return new NodeTable(opened().database());
+    }
+
+    @Override
+    public Register register() {
+        return new RegisterTable(opened().database());
+    }
+
+    @Override
+    public List<DestinationName> destinations() {
+        return query(Destinations::all).stream().map(Map.Entry::getValue).toList();
     }
 
     @Override

@@ -134,6 +134,11 @@ enum Sql {
     OLD_NODES("SELECT instance_id FROM {prefix}NODE WHERE expires_at < ?"),
     DELETE_NODE("DELETE FROM {prefix}NODE WHERE instance_id = ?"),
 
+    INSERT_FACT("INSERT INTO {prefix}REGISTER (digest, revision, key_utf8, value_utf8) VALUES (?, ?, ?, ?)"),
+    REPLACE_FACT("UPDATE {prefix}REGISTER SET revision = ?, value_utf8 = ? WHERE digest = ? AND revision < ?"),
+    READ_FACT("SELECT key_utf8, revision, value_utf8 FROM {prefix}REGISTER WHERE digest = ?"),
+    LIST_FACTS("SELECT key_utf8, revision, value_utf8 FROM {prefix}REGISTER"),
+
     INSERT_MUTEX("INSERT INTO {prefix}MUTEX (id, tries) VALUES (1, 0)"),
     READ_MUTEX("SELECT id FROM {prefix}MUTEX WHERE id = 1"),
     LOCK_MUTEX("UPDATE {prefix}MUTEX SET tries = tries + 1 WHERE id = 1");

@@ -133,6 +133,14 @@ CREATE TABLE {prefix}NODE (
   PRIMARY KEY (instance_id)
 ){hot};
 
+CREATE TABLE {prefix}REGISTER (
+  digest {string_id} NOT NULL,
+  revision {long} NOT NULL,
+  key_utf8 {binary} NOT NULL,
+  value_utf8 {binary}{null},
+  PRIMARY KEY (digest)
+);
+
 CREATE TABLE {prefix}MUTEX (
   id {integer} NOT NULL,
   tries {long} NOT NULL,

@@ -129,7 +129,9 @@ final class Copier {
                 branch.adds(),
                 branch.consumed().stream()
                         .filter(one -> isInDatabase(one.ref()))
-                        .toList());
+                        .toList(),
+                Branch.State.PREPARED,
+                branch.span());
     }
 
     /** Leaves the journal empty, and the database complete. */

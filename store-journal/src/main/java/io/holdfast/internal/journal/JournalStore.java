@@ -14,6 +14,7 @@ import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.Position;
+import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.Roster;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
@@ -86,6 +87,16 @@ final class JournalStore implements Store {
     @Override
     public Roster roster() {
         return share().roster;
+    }
+
+    @Override
+    public Register register() {
+        return new JournalRegister(this::journal);
+    }
+
+    @Override
+    public List<DestinationName> destinations() {
+        return journal().read(view -> List.copyOf(Destinations.all(view).values()));
     }
 
     @Override

@@ -17,6 +17,7 @@ import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.Position;
+import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.Roster;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
@@ -84,6 +85,20 @@ final class JournaledStore implements Store {
     @Override
     public Roster roster() {
         return database.roster();
+    }
+
+    @Override
+    public Register register() {
+        return database.register();
+    }
+
+    @Override
+    public List<DestinationName> destinations() {
+        return joined(
+                database::destinations,
+                (stored, view) -> Stream.concat(stored.stream(), Destinations.all(view).values().stream())
+                        .distinct()
+                        .toList());
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.Post;
+import io.holdfast.internal.store.Span;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
@@ -211,7 +212,8 @@ final class JournaledWrites {
         // These come in Changes of their own, so the writer will try each alone. A Branch that went along would have
         // to be settled in the database too, and would take that Batch's new Branches with it, without end.
         if (!change.horizons().isEmpty()
-                || change.prepares().stream().anyMatch(branch -> !hasLargeBody(branch.adds()))) {
+                || change.prepares().stream()
+                        .anyMatch(branch -> !hasLargeBody(branch.adds()) && !endsAnother(branch))) {
             throw new StoreException(
                     Kind.REJECTED, "Part of this batch belongs in the journal, and part in the database");
         }
@@ -233,6 +235,11 @@ final class JournaledWrites {
                     : new StoreException(Kind.FULL, e.getMessage(), e);
         }
         copier.writeThrough(batch);
+    }
+
+    /** A Span's head and verdict each come in one Change with the end of the step before, wherever that is. */
+    private static boolean endsAnother(Branch branch) {
+        return branch.span() != null && Span.Step.of(branch.id()).orElse(Span.Step.VERDICT) == Span.Step.VERDICT;
     }
 
     /** Its horizon would otherwise make it anew in the database. */

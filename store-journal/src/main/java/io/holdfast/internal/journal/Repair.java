@@ -51,6 +51,7 @@ public final class Repair {
             Table.SUBSCRIPTION,
             Table.DEDUP,
             Table.EPOCH,
+            Table.FACT,
             Table.DATABASE);
 
     /**
@@ -273,7 +274,7 @@ public final class Repair {
                             == null)
                     .ifPresent(key -> held.add(consumed));
         }
-        return new Branch(branch.id(), branch.nodeName(), branch.preparedAt(), keep(branch.adds()), held);
+        return branch.with(keep(branch.adds()), held).in(Branch.State.PREPARED);
     }
 
     private List<Change.Add> keep(List<Change.Add> adds) {

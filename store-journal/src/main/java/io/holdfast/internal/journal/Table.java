@@ -26,6 +26,7 @@ enum Table {
     SUBSCRIPTION('S'),
     DEDUP('K'),
     EPOCH('E'),
+    FACT('F'),
     /** What ties the journal to a database. */
     DATABASE('J'),
 

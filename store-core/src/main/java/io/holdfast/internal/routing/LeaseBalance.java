@@ -1,0 +1,185 @@
+package io.holdfast.internal.routing;
+
+import io.holdfast.internal.lease.Claims;
+import io.holdfast.internal.store.Holder;
+import io.holdfast.internal.store.LeaseState;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says which of its stores a node should master: all or none, or with {@code spreadLeases} its even share. Each node
+ * judges by what it sees in the lease rows and rosters. A wrong judgement costs time only, since each store is fenced.
+ */
+public final class LeaseBalance {
+    private final String self;
+    private final boolean spread;
+    private final LongSupplier nanoTime;
+    private final List<Seat> seats = new ArrayList<>();
+
+    /** {@code self} is the node's name. */
+    public LeaseBalance(String self, boolean spread, LongSupplier nanoTime) {
+        this.self = self;
+        this.spread = spread;
+        this.nanoTime = nanoTime;
+    }
+
+    /** All nodes must add the same stores in the same order, those whose lease cannot be handed over first. */
+    public synchronized Seat add(Duration term, boolean movable) {
+        Seat seat = new Seat(term.toNanos(), movable);
+        seats.add(seat);
+        return seat;
+    }
+
+    private Stream<Seat> inSight() {
+        return seats.stream().filter(seat -> seat.isInSight() && (seat.movable || !spread));
+    }
+
+    private long countOf(String node) {
+        return inSight().filter(seat -> node.equals(seat.holder)).count();
+    }
+
+    private Optional<String> leader() {
+        return inSight().map(seat -> seat.holder).filter(Objects::nonNull).findFirst();
+    }
+
+    /** One store's lease, as this node last saw it. */
+    public final class Seat implements Claims {
+        private static final int TERMS_AFTER_FUTILE_YIELD = 10;
+
+        private final long term;
+        private final boolean movable;
+
+        /** The live nodes that reach the store, each with the time when it was first seen. */
+        private final Map<String, Long> roster = new TreeMap<>();
+
+        private boolean reached;
+        private long seenAt;
+        private @Nullable String holder;
+        private @Nullable String lapsedHolder;
+        private long freeSince;
+
+        /** Whether another node has had the better right to the lease, ever since that time. */
+        private boolean outranked;
+
+        private long outrankedSince;
+        private long patience;
+        private boolean yielded;
+
+        private Seat(long term, boolean movable) {
+            this.term = term;
+            this.movable = movable;
+            this.patience = term;
+        }
+
+        public void attendedBy(Set<String> nodes) {
+            synchronized (LeaseBalance.this) {
+                roster.keySet().retainAll(nodes);
+                nodes.forEach(node -> roster.putIfAbsent(node, nanoTime.getAsLong()));
+            }
+        }
+
+        private boolean isInSight() {
+            return reached && nanoTime.getAsLong() - seenAt < term;
+        }
+
+        private void see(@Nullable String now) {
+            if (now == null && (holder != null || !isInSight())) {
+                freeSince = nanoTime.getAsLong();
+            }
+            holder = now;
+            reached = true;
+            seenAt = nanoTime.getAsLong();
+        }
+
+        @Override
+        public boolean wants(LeaseState seen) {
+            synchronized (LeaseBalance.this) {
+                see(seen.liveHolder().map(Holder::nodeName).orElse(null));
+                outranked = false;
+                lapsedHolder = seen.holder() == null ? null : seen.holder().nodeName();
+                if (holder != null && !holder.equals(self) && yielded) {
+                    yielded = false;
+                    patience = term;
+                }
+                // A Locker may overrule a live lease. A free one is never left for long, whoever should have it.
+                return !movable || holder != null || nanoTime.getAsLong() - freeSince >= term / 3 || isFirstInLine();
+            }
+        }
+
+        private boolean isFirstInLine() {
+            if (spread) {
+                return Stream.concat(rivals(), Stream.of(self))
+                        .min(byLoad())
+                        .orElseThrow()
+                        .equals(self);
+            }
+            return leader().map(leader -> rivals().noneMatch(leader::equals))
+                    .orElseGet(() -> rivals().findAny().isEmpty()
+                            || inSight().findFirst().orElse(this).equals(this));
+        }
+
+        /** A node whose lease has run out is taken for dead, though the roster may have it for a while yet. */
+        private Stream<String> rivals() {
+            return roster.keySet().stream().filter(node -> !node.equals(self) && !node.equals(lapsedHolder));
+        }
+
+        private Comparator<String> byLoad() {
+            return Comparator.comparingLong(LeaseBalance.this::countOf).thenComparing(Comparator.naturalOrder());
+        }
+
+        /** It waits a term, which no node that has died stays on the roster for. */
+        @Override
+        public boolean keeps() {
+            synchronized (LeaseBalance.this) {
+                long now = nanoTime.getAsLong();
+                if (yielded && !self.equals(holder)) {
+                    yielded = false;
+                    patience = TERMS_AFTER_FUTILE_YIELD * term;
+                }
+                see(self);
+                lapsedHolder = null;
+                String heir = movable ? betterHolder().orElse(null) : null;
+                outrankedSince = outranked ? outrankedSince : now;
+                outranked = heir != null;
+                yielded |= heir != null
+                        && now - outrankedSince > patience + term / 4
+                        && now - roster.getOrDefault(heir, now) > term
+                        && mayYieldNow();
+                return !yielded;
+            }
+        }
+
+        private Optional<String> betterHolder() {
+            return spread
+                    ? rivals().min(byLoad()).filter(node -> countOf(self) - countOf(node) > 1)
+                    : leader().filter(leader -> rivals().anyMatch(leader::equals));
+        }
+
+        /** Spread leases move one at a time, from the node that has most, so that no two nodes mend the same gap. */
+        private boolean mayYieldNow() {
+            return !spread
+                    || (inSight().noneMatch(seat -> seat.holder == null || seat.yielded)
+                            && Stream.concat(rivals(), Stream.of(self))
+                                    .max(byLoad())
+                                    .orElseThrow()
+                                    .equals(self));
+        }
+
+        @Override
+        public void unreachable() {
+            synchronized (LeaseBalance.this) {
+                reached = false;
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.holdfast.internal.routing;
+
+import io.holdfast.internal.settings.SettingException;
+import io.holdfast.internal.store.Register;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Text;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The Facts by which the stores of a group know themselves and each other. */
+public final class Membership {
+    /** The store's own name. It is empty or absent while the store is used alone. */
+    static final String SELF = "self";
+
+    static final String STORE = "store/";
+    static final String LAYOUT = "layout/";
+    static final String RETIRED = "retired";
+
+    private Membership() {}
+
+    /** Every store keeps a copy of these. */
+    static boolean isShared(Register.Fact fact) {
+        return fact.key().startsWith(STORE) || fact.key().startsWith(LAYOUT);
+    }
+
+    /** Returns the name of the store that the Fact says is in the group. */
+    static Optional<String> memberIn(Register.Fact fact) {
+        return fact.key().startsWith(STORE) && !fact.value().equals(RETIRED)
+                ? Optional.of(fact.key().substring(STORE.length()))
+                : Optional.empty();
+    }
+
+    static StoreException missing(Collection<String> stores) {
+        return new StoreException(
+                StoreException.Kind.MISCONFIGURED,
+                "The settings leave out %s, which may hold messages. Put stores.NAME.* back, and empty a store with 'holdfast retire NAME' before you remove it."
+                        .formatted(stores.stream()
+                                .map(name -> "store '" + Text.printable(name) + "'")
+                                .collect(Collectors.joining(" and "))));
+    }
+
+    /** For a node with no {@code stores.*}: refuses a store whose group has others, which it would strand. */
+    public static void useAlone(Register register) {
+        Register.Fact self =
+                register.find(SELF).filter(fact -> !fact.value().isEmpty()).orElse(null);
+        if (self == null) {
+            return;
+        }
+        List<String> others = register.all().stream()
+                .flatMap(fact -> memberIn(fact).stream())
+                .filter(name -> !name.equals(self.value()))
+                .sorted()
+                .toList();
+        if (!others.isEmpty()) {
+            throw missing(others);
+        }
+        if (register.all().stream()
+                .flatMap(fact -> Placement.of(fact).stream())
+                .anyMatch(place -> place.store().startsWith(self.value() + "/"))) {
+            throw new StoreException(
+                    StoreException.Kind.MISCONFIGURED,
+                    "Destinations of this store have journals of their own. Set it as stores.%s.storeUrl."
+                            .formatted(Text.printable(self.value())));
+        }
+        register.offer(List.of(new Register.Fact(SELF, self.version() + 1, "")));
+    }
+
+    /** Tells the other stores that one is gone. Its destinations are placed anew when they are next used. */
+    public static void retireLost(String store, List<Register> others) {
+        long version = others.stream()
+                .flatMap(register -> register.find(STORE + store).stream())
+                .mapToLong(Register.Fact::version)
+                .max()
+                .orElseThrow(() ->
+                        new SettingException("No other store knows a store '%s'.".formatted(Text.printable(store))));
+        others.forEach(register -> register.offer(List.of(new Register.Fact(STORE + store, version + 1, RETIRED))));
+    }
+}

@@ -1,0 +1,68 @@
+package io.holdfast.internal.jdbc;
+
+import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Register;
+import io.holdfast.internal.store.StoreException;
+import java.nio.charset.StandardCharsets;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The Register. A row is keyed by the digest of its key, and holds the key and the value as text. */
+record RegisterTable(Database database) implements Register {
+    private static final int TRIES = 3;
+
+    @Override
+    public List<Fact> all() {
+        return database.shared().read(link -> link.query(Sql.LIST_FACTS, row -> read(link, row)));
+    }
+
+    @Override
+    public Optional<Fact> find(String key) {
+        return database.shared().read(link -> find(link, key));
+    }
+
+    private static Optional<Fact> find(Link link, String key) throws SQLException {
+        return link.queryOne(
+                Sql.READ_FACT, row -> read(link, row), Bytes.utf8(key).digest());
+    }
+
+    private static Fact read(Link link, ResultSet row) throws SQLException {
+        return new Fact(text(link.bytes(row, 1)), row.getLong(2), text(link.bytes(row, 3)));
+    }
+
+    private static String text(Bytes bytes) {
+        return new String(bytes.array(), StandardCharsets.UTF_8);
+    }
+
+    /** Another node may insert the same key meanwhile, and then the next try finds it. */
+    @Override
+    public List<Fact> offer(List<Fact> facts) {
+        for (int tried = 1; ; tried++) {
+            try {
+                return database.poster().transact(link -> offer(link, facts));
+            } catch (StoreException e) {
+                if (e.kind() != StoreException.Kind.REJECTED || tried == TRIES) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private static List<Fact> offer(Link link, List<Fact> facts) throws SQLException {
+        List<Fact> stored = new ArrayList<>();
+        for (Fact fact : facts) {
+            Bytes key = Bytes.utf8(fact.key());
+            Bytes value = Bytes.utf8(fact.value());
+            if (find(link, fact.key()).isEmpty()) {
+                link.update(Sql.INSERT_FACT, key.digest(), fact.version(), key, value);
+            } else {
+                link.update(Sql.REPLACE_FACT, fact.version(), value, key.digest(), fact.version());
+            }
+            stored.add(find(link, fact.key()).orElseThrow());
+        }
+        return stored;
+    }
+}

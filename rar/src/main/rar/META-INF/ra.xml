@@ -56,6 +56,10 @@
       <config-property-type>java.lang.String</config-property-type>
     </config-property>
     <config-property>
+      <config-property-name>spreadLeases</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
       <config-property-name>callTimeoutMillis</config-property-name>
       <config-property-type>java.lang.String</config-property-type>
     </config-property>

@@ -17,13 +17,13 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final String[] ADAPTER = {"io.holdfast.ra", "io.holdfast.internal.ra"};
     private static final String[] MESSAGING = {
-        "io.holdfast.jms", "io.holdfast.internal.(client|context|message|selector|node|broker)"
+        "io.holdfast.jms", "io.holdfast.internal.(client|context|message|selector|node|broker|multistore)"
     };
     private static final String[] JDBC = {"io.holdfast.internal.jdbc"};
     private static final String[] JOURNAL = {"io.holdfast.internal.(journal|log)"};
     private static final String[] DIALECTS = {"io.holdfast.dialect", "io.holdfast.internal.dialect"};
     private static final String[] CORE = {
-        "io.holdfast.locker", "io.holdfast.internal.(store|lease|write|work|settings|limit)"
+        "io.holdfast.locker", "io.holdfast.internal.(store|lease|write|work|settings|limit|routing)"
     };
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
@@ -95,7 +95,7 @@ class ArchitectureTest {
     void theLeaseTheWriterAndTheBrokerAreHandedTheirTimeAndThreads() {
         noClasses()
                 .that()
-                .resideInAPackage("io.holdfast.internal.(lease|write|broker)")
+                .resideInAPackage("io.holdfast.internal.(lease|write|broker|routing|multistore)")
                 .should()
                 .callMethod(System.class, "nanoTime")
                 .orShould()

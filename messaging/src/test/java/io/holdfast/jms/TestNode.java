@@ -116,6 +116,22 @@ final class TestNode implements AutoCloseable {
         }
     }
 
+    /** For a node with several stores. */
+    Map<String, String> roles() {
+        try {
+            var server = ManagementFactory.getPlatformMBeanServer();
+            Map<String, String> roles = new HashMap<>();
+            for (ObjectName bean : server.queryNames(
+                    new ObjectName("io.holdfast:type=Node,name=" + ObjectName.quote(name) + ",*"), null)) {
+                roles.put(bean.getKeyProperty("storeName"), (String) server.getAttribute(bean, "Role"));
+            }
+            assertThat(roles).isNotEmpty();
+            return roles;
+        } catch (JMException e) {
+            throw new AssertionError(e);
+        }
+    }
+
     TestNode awaitRole(String role) {
         await().pollInterval(Duration.ofMillis(10))
                 .atMost(Duration.ofMillis(PATIENCE_MILLIS))

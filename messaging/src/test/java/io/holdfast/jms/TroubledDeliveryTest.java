@@ -142,15 +142,18 @@ class TroubledDeliveryTest extends OnRiggedStore {
         }
         try (NodeShare share = restartAsShare()) {
             RiggedStore.Gate page = store.hold("page", arguments -> arguments[1].equals(Message.DEFAULT_PRIORITY));
-            share.node().awaitMaster("");
+            share.node().homeOf(DestinationName.queue("orders")).awaitMaster("");
             Pull pull = share.node()
-                    .broker()
                     .directory()
                     .receive(DestinationName.queue("orders"), Selector.ALL)
                     .pull();
             page.awaitCall();
 
-            share.node().awaitMaster("").write(Change.rollback(branch)).join();
+            share.node()
+                    .homeOf(DestinationName.queue("orders"))
+                    .awaitMaster("")
+                    .write(Change.rollback(branch))
+                    .join();
             page.open();
 
             assertThat(pull.result().get(30, TimeUnit.SECONDS).orElseThrow().count())
@@ -169,7 +172,6 @@ class TroubledDeliveryTest extends OnRiggedStore {
         RiggedStore.Gate opening = store.hold("open");
         try (NodeShare share = restartAsShare()) {
             Pull pull = share.node()
-                    .broker()
                     .directory()
                     .receive(DestinationName.queue("orders"), Selector.ALL)
                     .pull();

@@ -116,7 +116,7 @@ final class Client {
     private Receiver receiverOf(DestinationName queue) {
         try {
             if (receiver == null) {
-                receiver = node.broker.directory().receive(queue, Selector.ALL);
+                receiver = node.brokers.directory().receive(queue, Selector.ALL);
             }
             return receiver;
         } catch (JMSException e) {
@@ -146,7 +146,7 @@ final class Client {
 
     private void begin() {
         work = world.ledger.begin(node);
-        transaction = node.broker.newTransaction();
+        transaction = node.brokers.newTransaction();
         lastSent.clear();
     }
 

@@ -12,6 +12,7 @@ import io.holdfast.internal.store.Envelope;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.Position;
+import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.Roster;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
@@ -59,6 +60,16 @@ final class MemoryStore implements Store {
     @Override
     public Roster roster() {
         return new MemoryRoster(connection);
+    }
+
+    @Override
+    public Register register() {
+        return new MemoryRegister(connection);
+    }
+
+    @Override
+    public List<DestinationName> destinations() {
+        return connection.read("destinations", tables -> List.copyOf(tables.horizons.keySet()));
     }
 
     @Override

@@ -4,6 +4,7 @@ import static io.holdfast.simulation.Timeline.MILLI;
 import static io.holdfast.simulation.Timeline.SECOND;
 
 import io.holdfast.internal.broker.Broker;
+import io.holdfast.internal.broker.OneStore;
 import io.holdfast.internal.broker.Tenure;
 import io.holdfast.internal.lease.Role;
 import io.holdfast.internal.settings.Settings;
@@ -22,6 +23,7 @@ final class Node {
     final Machine machine;
     final FaultyWire wire;
     final Connection connection;
+    final OneStore brokers;
     final Broker broker;
     final TransactionManager manager;
     private final World world;
@@ -46,7 +48,8 @@ final class Node {
                 Integer.toString(world.callTimeoutMillis),
                 "maxDeliveries",
                 "1000000"));
-        this.broker = Broker.start(store, settings, machine);
+        this.brokers = OneStore.start(store, settings, machine);
+        this.broker = brokers.broker();
         this.manager = new TransactionManager(world, this);
     }
 

@@ -11,13 +11,8 @@ final class Simulation {
 
     static Trace run(long seed, Defect defect) {
         World world = new World(seed, defect);
-        Logger log = Logger.getLogger("io.holdfast");
-        Handler handler = into(world.trace);
-        boolean toParent = log.getUseParentHandlers();
-        log.setUseParentHandlers(false);
-        log.addHandler(handler);
         try {
-            world.run();
+            logging(world.trace, world::run);
             return world.trace;
         } catch (AssertionError | RuntimeException e) {
             throw new AssertionError(
@@ -32,6 +27,17 @@ final class Simulation {
                                     world.trace.last(
                                             Long.getLong("holdfast.simulation.seed") == null ? 40 : Integer.MAX_VALUE)),
                     e);
+        }
+    }
+
+    static void logging(Trace trace, Runnable run) {
+        Logger log = Logger.getLogger("io.holdfast");
+        Handler handler = into(trace);
+        boolean toParent = log.getUseParentHandlers();
+        log.setUseParentHandlers(false);
+        log.addHandler(handler);
+        try {
+            run.run();
         } finally {
             log.removeHandler(handler);
             log.setUseParentHandlers(toParent);

@@ -10,6 +10,7 @@ import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.InboxRow;
 import io.holdfast.internal.store.JournalMark;
 import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.Roster;
 import io.holdfast.internal.store.StoredMessage;
 import io.holdfast.internal.store.Subscription;
@@ -37,6 +38,7 @@ final class Tables {
     final Map<String, Long> writers = new LinkedHashMap<>();
     final Map<String, Long> lastBatchOfEndedEpochs = new LinkedHashMap<>();
     final Map<String, Attendee> roster = new LinkedHashMap<>();
+    final Map<String, Register.Fact> facts = new TreeMap<>();
     Lease fence = new Lease(0, "", 0, 0);
     Holder holder;
     String session;
@@ -55,6 +57,7 @@ final class Tables {
         copy.writers.putAll(writers);
         copy.lastBatchOfEndedEpochs.putAll(lastBatchOfEndedEpochs);
         copy.roster.putAll(roster);
+        copy.facts.putAll(facts);
         copy.fence = fence;
         copy.holder = holder;
         copy.session = session;

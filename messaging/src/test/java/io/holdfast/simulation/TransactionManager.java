@@ -55,20 +55,19 @@ final class TransactionManager {
 
     private void prepare(Work work, Transaction transaction, Runnable next) {
         ledger.branches.put(work.branchId(), work);
-        node.machine.when(
-                transaction.prepare(work.branchId(), node.name, node.machine.currentTimeMillis()), (done, failure) -> {
-                    if (failure != null) {
-                        move(work, State.ROLLED_BACK);
-                        next.run();
-                        return;
-                    }
-                    ledger.prepared(work);
-                    world.trace.add(node.name, "prepared", work);
-                    node.machine.after(time.below(time.chance(0.1) ? SECOND : 10 * MILLI), () -> {
-                        move(work, wantsRollback() ? State.ROLLED_BACK : State.COMMITTING);
-                        settle(work, next);
-                    });
-                });
+        node.machine.when(transaction.prepare(work.branchId()), (done, failure) -> {
+            if (failure != null) {
+                move(work, State.ROLLED_BACK);
+                next.run();
+                return;
+            }
+            ledger.prepared(work);
+            world.trace.add(node.name, "prepared", work);
+            node.machine.after(time.below(time.chance(0.1) ? SECOND : 10 * MILLI), () -> {
+                move(work, wantsRollback() ? State.ROLLED_BACK : State.COMMITTING);
+                settle(work, next);
+            });
+        });
     }
 
     private void settle(Work work, Runnable next) {

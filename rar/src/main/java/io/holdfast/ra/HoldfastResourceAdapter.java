@@ -182,6 +182,10 @@ public final class HoldfastResourceAdapter implements ResourceAdapter {
         set(Setting.FAST_TAKEOVER, value);
     }
 
+    public void setSpreadLeases(@Nullable String value) {
+        set(Setting.SPREAD_LEASES, value);
+    }
+
     public void setLocker(@Nullable String value) {
         set(Setting.LOCKER, value);
     }

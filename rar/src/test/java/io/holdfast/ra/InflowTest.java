@@ -168,8 +168,14 @@ class InflowTest {
                 activate(subscriber());
                 await().until(() -> lines.stream().anyMatch(line -> line.contains("waits until")));
             }
-            await().until(() ->
-                    adapter.engine().client().node().broker().tenure().isPresent());
+            await().until(() -> adapter.engine()
+                    .client()
+                    .node()
+                    .brokers()
+                    .all()
+                    .get(0)
+                    .tenure()
+                    .isPresent());
             try (HoldfastConnectionFactory factory = node("test");
                     JMSContext context = factory.createContext()) {
                 context.createProducer().send(context.createTopic("news"), "a");

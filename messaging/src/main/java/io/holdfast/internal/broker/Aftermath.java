@@ -90,6 +90,7 @@ final class Aftermath {
         if (row.envelope().dueAt() == 0) {
             tenure.queue(row.destination()).added(row);
         }
+        tenure.services().node().arrived(tenure.broker(), row.destination());
         // It may have been deleted since the message was routed.
         if (!tenure.services().directory().exists(row.destination())) {
             tenure.drop(row.destination());

@@ -7,8 +7,10 @@ import io.holdfast.internal.store.StoreException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -19,11 +21,13 @@ final class Attendance {
     private final Services services;
     private final Holder self;
     private final Duration term;
+    private final Consumer<Set<String>> listener;
     private final Set<String> namesakes = new HashSet<>();
     private volatile boolean started;
     private long firstSeenAt = Long.MAX_VALUE;
 
-    Attendance(Services services, Holder self) {
+    Attendance(Services services, Holder self, Consumer<Set<String>> listener) {
+        this.listener = listener;
         this.services = services;
         this.self = self;
         this.term = services.settings().millis(Setting.LEASE_MILLIS);
@@ -40,7 +44,10 @@ final class Attendance {
     private void announce() {
         try {
             firstSeenAt = Math.min(firstSeenAt, services.store().roster().announce(self, term));
-            others().filter(other -> other.nodeName().equals(self.nodeName()) && namesakes.add(other.instance()))
+            List<Roster.Entry> live = services.store().roster().live();
+            listener.accept(live.stream().map(Roster.Entry::nodeName).collect(Collectors.toSet()));
+            othersAmong(live)
+                    .filter(other -> other.nodeName().equals(self.nodeName()) && namesakes.add(other.instance()))
                     .forEach(other -> LOG.log(
                             Level.WARNING,
                             "Another live node is also called '%s'. There is still one master, but their prepared branches cannot be told apart. Give each its own nodeName."
@@ -53,13 +60,14 @@ final class Attendance {
     }
 
     /** An entry that has not moved since this node came may be this node's own, from its last run. */
-    private Stream<Roster.Entry> others() {
-        return services.store().roster().live().stream()
-                .filter(entry -> !entry.instance().equals(self.instance()) && entry.seenAt() > firstSeenAt);
+    private Stream<Roster.Entry> othersAmong(List<Roster.Entry> live) {
+        return live.stream().filter(entry -> !entry.instance().equals(self.instance()) && entry.seenAt() > firstSeenAt);
     }
 
     Set<String> otherLiveNodes() {
-        return others().map(Roster.Entry::nodeName).collect(Collectors.toSet());
+        return othersAmong(services.store().roster().live())
+                .map(Roster.Entry::nodeName)
+                .collect(Collectors.toSet());
     }
 
     CompletableFuture<Void> leave() {

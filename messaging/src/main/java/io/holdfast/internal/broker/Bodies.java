@@ -28,7 +28,11 @@ final class Bodies {
     Bodies(Store store, Supplier<Spill> spill, Scheduler scheduler) {
         this.spill = spill;
         this.store = store;
-        this.tasks = TaskQueue.start(scheduler, "bodies");
+        this.tasks = new TaskQueue(scheduler, "bodies");
+    }
+
+    void start() {
+        tasks.start();
     }
 
     CompletableFuture<Body> stage(Bytes body) {

@@ -7,6 +7,7 @@ import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Post;
+import io.holdfast.internal.store.Span;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
@@ -21,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The prepared Branches as any node sees them, master or not. */
 public final class Branches {
@@ -35,6 +37,9 @@ public final class Branches {
         COMMITTED_BY_OPERATOR,
         ROLLED_BACK_BY_OPERATOR
     }
+
+    /** The Span is that of a Branch which this very call has settled. */
+    public record Decision(Outcome outcome, @Nullable Span span) {}
 
     private final Broker broker;
     private final Attendance attendance;
@@ -60,29 +65,50 @@ public final class Branches {
 
     /** After a failure the Branch is either settled or still listed. */
     public CompletableFuture<Outcome> settle(BranchId id, boolean commit) {
+        return decide(id, commit).thenApply(Decision::outcome);
+    }
+
+    /** Like {@link #settle}. */
+    public CompletableFuture<Decision> decide(BranchId id, boolean commit) {
         return cached(id)
                 .map(branch -> decide(branch, commit))
                 .orElseGet(() -> lookUp(id, branch -> decide(branch, commit)));
     }
 
-    private CompletableFuture<Outcome> lookUp(BranchId id, Function<Branch, CompletableFuture<Outcome>> ifPrepared) {
+    /** Reads the Store. If it finds nothing, there was no such Branch at some moment during the call. */
+    public CompletableFuture<Optional<Branch>> find(BranchId id) {
         return broker.read(store -> store.branch(id))
                 .thenCompose(found ->
-                        found.isPresent() ? CompletableFuture.completedFuture(found) : read(store -> store.branch(id)))
-                .thenCompose(found -> found.map(branch -> switch (branch.state()) {
-                            case PREPARED -> ifPrepared.apply(branch);
-                            case HEURISTIC_COMMIT -> CompletableFuture.completedFuture(Outcome.COMMITTED_BY_OPERATOR);
-                            case HEURISTIC_ROLLBACK ->
-                                CompletableFuture.completedFuture(Outcome.ROLLED_BACK_BY_OPERATOR);
-                        })
-                        .orElseGet(() -> CompletableFuture.completedFuture(Outcome.UNKNOWN_BRANCH)));
+                        found.isPresent() ? CompletableFuture.completedFuture(found) : read(store -> store.branch(id)));
     }
 
-    private CompletableFuture<Outcome> decide(Branch branch, boolean commit) {
+    private CompletableFuture<Decision> lookUp(BranchId id, Function<Branch, CompletableFuture<Decision>> ifPrepared) {
+        return find(id).thenCompose(found -> found.map(branch -> switch (branch.state()) {
+                    case PREPARED -> ifPrepared.apply(branch);
+                    case HEURISTIC_COMMIT -> notByThisCall(Outcome.COMMITTED_BY_OPERATOR);
+                    case HEURISTIC_ROLLBACK -> notByThisCall(Outcome.ROLLED_BACK_BY_OPERATOR);
+                })
+                .orElseGet(() -> notByThisCall(Outcome.UNKNOWN_BRANCH)));
+    }
+
+    private static CompletableFuture<Decision> notByThisCall(Outcome outcome) {
+        return CompletableFuture.completedFuture(new Decision(outcome, null));
+    }
+
+    public CompletableFuture<Void> openBallot(Span span) {
+        Change change = Change.prepare(broker.stepOf(span, Span.Step.BALLOT));
+        return broker.write(change, change);
+    }
+
+    public CompletableFuture<Boolean> isOtherLiveNode(String name) {
+        return broker.read(store -> attendance.otherLiveNodes().contains(name));
+    }
+
+    private CompletableFuture<Decision> decide(Branch branch, boolean commit) {
         return broker.write(
                         commit ? Change.commit(branch) : Change.rollback(branch),
                         Change.posting(new Post.Decision(branch, commit, false)))
-                .thenApply(written -> Outcome.SETTLED)
+                .thenApply(written -> new Decision(Outcome.SETTLED, branch.span()))
                 // Another node or an operator may have decided first.
                 .exceptionallyCompose(failure -> StoreException.of(failure).kind() == Kind.REJECTED
                         ? lookUp(branch.id(), still -> CompletableFuture.failedFuture(failure))
@@ -101,6 +127,7 @@ public final class Branches {
     public CompletableFuture<List<BranchId>> recover(Predicate<BranchId> bearsOwnIdentifier) {
         return read(store -> {
             Map<Boolean, List<BranchSummary>> byHidden = store.branches().stream()
+                    .filter(branch -> Span.Step.of(branch.id()).isEmpty())
                     .collect(Collectors.partitioningBy(
                             branch -> !branch.nodeName().equals(nodeName) && bearsOwnIdentifier.test(branch.id())));
             checkAreOthers(requireNonNull(byHidden.get(true)));

@@ -1,16 +1,19 @@
 package io.holdfast.internal.broker;
 
+import io.holdfast.internal.lease.Claims;
 import io.holdfast.internal.lease.LeaseKeeper;
 import io.holdfast.internal.lease.NodeStatus;
 import io.holdfast.internal.lease.Role;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Body;
+import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.Post;
+import io.holdfast.internal.store.Span;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Subscription;
@@ -24,11 +27,21 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the node's role, and has a Tenure for as long as the node is master. */
+/** Follows the node's role on one store, and has a Tenure for as long as the node is its master. */
 public final class Broker {
+    private static final Duration HANDOVER_PATIENCE = Duration.ofSeconds(3);
+
+    /**
+     * What ties a Broker to the rest of its node.
+     *
+     * @param attendance is told the names on the Store's roster, several times in a term
+     */
+    public record Ties(Brokers node, Holder self, Claims claims, Consumer<Set<String>> attendance) {}
+
     private final Services services;
     private final LeaseKeeper keeper;
     private final Attendance attendance;
@@ -38,32 +51,59 @@ public final class Broker {
     private volatile NodeStatus status = new NodeStatus(Role.STARTING, "", 0, "");
     private volatile @Nullable Tenure tenure;
 
-    private Broker(Store store, Settings settings, Scheduler scheduler) {
-        Holder self = Holder.inThisProcess(settings.text(Setting.NODE_NAME), scheduler.uniqueId());
-        // These three first, since they may refuse the settings, and the others start threads.
-        this.keeper = new LeaseKeeper(store, self, settings, scheduler, new RoleListener());
+    /** It takes no thread, and does not open the Store, until it is started. */
+    public Broker(Store store, Settings settings, Scheduler scheduler, Ties ties) {
+        Holder self = ties.self();
+
+        this.keeper = new LeaseKeeper(store, self, settings, scheduler, ties.claims(), new RoleListener());
         BatchWindow window = BatchWindow.of(settings);
         Limits limits = new Limits(this, store, settings, scheduler);
         this.services = new Services(
                 store,
                 settings,
                 scheduler,
-                TaskQueue.start(scheduler, "reader"),
+                new TaskQueue(scheduler, "reader"),
                 new Bodies(store, limits::spill, scheduler),
                 new Outbox(store, self, settings.millis(Setting.CALL_TIMEOUT_MILLIS), window, scheduler),
-                new Directory(this, scheduler),
+                ties.node(),
                 limits);
-        this.attendance = new Attendance(services, self);
+        this.attendance = new Attendance(services, self, ties.attendance());
         this.branches =
                 new Branches(this, attendance, new JournalFlush(this, services, self.nodeName()), self.nodeName());
     }
 
     /** Returns at once; the Store is opened in the background. */
-    public static Broker start(Store store, Settings settings, Scheduler scheduler) {
-        Broker broker = new Broker(store, settings, scheduler);
-        broker.limits().start();
-        broker.keeper.start();
-        return broker;
+    public void start() {
+        services.reader().start();
+        services.bodies().start();
+        limits().start();
+        keeper.start();
+    }
+
+    public Settings settings() {
+        return services.settings();
+    }
+
+    /** Is empty on a node with one store. */
+    public String storeName() {
+        return settings().storeName();
+    }
+
+    public String nodeName() {
+        return settings().text(Setting.NODE_NAME);
+    }
+
+    long now() {
+        return services.scheduler().currentTimeMillis();
+    }
+
+    Branch stepOf(Span span, Span.Step step) {
+        return span.branch(step, nodeName(), now());
+    }
+
+    /** Says whether the Store answered when it was last asked about the lease. */
+    public boolean isInTouch() {
+        return tenure().map(Tenure::isWithinLease).orElse(status.role() == Role.STANDBY);
     }
 
     public NodeStatus status() {
@@ -84,12 +124,12 @@ public final class Broker {
         return services.limits();
     }
 
-    public Directory directory() {
+    Directory directory() {
         return services.directory();
     }
 
     Pull pull(Receiver receiver) {
-        Pull pull = new Pull(receiver);
+        Pull pull = new Pull(receiver, this);
         Tenure current;
         synchronized (this) {
             current = tenure().orElse(null);
@@ -189,8 +229,8 @@ public final class Broker {
         waiting.forEach(Pull::endForRetry);
     }
 
-    public Transaction newTransaction() {
-        return new Transaction(this, services.bodies());
+    void abandon(Body body) {
+        services.bodies().abandon(body);
     }
 
     public Branches branches() {
@@ -210,8 +250,8 @@ public final class Broker {
     }
 
     /** The task must be short. */
-    public void after(Duration delay, Runnable task) {
-        var unused = services.reader().after(delay, task);
+    CompletableFuture<Void> after(Duration delay, Runnable task) {
+        return services.reader().after(delay, task);
     }
 
     public CompletableFuture<Body> stage(Bytes body) {
@@ -221,6 +261,12 @@ public final class Broker {
     /** Reads from the Store, which any node may do. */
     public <T> CompletableFuture<T> read(Function<Store, T> query) {
         return services.reader().submit(() -> query.apply(services.store()));
+    }
+
+    /** The first step of a clean stop. See {@link Handover#windDown}. */
+    public CompletableFuture<Void> windDown(Duration patience) {
+        return tenure().map(current -> Handover.windDown(current, patience))
+                .orElseGet(() -> CompletableFuture.completedFuture(null));
     }
 
     /** Ends all work but the lease's. The result completes when no other thread uses the Store. */
@@ -249,7 +295,15 @@ public final class Broker {
 
         @Override
         public void promoted(Lease lease) {
-            tenure = Tenure.begin(services, lease, reason -> keeper.resign(lease, reason));
+            tenure = Tenure.begin(Broker.this, services, lease, reason -> keeper.resign(lease, reason));
+        }
+
+        @Override
+        public void unwanted() {
+            tenure().filter(Tenure::isDelivering).ifPresent(current -> {
+                var unused = Handover.windDown(current, HANDOVER_PATIENCE)
+                        .whenComplete((quiet, failure) -> current.resign("it hands the lease to another node"));
+            });
         }
 
         @Override

@@ -2,6 +2,7 @@ package io.holdfast.internal.broker;
 
 import static java.util.Objects.requireNonNull;
 
+import io.holdfast.internal.routing.Placement;
 import io.holdfast.internal.selector.Selector;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Subscription;
@@ -18,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +40,7 @@ public final class Directory {
         }
     }
 
-    private final Broker broker;
+    private final Brokers brokers;
     private final Scheduler scheduler;
     private final Set<String> clientIds = new HashSet<>();
     private final Map<Name, Use> uses = new HashMap<>();
@@ -49,8 +51,8 @@ public final class Directory {
     private final Map<DestinationName, Route> routesByQueue = new ConcurrentHashMap<>();
     private final Map<DestinationName, List<Route>> routesByTopic = new ConcurrentHashMap<>();
 
-    Directory(Broker broker, Scheduler scheduler) {
-        this.broker = broker;
+    public Directory(Brokers brokers, Scheduler scheduler) {
+        this.brokers = brokers;
         this.scheduler = scheduler;
     }
 
@@ -63,9 +65,12 @@ public final class Directory {
         clientIds.remove(id);
     }
 
-    public synchronized DestinationName createTemporary(DestinationName.Kind kind) throws JMSException {
+    /** Its name says which store it is in, so that other nodes send to that one. */
+    public synchronized DestinationName createTemporary(DestinationName.Kind kind, Broker home) throws JMSException {
         checkRoom();
-        DestinationName name = new DestinationName(kind, temporaryId());
+        DestinationName name = new DestinationName(
+                kind,
+                temporaryId() + (home.storeName().isEmpty() ? "" : "@" + Placement.namedStoreOf(home.storeName())));
         temporaries.put(name, 0);
         return name;
     }
@@ -78,7 +83,23 @@ public final class Directory {
             }
             temporaries.remove(name);
         }
-        broker.tenure().ifPresent(tenure -> tenure.drop(name));
+        drop(name, name);
+    }
+
+    public static String storeOfTemporary(DestinationName name) {
+        return name.name().substring(name.name().indexOf('@') + 1);
+    }
+
+    private void drop(DestinationName destination, DestinationName queue) {
+        brokers.knownHomeOf(destination).flatMap(Broker::tenure).ifPresent(tenure -> tenure.drop(queue));
+    }
+
+    /** Lists the durable subscriptions as this node's consumers have asked for them. */
+    public synchronized List<Subscription> durablesInUse() {
+        return uses.entrySet().stream()
+                .filter(use -> use.getKey().durable())
+                .flatMap(use -> Stream.ofNullable(use.getValue().subscription))
+                .toList();
     }
 
     /** Every destination exists but a temporary one that has been deleted, or is another node's. */
@@ -88,7 +109,7 @@ public final class Directory {
 
     public synchronized Receiver receive(DestinationName queue, Selector selector) throws JMSException {
         enter(queue);
-        return new Receiver(broker, new Source.Fixed(queue), selector, () -> leave(queue));
+        return new Receiver(brokers, queue, new Source.Fixed(queue), selector, () -> leave(queue));
     }
 
     /** The id of {@code wanted} does not count. One that is not durable and not shared needs no name. */
@@ -111,7 +132,7 @@ public final class Directory {
         Source source = durable
                 ? new Source.Durable(subscription, scheduler::uniqueId)
                 : new Source.Fixed(subscription.queue());
-        return new Receiver(broker, source, Selector.ALL, () -> end(name));
+        return new Receiver(brokers, wanted.topic(), source, Selector.ALL, () -> end(name));
     }
 
     private void begin(Name name, Use use) throws JMSException {
@@ -146,7 +167,7 @@ public final class Directory {
             routesByTopic.computeIfPresent(
                     ended.topic(), (topic, routes) -> routes.remove(route) && routes.isEmpty() ? null : routes);
         }
-        broker.tenure().ifPresent(tenure -> tenure.drop(ended.queue()));
+        drop(ended.topic(), ended.queue());
     }
 
     /** Keeps consumers off a durable subscription until the result is run. */

@@ -259,9 +259,7 @@ final class InboxDrain {
         if (row.post() instanceof Post.Decision decision) {
             Branch branch = decision.branch();
             post = new Post.Decision(
-                    new Branch(branch.id(), branch.nodeName(), branch.preparedAt(), List.of(), branch.consumed()),
-                    decision.committed(),
-                    decision.heuristic());
+                    branch.with(List.of(), branch.consumed()), decision.committed(), decision.heuristic());
         }
         return new InboxRow(row.writer(), row.number(), post, row.content());
     }

@@ -4,17 +4,25 @@ import io.holdfast.internal.store.StoreException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A consumer's request for one message. It ends with a Delivery, or empty, or with a hint to ask again. */
 public final class Pull {
     private final CompletableFuture<Optional<Delivery>> result = new CompletableFuture<>();
     private final Receiver receiver;
+    private final @Nullable Broker broker;
     private volatile Consumer<Pull> reviewer = pull -> {};
     private volatile boolean impatient;
     private volatile boolean foundEmpty;
 
-    Pull(Receiver receiver) {
+    Pull(Receiver receiver, @Nullable Broker broker) {
+        this.broker = broker;
         this.receiver = receiver;
+    }
+
+    /** Returns nothing if it only waits for its destination's store to be found. */
+    public Optional<Broker> broker() {
+        return Optional.ofNullable(broker);
     }
 
     Receiver receiver() {

@@ -18,5 +18,10 @@ record Services(
         TaskQueue reader,
         Bodies bodies,
         Outbox outbox,
-        Directory directory,
-        Limits limits) {}
+        Brokers node,
+        Limits limits) {
+
+    Directory directory() {
+        return node.directory();
+    }
+}

@@ -33,6 +33,7 @@ import java.util.function.Function;
 public final class Tenure {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
 
+    private final Broker broker;
     private final Services services;
     private final Consumer<String> resign;
     private final GroupCommit writer;
@@ -51,7 +52,8 @@ public final class Tenure {
     private volatile long confirmedUntilNanos;
     private volatile long lastBatch;
 
-    private Tenure(Services services, Lease lease, Consumer<String> resign) {
+    private Tenure(Broker broker, Services services, Lease lease, Consumer<String> resign) {
+        this.broker = broker;
         this.services = services;
         this.resign = resign;
         this.lease = lease;
@@ -78,8 +80,8 @@ public final class Tenure {
         this.drain = new InboxDrain(services, writer);
     }
 
-    static Tenure begin(Services services, Lease lease, Consumer<String> resign) {
-        Tenure tenure = new Tenure(services, lease, resign);
+    static Tenure begin(Broker broker, Services services, Lease lease, Consumer<String> resign) {
+        Tenure tenure = new Tenure(broker, services, lease, resign);
         tenure.writer.start();
         try {
             tenure.drain.start();
@@ -128,6 +130,19 @@ public final class Tenure {
                                 .formatted(confirmed, lease.epoch()));
             }
         });
+    }
+
+    public Broker broker() {
+        return broker;
+    }
+
+    void resign(String reason) {
+        resign.accept(reason);
+    }
+
+    /** Returns nothing until the subscriptions have been read. */
+    public Optional<Subscription> knownSubscription(Subscription.Key key) {
+        return topics.ifLoaded().flatMap(known -> known.find(key));
     }
 
     Services services() {

@@ -1,12 +1,8 @@
 package io.holdfast.internal.broker;
 
 import io.holdfast.internal.broker.Delivery.Receipt;
-import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.Change;
-import io.holdfast.internal.store.Post;
-import io.holdfast.internal.store.StoreException;
-import io.holdfast.internal.store.StoredMessage;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -22,17 +18,16 @@ public final class Transaction {
     public static final int MAX_MESSAGES = 50_000;
     public static final long MAX_BYTES = 128L << 20;
 
-    private final Broker broker;
-    private final Bodies bodies;
+    private final Brokers brokers;
     private final List<Change.Add> adds = new ArrayList<>();
     private final List<Receipt> receipts = new ArrayList<>();
     private final Set<String> deleted = new HashSet<>();
     private long bytes;
     private boolean ended;
+    private volatile boolean decided;
 
-    Transaction(Broker broker, Bodies bodies) {
-        this.broker = broker;
-        this.bodies = bodies;
+    Transaction(Brokers brokers) {
+        this.brokers = brokers;
     }
 
     public synchronized boolean isFull() {
@@ -54,10 +49,10 @@ public final class Transaction {
         return adds.isEmpty() && receipts.isEmpty();
     }
 
-    /** Returns false, and drops the message, if the transaction has ended. */
+    /** Returns false, and drops the message, if the transaction has ended. Its destination's store must have been found. */
     public synchronized boolean send(Change.Add add) {
         if (ended) {
-            bodies.abandon(add.envelope().body());
+            homeOf(add).abandon(add.envelope().body());
             return false;
         }
         bytes += add.envelope().weight();
@@ -90,7 +85,7 @@ public final class Transaction {
         int index = adds.indexOf(sent);
         adds.remove(index);
         bytes -= sent.envelope().weight();
-        bodies.abandon(sent.envelope().body());
+        homeOf(sent).abandon(sent.envelope().body());
         if (other != null) {
             adds.add(index, other);
             bytes += other.envelope().weight();
@@ -112,26 +107,32 @@ public final class Transaction {
         return !receipts.isEmpty();
     }
 
+    /** Lists the stores that it only sends to, and that this node is not master of. */
+    public synchronized List<Broker> storesToPostTo() {
+        return adds.stream().allMatch(add -> homeOf(add).tenure().isPresent())
+                ? List.of()
+                : parts().stream()
+                        .filter(part -> !part.hasReceived())
+                        .map(Part::broker)
+                        .filter(broker -> broker.tenure().isEmpty())
+                        .toList();
+    }
+
     /** Commits in one phase, on any node unless it has received. On any failure what was received goes back. */
     public CompletableFuture<Void> commit() {
         end();
-        if (isEmpty()) {
-            return CompletableFuture.completedFuture(null);
-        }
-        Change change = Change.of(
-                adds, receipts.stream().map(receipt -> receipt.message().ref()).toList());
-        return write(change, Change.posting(new Post.Send(adds)));
+        return isEmpty() ? CompletableFuture.completedFuture(null) : brokers.commit(parts(), () -> decided = true);
     }
 
-    /** Like {@link #commit}, but records a Branch, which from then on is the Store's. */
-    public CompletableFuture<Void> prepare(BranchId id, String nodeName, long now) {
+    /** Says whether a commit on several stores is certain, though it may not have reached them all. */
+    public boolean isDecided() {
+        return decided;
+    }
+
+    /** Like {@link #commit}, but records a Branch, which from then on is the Store's. It must not be empty. */
+    public CompletableFuture<Void> prepare(BranchId id) {
         end();
-        List<Branch.Consumed> consumed = receipts.stream()
-                .map(receipt -> new Branch.Consumed(
-                        receipt.message().ref(), receipt.message().deliveryCount()))
-                .toList();
-        Change change = Change.prepare(new Branch(id, nodeName, now, adds, consumed));
-        return write(change, change);
+        return brokers.prepare(parts(), id);
     }
 
     /** Does nothing if the transaction has ended already. */
@@ -142,7 +143,7 @@ public final class Transaction {
             }
             ended = true;
         }
-        undo();
+        parts().forEach(Part::undo);
     }
 
     private synchronized void end() {
@@ -152,36 +153,16 @@ public final class Transaction {
         ended = true;
     }
 
-    private CompletableFuture<Void> write(Change change, Change posted) {
-        CompletableFuture<Void> result;
-        try {
-            result = receipts.isEmpty()
-                    ? broker.write(change, posted)
-                    : tenureOfReceipts().write(change);
-        } catch (StoreException e) {
-            result = CompletableFuture.failedFuture(e);
-        }
-        return result.whenComplete((unused, failure) -> {
-            if (failure != null) {
-                undo();
-            }
-        });
+    private Broker homeOf(Change.Add add) {
+        return brokers.knownHomeOf(add.destination()).orElseThrow();
     }
 
-    private Tenure tenureOfReceipts() {
-        Tenure tenure = receipts.get(0).queue().tenure();
-        if (receipts.stream().anyMatch(receipt -> receipt.queue().tenure() != tenure)) {
-            throw new StoreException(
-                    StoreException.Kind.NOT_MASTER, "The lease changed hands between two receives of this transaction");
-        }
-        return tenure;
-    }
-
-    private void undo() {
-        adds.forEach(add -> bodies.abandon(add.envelope().body()));
-        Map<DispatchQueue, List<StoredMessage>> byQueue = new LinkedHashMap<>();
-        receipts.forEach(receipt -> byQueue.computeIfAbsent(receipt.queue(), queue -> new ArrayList<>())
-                .add(receipt.message()));
-        byQueue.forEach(DispatchQueue::rolledBack);
+    private List<Part> parts() {
+        Map<Broker, Part> parts = new LinkedHashMap<>(4);
+        receipts.forEach(
+                receipt -> parts.computeIfAbsent(receipt.queue().tenure().broker(), Part::new)
+                        .receive(receipt));
+        adds.forEach(add -> parts.computeIfAbsent(homeOf(add), Part::new).send(add));
+        return List.copyOf(parts.values());
     }
 }

@@ -20,7 +20,7 @@ final class AcknowledgedMode implements SessionMode {
     AcknowledgedMode(Node node, int code) {
         this.node = node;
         this.code = code;
-        this.unacknowledged = new AtomicReference<>(node.broker().newTransaction());
+        this.unacknowledged = new AtomicReference<>(node.newTransaction());
     }
 
     @Override
@@ -43,7 +43,7 @@ final class AcknowledgedMode implements SessionMode {
 
     @Override
     public <T> T within(Work<T> work) throws JMSException {
-        Transaction alone = node.broker().newTransaction();
+        Transaction alone = node.newTransaction();
         try {
             T result = work.in(alone);
             node.commit(alone);
@@ -66,7 +66,7 @@ final class AcknowledgedMode implements SessionMode {
     }
 
     private Transaction endRun() {
-        return requireNonNull(unacknowledged.getAndSet(node.broker().newTransaction()));
+        return requireNonNull(unacknowledged.getAndSet(node.newTransaction()));
     }
 
     @Override

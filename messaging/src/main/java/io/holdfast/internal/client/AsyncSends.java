@@ -17,9 +17,12 @@ import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -166,24 +169,35 @@ final class AsyncSends {
         return batch;
     }
 
+    /** Each store's share is a transaction of its own, so that none pays for two phases or fails with another store. */
     private void write(List<Send> sends) {
-        StoreException failure = null;
+        IdentityHashMap<Send, StoreException> failures = new IdentityHashMap<>();
+        sends.stream()
+                .filter(send -> send.add() != null)
+                .collect(Collectors.groupingBy(
+                        send -> node.brokers()
+                                .knownHomeOf(requireNonNull(send.add()).destination()),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .values()
+                .forEach(share -> write(share, failures));
+        synchronized (this) {
+            sends.forEach(send -> written.add(new Outcome(send, failures.get(send))));
+        }
+    }
+
+    private void write(List<Send> sends, IdentityHashMap<Send, StoreException> failures) {
         try {
-            Transaction transaction = node.broker().newTransaction();
-            sends.stream().map(Send::add).filter(Objects::nonNull).forEach(transaction::send);
+            Transaction transaction = node.newTransaction();
+            sends.forEach(send -> transaction.send(requireNonNull(send.add())));
             node.commit(transaction);
         } catch (RuntimeException | Error e) {
             // Whatever it is, each send needs an outcome, or closing would wait for ever.
-            failure = StoreException.of(e);
-        }
-        boolean oneIsAtFault = failure != null && failure.kind() == StoreException.Kind.REJECTED && sends.size() > 1;
-        for (Send send : sends) {
-            if (oneIsAtFault) {
-                write(List.of(send));
+            StoreException failure = StoreException.of(e);
+            if (failure.kind() == StoreException.Kind.REJECTED && sends.size() > 1) {
+                sends.forEach(send -> write(List.of(send), failures));
             } else {
-                synchronized (this) {
-                    written.add(new Outcome(send, failure));
-                }
+                sends.forEach(send -> failures.put(send, failure));
             }
         }
     }

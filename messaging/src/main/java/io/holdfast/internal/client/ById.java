@@ -1,10 +1,11 @@
 package io.holdfast.internal.client;
 
 import io.holdfast.internal.broker.Delivery;
-import io.holdfast.internal.broker.Tenure;
+import io.holdfast.internal.broker.OneStore;
 import io.holdfast.internal.message.EncodedMessage;
 import io.holdfast.internal.message.Messages;
 import io.holdfast.internal.node.Node;
+import io.holdfast.internal.node.StoreAccess;
 import io.holdfast.internal.store.Body;
 import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
@@ -24,13 +25,14 @@ record ById(HoldfastSession session, String id) {
     /** A message that moves meanwhile, as a delayed one does when it falls due, is looked for again. */
     private static final int MOST_LOOKS = 3;
 
+    private static final String NEEDS_MASTER = "Only the master changes a stored message.";
     private static final Pattern POSSIBLE_ID = Pattern.compile("ID:[0-9a-f-]{1,60}");
 
     Optional<Message> find() throws JMSException {
         return session.mode().within(transaction -> {
             Optional<Change.Add> own = transaction.findSent(id);
             if (own.isPresent()) {
-                return session.client().read(own.get().envelope(), 0);
+                return session.client().read(own.get().destination(), own.get().envelope(), 0);
             }
             for (int look = 0; look < MOST_LOOKS && !transaction.hasDeleted(id); look++) {
                 Position at = locate().orElse(null);
@@ -77,14 +79,18 @@ record ById(HoldfastSession session, String id) {
     }
 
     private Optional<Delivery> claim() throws JMSException {
-        Tenure tenure = node().awaitMaster("Only the master changes a stored message.");
+        if (node().brokers() instanceof OneStore one) {
+            node().at(one.broker()).awaitMaster(NEEDS_MASTER);
+        }
         for (int look = 0; look < MOST_LOOKS; look++) {
             Position at = locate().orElse(null);
             if (at == null) {
                 break;
             }
             try {
-                Optional<Delivery> claim = node().awaitClaim(tenure.claim(at));
+                StoreAccess home = node().homeOf(at.destination());
+                Optional<Delivery> claim =
+                        home.awaitClaim(home.awaitMaster(NEEDS_MASTER).claim(at));
                 if (claim.isPresent()) {
                     return claim;
                 }
@@ -103,16 +109,18 @@ record ById(HoldfastSession session, String id) {
         if (id == null || !POSSIBLE_ID.matcher(id).matches()) {
             return Optional.empty();
         }
-        return locateNow().or(() -> {
+        return node().search(store -> locateIn(store).or(() -> {
             // It may have been committed to the inbox a moment ago.
-            node().awaitInbox();
-            return locateNow();
-        });
+            store.awaitInbox();
+            return locateIn(store);
+        }));
     }
 
-    private Optional<Position> locateNow() {
-        return node().read(() -> node().broker().read(store -> store.locate(id))).stream()
-                .filter(at -> at.destination().kind() == DestinationName.Kind.QUEUE)
+    /** A dead letter that has yet to be forwarded to its queue's store is not found. */
+    private Optional<Position> locateIn(StoreAccess at) {
+        return at.query(store -> store.locate(id)).stream()
+                .filter(found -> found.destination().kind() == DestinationName.Kind.QUEUE
+                        && node().homeOf(found.destination()).broker().equals(at.broker()))
                 .findFirst();
     }
 

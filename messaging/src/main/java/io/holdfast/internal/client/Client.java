@@ -11,6 +11,7 @@ import io.holdfast.internal.message.Messages;
 import io.holdfast.internal.node.Enlistment;
 import io.holdfast.internal.node.Node;
 import io.holdfast.internal.node.NodeShare;
+import io.holdfast.internal.node.StoreAccess;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Body;
@@ -127,11 +128,25 @@ public final class Client {
     /** Refuses a temporary destination that has gone. A standby cannot know, and leaves that to the master. */
     DestinationName target(@Nullable Destination destination) throws JMSException {
         DestinationName name = nameOf(destination);
-        if (!node().broker().directory().exists(name)
-                && node().broker().tenure().isPresent()) {
+        if (!node().directory().exists(name)
+                && node().homeOf(name).broker().tenure().isPresent()) {
             throw new InvalidDestinationException("Temporary " + name + " has been deleted");
         }
         return name;
+    }
+
+    /** Finds the destination's store, and refuses a destination that no store takes. */
+    public StoreAccess homeOf(DestinationName name) throws JMSException {
+        try {
+            return node().homeOf(name);
+        } catch (StoreException e) {
+            throw e.kind() == StoreException.Kind.REJECTED
+                    ? JmsErrors.caused(
+                            new InvalidDestinationException(
+                                    e.getMessage(), e.kind().name()),
+                            e)
+                    : JmsErrors.of(e);
+        }
     }
 
     /** Sets a message's header fields and captures it. */
@@ -195,9 +210,10 @@ public final class Client {
         Change.Add add = seal(
                 destination, message, new SendOptions(DeliveryMode.PERSISTENT, message.getJMSPriority(), 0, 0), "");
         try {
-            node().awaitOpen();
-            node().awaitRoom(add, false);
-            node().broker().sendWithin(transaction, add);
+            StoreAccess home = homeOf(add.destination());
+            home.awaitOpen();
+            home.awaitRoom(add, false);
+            home.broker().sendWithin(transaction, add);
         } catch (StoreException e) {
             throw JmsErrors.of(e);
         }
@@ -207,8 +223,8 @@ public final class Client {
     /** Reads the row that a position has now. */
     Optional<StoredMessage> rowAt(Position at) {
         return node()
-                .read(() -> node().broker()
-                        .read(store -> store.page(at.destination(), at.lane(), at.sequence() - 1, at.sequence(), 1)))
+                .homeOf(at.destination())
+                .query(store -> store.page(at.destination(), at.lane(), at.sequence() - 1, at.sequence(), 1))
                 .stream()
                 .findFirst();
     }
@@ -216,7 +232,7 @@ public final class Client {
     /** Decodes a message that is only looked at. Its body may have gone since, or been replaced. */
     Optional<Message> read(StoredMessage row) throws JMSException {
         try {
-            return read(row.envelope(), row.deliveryCount());
+            return read(row.destination(), row.envelope(), row.deliveryCount());
         } catch (StoreException e) {
             if (e.kind() != StoreException.Kind.DAMAGED) {
                 throw e;
@@ -229,8 +245,8 @@ public final class Client {
         }
     }
 
-    Optional<Message> read(Envelope envelope, int deliveryCount) throws JMSException {
-        Bytes body = node().read(() -> node().broker().load(envelope.body()));
+    Optional<Message> read(DestinationName queue, Envelope envelope, int deliveryCount) throws JMSException {
+        Bytes body = node().homeOf(queue).read(broker -> broker.load(envelope.body()));
         HoldfastMessage message = messages.decode(envelope.headers().array(), body.array());
         message.delivered(deliveryCount + 1, () -> {});
         return Optional.of(message);

@@ -42,7 +42,7 @@ public record Demand(
 
     /** Returns at once. A durable subscription is recorded by the first pull, unless the caller has that done sooner. */
     public Receiver open(Node node, @Nullable String clientId, String publisher) throws JMSException {
-        Directory directory = node.broker().directory();
+        Directory directory = node.directory();
         return destination.isTopic()
                 ? directory.subscribe(subscription(clientId, publisher), sharing.isDurable())
                 : directory.receive(destination, selector);

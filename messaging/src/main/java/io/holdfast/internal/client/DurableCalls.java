@@ -1,8 +1,10 @@
 package io.holdfast.internal.client;
 
+import io.holdfast.internal.broker.Broker;
+import io.holdfast.internal.broker.OneStore;
 import io.holdfast.internal.broker.Receiver;
-import io.holdfast.internal.broker.Tenure;
 import io.holdfast.internal.node.Node;
+import io.holdfast.internal.node.StoreAccess;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Subscription;
@@ -14,25 +16,30 @@ import java.util.concurrent.locks.LockSupport;
 
 /** The calls on durable subscriptions that wait for the Store. */
 final class DurableCalls {
+    private static final String CHANGE_NEEDS_MASTER =
+            "Only the master changes a durable subscription's topic or selector.";
+    private static final String END_NEEDS_MASTER = "Only the master unsubscribes, since only it knows the consumers.";
     private static final Duration POLL = Duration.ofMillis(20);
 
     private DurableCalls() {}
 
     /** Returns once messages published from now on will reach the subscription. */
     static void establish(Node node, Receiver receiver, Subscription wanted) {
-        Optional<Subscription> existing = find(node, wanted.key());
+        StoreAccess home = node.homeOf(wanted.topic());
+        Optional<Subscription> existing = find(home, wanted.key());
         existing.ifPresent(found -> found.checkMayBecome(wanted));
         if (existing.filter(wanted::isLike).isPresent()) {
             return;
         }
         if (existing.isPresent()) {
-            node.awaitMaster("Only the master changes a durable subscription's topic or selector.");
+            home.awaitMaster(CHANGE_NEEDS_MASTER);
         }
+        endElsewhere(node, home, wanted);
         node.awaitWrite(receiver.establish());
         // A standby has only posted it. Whoever becomes master later drains the inbox before it publishes.
         long deadline = System.nanoTime() + node.timeout().toNanos();
-        while (!node.broker().status().master().isEmpty()
-                && find(node, wanted.key()).isEmpty()) {
+        while (!home.broker().status().master().isEmpty()
+                && find(home, wanted.key()).isEmpty()) {
             if (System.nanoTime() - deadline >= 0) {
                 throw new StoreException(
                         StoreException.Kind.OUTCOME_UNKNOWN,
@@ -43,14 +50,30 @@ final class DurableCalls {
         }
     }
 
+    /** Its old topic may be in another store. If that one is down, its master sees to this later. */
+    private static void endElsewhere(Node node, StoreAccess home, Subscription wanted) {
+        for (Broker broker : node.brokers().all()) {
+            if (!broker.equals(home.broker())
+                    && broker.isInTouch()
+                    && broker.refusalOfStandby().isEmpty()) {
+                StoreAccess other = node.at(broker);
+                find(other, wanted.key()).ifPresent(old -> {
+                    old.checkMayBecome(wanted);
+                    node.awaitWrite(other.awaitMaster(CHANGE_NEEDS_MASTER)
+                            .write(Change.recording(old.in(Subscription.State.ENDED))));
+                });
+            }
+        }
+    }
+
     static void unsubscribe(Node node, Subscription.Key key) throws JMSException {
-        Runnable release = node.broker().directory().reserve(key);
+        Runnable release = node.directory().reserve(key);
         try {
-            Tenure tenure = node.awaitMaster("Only the master unsubscribes, since only it knows the consumers.");
-            node.awaitDrained();
-            Subscription existing =
-                    find(node, key).orElseThrow(() -> new InvalidDestinationException("There is no durable " + key));
-            node.awaitWrite(tenure.write(Change.recording(existing.in(Subscription.State.ENDED))));
+            if (node.brokers() instanceof OneStore one) {
+                node.at(one.broker()).awaitMaster(END_NEEDS_MASTER);
+            }
+            node.search(store -> end(node, store, key))
+                    .orElseThrow(() -> new InvalidDestinationException("There is no durable " + key));
         } catch (StoreException e) {
             throw JmsErrors.of(e);
         } finally {
@@ -58,7 +81,15 @@ final class DurableCalls {
         }
     }
 
-    private static Optional<Subscription> find(Node node, Subscription.Key key) {
-        return node.read(() -> node.broker().subscription(key));
+    private static Optional<Subscription> end(Node node, StoreAccess store, Subscription.Key key) {
+        store.awaitDrained();
+        Optional<Subscription> existing = find(store, key);
+        existing.ifPresent(found -> node.awaitWrite(
+                store.awaitMaster(END_NEEDS_MASTER).write(Change.recording(found.in(Subscription.State.ENDED)))));
+        return existing;
+    }
+
+    private static Optional<Subscription> find(StoreAccess store, Subscription.Key key) {
+        return store.read(broker -> broker.subscription(key));
     }
 }

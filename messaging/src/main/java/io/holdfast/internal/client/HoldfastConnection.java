@@ -2,6 +2,8 @@ package io.holdfast.internal.client;
 
 import io.holdfast.internal.broker.Receiver;
 import io.holdfast.internal.node.Enlistment;
+import io.holdfast.internal.node.StoreAccess;
+import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Subscription;
 import io.holdfast.internal.store.Text;
@@ -98,9 +100,7 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
     Receiver open(Demand demand) throws JMSException {
         temporaries.checkMayRead(demand.destination());
         boolean durable = demand.sharing().isDurable();
-        if (demand.destination().isTopic() && !durable) {
-            temporaries.refuseOnStandby();
-        }
+        checkHome(demand.destination(), demand.destination().isTopic() && !durable);
         Receiver receiver = demand.open(client.node(), getClientID(), publisher());
         try {
             if (durable) {
@@ -110,6 +110,22 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
         } catch (StoreException e) {
             receiver.close();
             throw JmsErrors.of(e);
+        }
+    }
+
+    /** A queue's consumer on a standby waits, even where the standby cannot read the store to find the queue. */
+    private void checkHome(DestinationName destination, boolean needsMaster) throws JMSException {
+        try {
+            StoreAccess home = client.homeOf(destination);
+            if (needsMaster) {
+                home.refuseTemporariesOnStandby();
+            }
+        } catch (StoreException e) {
+            throw JmsErrors.of(e);
+        } catch (JMSException e) {
+            if (destination.isTopic() || !StoreException.Kind.NOT_MASTER.name().equals(e.getErrorCode())) {
+                throw e;
+            }
         }
     }
 
@@ -248,7 +264,7 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
             throw new InvalidClientIDException("A client id must be well-formed text of 1 to %d characters"
                     .formatted(Subscription.MAX_NAME_LENGTH));
         }
-        if (!client.node().broker().directory().claimClientId(id)) {
+        if (!client.node().directory().claimClientId(id)) {
             throw new InvalidClientIDException(
                     "Another connection has the client id '%s'".formatted(Text.printable(id)));
         }
@@ -331,7 +347,7 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
         synchronized (this) {
             enlistments.forEach(Enlistment::failOpenBranches);
             if (clientId != null && !isManaged()) {
-                client.node().broker().directory().releaseClientId(clientId);
+                client.node().directory().releaseClientId(clientId);
             }
         }
         temporaries.deleteAll();

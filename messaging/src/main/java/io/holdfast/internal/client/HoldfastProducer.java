@@ -1,5 +1,6 @@
 package io.holdfast.internal.client;
 
+import io.holdfast.internal.node.StoreAccess;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.StoreException;
 import jakarta.jms.CompletionListener;
@@ -131,10 +132,11 @@ final class HoldfastProducer implements QueueSender, PublisherMethods {
         SessionMode mode = session.mode();
         mode.checkRoom();
         try {
-            session.client().node().checkMayWrite();
+            StoreAccess home = session.client().homeOf(Client.nameOf(destination));
+            home.checkMayWrite();
             Change.Add add = session.client()
                     .seal(destination, message, options, session.connection().publisher());
-            session.client().node().awaitRoom(add, mode.isConsuming());
+            home.awaitRoom(add, mode.isConsuming());
             if (listener != null) {
                 session.asyncSends().makeRoom();
             }

@@ -12,7 +12,7 @@ final class LocalMode extends TransactionalMode {
 
     LocalMode(Node node) {
         super(node);
-        this.current = node.broker().newTransaction();
+        this.current = node.newTransaction();
     }
 
     @Override
@@ -22,7 +22,7 @@ final class LocalMode extends TransactionalMode {
 
     private synchronized Transaction takeCurrent() {
         Transaction ending = current;
-        current = node.broker().newTransaction();
+        current = node.newTransaction();
         return ending;
     }
 

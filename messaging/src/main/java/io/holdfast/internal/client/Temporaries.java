@@ -1,8 +1,6 @@
 package io.holdfast.internal.client;
 
 import io.holdfast.internal.broker.Broker;
-import io.holdfast.internal.lease.NodeStatus;
-import io.holdfast.internal.lease.Role;
 import io.holdfast.internal.node.Node;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.StoreException;
@@ -34,21 +32,15 @@ final class Temporaries {
     }
 
     private String create(DestinationName.Kind kind) throws JMSException {
-        refuseOnStandby();
-        DestinationName name = node.broker().directory().createTemporary(kind);
-        names.add(name);
-        return name.name();
-    }
-
-    void refuseOnStandby() throws JMSException {
+        Broker home;
         try {
-            NodeStatus status = node.awaitOpen();
-            if (status.role() == Role.STANDBY) {
-                throw Broker.refusalOfTemporary(status);
-            }
+            home = node.awaitStoreForTemporaries();
         } catch (StoreException e) {
             throw JmsErrors.of(e);
         }
+        DestinationName name = node.directory().createTemporary(kind, home);
+        names.add(name);
+        return name.name();
     }
 
     /** Only its own connection may read a temporary destination. */
@@ -63,7 +55,7 @@ final class Temporaries {
         if (owner == null) {
             throw new JMSException("This is a copy: delete " + name + " through the object that its session created");
         }
-        owner.node.broker().directory().deleteTemporary(name);
+        owner.node.directory().deleteTemporary(name);
         owner.names.remove(name);
     }
 

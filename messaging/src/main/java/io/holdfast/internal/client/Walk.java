@@ -1,6 +1,8 @@
 package io.holdfast.internal.client;
 
+import io.holdfast.internal.broker.Broker;
 import io.holdfast.internal.broker.Browse;
+import io.holdfast.internal.node.StoreAccess;
 import io.holdfast.internal.selector.Selector;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
@@ -14,7 +16,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -25,17 +27,20 @@ final class Walk {
     private static final Pattern CURSOR = Pattern.compile("(-10|-?[0-9]):([0-9]{1,18})");
 
     private final Client client;
+    private final DestinationName queue;
     private final int lowestLane;
-    private final Function<Browse.Cursor, CompletableFuture<Browse.Page>> pages;
+    private final BiFunction<Broker, Browse.Cursor, CompletableFuture<Browse.Page>> pages;
     private final Deque<StoredMessage> rows = new ArrayDeque<>();
     private Browse.Cursor cursor;
 
     private Walk(
             Client client,
+            DestinationName queue,
             int lowestLane,
             Browse.Cursor cursor,
-            Function<Browse.Cursor, CompletableFuture<Browse.Page>> pages) {
+            BiFunction<Broker, Browse.Cursor, CompletableFuture<Browse.Page>> pages) {
         this.client = client;
+        this.queue = queue;
         this.lowestLane = lowestLane;
         this.cursor = cursor;
         this.pages = pages;
@@ -43,10 +48,7 @@ final class Walk {
 
     static Walk overWaiting(Client client, DestinationName queue, Selector selector) {
         return new Walk(
-                client,
-                0,
-                Browse.Cursor.START,
-                from -> Browse.waiting(client.node().broker(), queue, selector, from));
+                client, queue, 0, Browse.Cursor.START, (broker, from) -> Browse.waiting(broker, queue, selector, from));
     }
 
     static MessageStore.Page page(
@@ -58,9 +60,10 @@ final class Walk {
         }
         Walk walk = new Walk(
                 client,
+                queue,
                 Envelope.LOWEST_LANE,
                 cursorOf(next),
-                from -> Browse.stored(client.node().broker(), queue, selector, from));
+                (broker, from) -> Browse.stored(broker, queue, selector, from));
         List<Message> messages = new ArrayList<>();
         long bytes = 0;
         for (StoredMessage row; (row = walk.nextRow()) != null; ) {
@@ -97,12 +100,13 @@ final class Walk {
         return null;
     }
 
-    private @Nullable StoredMessage nextRow() {
+    private @Nullable StoredMessage nextRow() throws JMSException {
+        StoreAccess home = client.homeOf(queue);
         while (rows.isEmpty() && cursor.lane() >= lowestLane) {
             if (cursor.equals(Browse.Cursor.START)) {
-                client.node().awaitDrained();
+                home.awaitDrained();
             }
-            Browse.Page page = client.node().read(() -> pages.apply(cursor));
+            Browse.Page page = home.read(broker -> pages.apply(broker, cursor));
             long now = client.node().scheduler().currentTimeMillis();
             page.messages().stream()
                     .filter(row -> !row.envelope().hasExpired(now))

@@ -1,46 +1,48 @@
 package io.holdfast.internal.node;
 
 import io.holdfast.internal.broker.Broker;
+import io.holdfast.internal.broker.Brokers;
 import io.holdfast.internal.broker.Delivery;
-import io.holdfast.internal.broker.Limits;
+import io.holdfast.internal.broker.Directory;
+import io.holdfast.internal.broker.OneStore;
 import io.holdfast.internal.broker.Pull;
-import io.holdfast.internal.broker.Tenure;
 import io.holdfast.internal.broker.Transaction;
-import io.holdfast.internal.lease.NodeStatus;
 import io.holdfast.internal.lease.Role;
 import io.holdfast.internal.limit.SlowAccess;
+import io.holdfast.internal.multistore.Relocation;
+import io.holdfast.internal.multistore.SeveralStores;
 import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.settings.SettingException;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
-import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.StoreProvider;
 import io.holdfast.internal.work.Scheduler;
+import io.holdfast.internal.work.SharedThreads;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
-/** The blocking face of a Broker. Each wait is bounded by {@code callTimeoutMillis}. */
+/** The blocking face of a node's Brokers. Each wait is bounded by {@code callTimeoutMillis}. */
 public final class Node {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
-    // The writer gives its own, more exact, verdict at the time-out; this leaves it time to.
-    private static final Duration VERDICT_GRACE = Duration.ofSeconds(1);
-    private static final Duration ROOM_POLL = Duration.ofMillis(10);
     private static final Duration STOP_STEP = Duration.ofSeconds(3);
 
     private final Settings settings;
     private final Scheduler scheduler;
-    private final Broker broker;
-    private final Duration timeout;
+    private final Brokers brokers;
+    private final Waits waits;
     private final String idPrefix;
     private final AtomicLong ids = new AtomicLong();
     private final AtomicBoolean stopping = new AtomicBoolean();
@@ -48,12 +50,13 @@ public final class Node {
     Node(Settings settings, Scheduler scheduler) {
         this.settings = settings;
         this.scheduler = scheduler;
-        this.timeout = settings.millis(Setting.CALL_TIMEOUT_MILLIS);
+        this.waits = new Waits(settings.millis(Setting.CALL_TIMEOUT_MILLIS));
         this.idPrefix = "ID:" + scheduler.uniqueId() + "-";
-        this.broker = Broker.start(
-                SlowAccess.around(StoreProvider.storeFor(settings), settings, scheduler::nanoTime),
-                settings,
-                scheduler);
+        Function<Settings, Store> stores =
+                own -> SlowAccess.around(StoreProvider.storeFor(own), own, scheduler::nanoTime);
+        this.brokers = settings.stores().isEmpty()
+                ? OneStore.start(stores.apply(settings), settings, scheduler)
+                : SeveralStores.start(settings, new SharedThreads(scheduler), stores);
     }
 
     public String name() {
@@ -69,133 +72,94 @@ public final class Node {
     }
 
     public Duration timeout() {
-        return timeout;
+        return waits.timeout();
     }
 
-    public Broker broker() {
-        return broker;
+    public Brokers brokers() {
+        return brokers;
+    }
+
+    public Directory directory() {
+        return brokers.directory();
+    }
+
+    public Transaction newTransaction() {
+        return brokers.newTransaction();
     }
 
     public String newMessageId() {
         return idPrefix + ids.incrementAndGet();
     }
 
-    /** Waits until the Store is open and a try for the lease has ended. */
-    public NodeStatus awaitOpen() {
-        return awaitRole(status ->
-                Optional.of(status).filter(unused -> status.role() == Role.STANDBY || status.role() == Role.MASTER));
-    }
-
-    /** Waits through a start or an outage, but not for another node's lease. */
-    public Tenure awaitMaster(String refusalOfStandby) {
-        return broker.tenure()
-                .orElseGet(() -> awaitRole(status -> {
-                    if (status.role() == Role.STANDBY && broker.tenure().isEmpty()) {
-                        throw new StoreException(Kind.NOT_MASTER, status.summary() + ". " + refusalOfStandby);
-                    }
-                    return broker.tenure();
-                }));
-    }
-
-    /** On the master, waits until what this node posted as a standby is in the queues. */
-    public void awaitDrained() {
-        broker.tenure().filter(tenure -> !tenure.isCaughtUp()).ifPresent(tenure -> awaitHarmless(tenure.caughtUp()));
-    }
-
-    /** On the master, waits until all that the inbox holds now is in the queues. */
-    public void awaitInbox() {
-        broker.tenure().ifPresent(tenure -> awaitHarmless(tenure.drainedAnew()));
-    }
-
-    /** A message that is claimed too late is put back. */
-    public Optional<Delivery> awaitClaim(CompletableFuture<Optional<Delivery>> claim) {
-        try {
-            return awaitHarmless(claim.copy());
-        } catch (StoreException e) {
-            var unused = claim.thenAccept(late -> late.ifPresent(Delivery::putBackUnseen));
-            throw e;
+    /** Waits until the Store is open, or one of several. */
+    public void awaitOpen() {
+        if (brokers instanceof OneStore one) {
+            at(one.broker()).awaitOpen();
+        } else {
+            waits.explained(brokers.ready());
         }
     }
 
-    private <T> T awaitRole(Function<NodeStatus, Optional<T>> reached) {
-        long deadline = System.nanoTime() + timeout.toNanos();
-        synchronized (broker) {
-            while (true) {
-                NodeStatus status = broker.status();
-                Optional<T> result = reached.apply(status);
-                if (result.isPresent()) {
-                    return result.get();
-                }
-                refuseIfUnable(status);
-                long left = deadline - System.nanoTime();
-                if (left <= 0) {
-                    throw new StoreException(Kind.UNAVAILABLE, timedOut() + status.summary());
-                }
-                try {
-                    TimeUnit.NANOSECONDS.timedWait(broker, left);
-                } catch (InterruptedException e) {
-                    throw interrupted(e);
+    /** Returns the store of a queue or a topic, which is placed if it is new. */
+    public StoreAccess homeOf(DestinationName destination) {
+        return at(brokers.knownHomeOf(destination).orElseGet(() -> waits.explained(brokers.homeOf(destination))));
+    }
+
+    public StoreAccess at(Broker broker) {
+        return new StoreAccess(broker, waits);
+    }
+
+    /** Asks store after store until one has an answer. To find none, every store must be within reach. */
+    public <T> Optional<T> search(Function<StoreAccess, Optional<T>> question) {
+        Set<Broker> asked = new HashSet<>();
+        for (Broker broker : brokers.all()) {
+            if (broker.isInTouch() && broker.refusalOfStandby().isEmpty() && asked.add(broker)) {
+                Optional<T> answer = question.apply(at(broker));
+                if (answer.isPresent()) {
+                    return answer;
                 }
             }
         }
+        return everyStore().stream()
+                .filter(store -> !asked.contains(store.broker()))
+                .flatMap(store -> question.apply(store).stream())
+                .findFirst();
     }
 
-    /** Fails at once, rather than at commit, if waiting would not let this node write. */
-    public void checkMayWrite() {
-        refuseIfUnable(broker.status());
-        broker.refusalOfStandby().ifPresent(refusal -> {
-            throw refusal;
-        });
+    List<StoreAccess> everyStore() {
+        return waits.explained(brokers.everyStore()).stream().map(this::at).toList();
     }
 
-    /** Waits up to {@code limitWaitMillis} for room for the message. See {@link Limits#admit}. */
-    public void awaitRoom(Change.Add add, boolean consuming) {
-        Limits limits = broker.limits();
-        while (add.envelope().persistent() && !consuming && !limits.isMeasured()) {
-            pauseForRoom();
-        }
-        long start = System.nanoTime();
-        for (Optional<String> refusal = limits.admit(add, consuming);
-                refusal.isPresent();
-                refusal = limits.admit(add, consuming)) {
-            Duration patience = settings.millis(Setting.LIMIT_WAIT_MILLIS);
-            if (System.nanoTime() - start >= patience.toNanos()) {
-                throw new StoreException(
-                        Kind.FULL,
-                        "There was no room for a message to %s within limitWaitMillis (%d ms). %s."
-                                .formatted(add.destination(), patience.toMillis(), refusal.get()));
-            }
-            pauseForRoom();
-        }
-    }
-
-    private void pauseForRoom() {
-        checkMayWrite();
-        try {
-            Thread.sleep(ROOM_POLL.toMillis());
-        } catch (InterruptedException e) {
-            throw interrupted(e);
-        }
-    }
-
-    private static void refuseIfUnable(NodeStatus status) {
-        switch (status.role()) {
-            case MISCONFIGURED -> throw new StoreException(Kind.MISCONFIGURED, status.summary());
-            case STOPPED -> throw new StoreException(Kind.UNAVAILABLE, status.summary());
-            default -> {}
-        }
+    /** Waits until this node is master of a store, or has been found a standby of all. */
+    public Broker awaitStoreForTemporaries() {
+        awaitOpen();
+        List<Broker> stores = brokers.all();
+        Comparator<Broker> likeliestFirst = Comparator.comparing(
+                        (Broker broker) -> broker.tenure().isEmpty())
+                .thenComparing(broker -> broker.status().role() != Role.STARTING)
+                .thenComparing(broker -> broker.status().role() != Role.STANDBY);
+        StoreAccess best = at(stores.stream().min(likeliestFirst).orElseThrow());
+        best.refuseTemporariesOnStandby();
+        return best.broker();
     }
 
     public void commit(Transaction transaction) {
         awaitReadyFor(transaction);
-        awaitWrite(transaction.commit());
+        try {
+            awaitWrite(transaction.commit());
+        } catch (StoreException e) {
+            // One of its stores is slow to follow a decision that is on record.
+            if (!transaction.isDecided()) {
+                throw e;
+            }
+        }
     }
 
-    /** Rolls the work back if the Store cannot be reached. What has received needs its own epoch, and so does not wait. */
+    /** Rolls the work back if a Store cannot be reached. What has received needs its own epoch, and so does not wait. */
     void awaitReadyFor(Transaction transaction) {
         try {
-            if (broker.tenure().isEmpty() && !transaction.isEmpty() && !transaction.hasReceived()) {
-                awaitOpen();
+            for (Broker broker : transaction.storesToPostTo()) {
+                at(broker).awaitOpen();
             }
             for (Change.Add add : transaction.unstaged()) {
                 transaction.amend(add, staged(add));
@@ -208,131 +172,53 @@ public final class Node {
 
     /** An interrupt does not cut this short, since the caller would then not know the outcome. */
     public <T> T awaitWrite(CompletableFuture<T> write) {
-        try {
-            return waitFor(write, timeout.plus(VERDICT_GRACE));
-        } catch (TimeoutException e) {
-            throw new StoreException(
-                    Kind.OUTCOME_UNKNOWN,
-                    timedOut() + "The store has not answered, so the write may or may not take effect.",
-                    e);
-        }
-    }
-
-    public <T> T read(Supplier<CompletableFuture<T>> query) {
-        awaitOpen();
-        return awaitHarmless(query.get());
+        return waits.write(write);
     }
 
     /** Stores a large body ahead of its Batch, so that the Batch stays small. */
     public Change.Add staged(Change.Add add) {
-        return add.needsStaging() ? add.stagedBy(bytes -> read(() -> broker.stage(bytes))) : add;
+        StoreAccess home = homeOf(add.destination());
+        return add.needsStaging() ? add.stagedBy(bytes -> home.read(broker -> broker.stage(bytes))) : add;
     }
 
-    private <T> T awaitHarmless(CompletableFuture<T> work) {
-        try {
-            return waitFor(work, timeout);
-        } catch (TimeoutException e) {
-            work.cancel(false);
-            throw new StoreException(Kind.UNAVAILABLE, timedOut() + "The store has not answered.", e);
-        }
-    }
-
-    /**
-     * Waits that long for a new message, and then for as long as it takes to fetch one that is in the Store already.
-     * An outage is an error rather than an empty queue.
-     */
+    /** See {@link StoreAccess#awaitDelivery}. A Pull whose store is not known yet ends as soon as it is. */
     public Optional<Delivery> awaitDelivery(Pull pull, long nanos) {
-        Role role = broker.status().role();
-        if (role == Role.MISCONFIGURED || role == Role.STOPPED) {
-            pull.abandon();
-            refuseIfUnable(broker.status());
-            return Optional.empty();
+        Broker broker = pull.broker().orElse(null);
+        if (broker != null) {
+            return at(broker).awaitDelivery(pull, nanos);
         }
-        try {
-            if (nanos > 0) {
-                return pull.result().get(nanos, TimeUnit.NANOSECONDS);
-            }
-        } catch (TimeoutException e) {
-            LOG.log(Level.TRACE, "No new message came in time");
-        } catch (ExecutionException e) {
-            throw StoreException.of(e);
-        } catch (InterruptedException e) {
-            pull.abandon();
-            throw interrupted(e);
-        }
-        return awaitLastLook(pull);
-    }
-
-    private Optional<Delivery> awaitLastLook(Pull pull) {
-        try {
-            if (broker.status().role() == Role.UNAVAILABLE) {
-                throw new StoreException(Kind.UNAVAILABLE, broker.status().summary());
-            }
-            if (broker.status().role() == Role.STARTING) {
-                awaitOpen();
-            }
+        if (nanos <= 0) {
             pull.endWhenEmpty();
-            return waitFor(pull.result(), timeout);
-        } catch (StoreException e) {
-            pull.abandon();
-            throw e;
-        } catch (TimeoutException e) {
-            pull.abandon();
-            throw new StoreException(Kind.UNAVAILABLE, timedOut() + "The store has not yielded the next message.", e);
         }
+        return waits.explained(pull.result());
     }
 
-    /** Lets work in flight end, releases the lease and closes the Store. Each of its four steps is bounded. */
+    /** For a node with several stores. */
+    public Relocation relocation() {
+        if (!(brokers instanceof SeveralStores several)) {
+            throw new SettingException("This needs several stores, and the settings have no stores.NAME.*.");
+        }
+        return several.relocation(new RelocationWaits(this, waits));
+    }
+
+    /** Lets work in flight end, releases the leases and closes the Stores. Each of its steps is bounded. */
     void stop() {
         if (stopping.getAndSet(true)) {
             return;
         }
-        broker.tenure().ifPresent(tenure -> {
-            tenure.stopDelivering();
-            long deadline = System.nanoTime() + STOP_STEP.toNanos();
-            while (tenure.isLive() && !tenure.isQuiet() && System.nanoTime() - deadline < 0) {
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
-            }
-            finish(tenure.withdrawHorizons(), "record its clean stop");
-        });
-        finish(broker.stopWork(), "end its work");
-        finish(broker.stopLease(), "release its lease and close its store");
+        finish(broker -> broker.windDown(STOP_STEP), STOP_STEP.multipliedBy(2), "record its clean stop");
+        CompletableFuture<Void> stopped = brokers.stop();
+        finish(broker -> broker.stopWork().thenCompose(ended -> stopped), STOP_STEP, "end its work");
+        finish(Broker::stopLease, STOP_STEP, "release its lease and close its store");
     }
 
-    private void finish(CompletableFuture<Void> step, String what) {
+    private void finish(Function<Broker, CompletableFuture<Void>> step, Duration limit, String what) {
         try {
-            waitFor(step, STOP_STEP);
+            Waits.waitFor(
+                    CompletableFuture.allOf(brokers.all().stream().map(step).toArray(CompletableFuture<?>[]::new)),
+                    limit);
         } catch (TimeoutException | StoreException e) {
             LOG.log(Level.WARNING, "Holdfast node '%s' could not %s in time: %s".formatted(name(), what, e));
         }
-    }
-
-    private static <T> T waitFor(CompletableFuture<T> future, Duration limit) throws TimeoutException {
-        long deadline = System.nanoTime() + limit.toNanos();
-        boolean interrupted = false;
-        try {
-            while (true) {
-                try {
-                    return future.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                } catch (ExecutionException e) {
-                    throw StoreException.of(e);
-                }
-            }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }
-    }
-
-    private String timedOut() {
-        return "Gave up after callTimeoutMillis (%d ms). ".formatted(timeout.toMillis());
-    }
-
-    private static StoreException interrupted(InterruptedException cause) {
-        Thread.currentThread().interrupt();
-        return new StoreException(Kind.UNAVAILABLE, "The thread was interrupted while it waited", cause);
     }
 }

@@ -1,31 +1,34 @@
 package io.holdfast.internal.node;
 
+import io.holdfast.internal.broker.Broker;
 import java.lang.System.Logger.Level;
 import java.lang.management.ManagementFactory;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
-/** Shows one node in the platform's MBean server. */
+/** Shows one node, on one of its stores, in the platform's MBean server. */
 final class NodeBean implements NodeMXBean {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
 
-    private final Node node;
+    private final Broker broker;
     private @Nullable ObjectName registered;
 
-    NodeBean(Node node) {
-        this.node = node;
+    NodeBean(Broker broker) {
+        this.broker = broker;
     }
 
     void register() {
-        String store = node.settings().storeDigest();
+        String store = broker.storeName().isEmpty()
+                ? broker.settings().storeDigest()
+                : broker.settings().storeDigest() + ",storeName=" + broker.storeName();
         try {
-            ObjectName name =
-                    new ObjectName("io.holdfast:type=Node,name=" + ObjectName.quote(node.name()) + ",store=" + store);
+            ObjectName name = new ObjectName(
+                    "io.holdfast:type=Node,name=" + ObjectName.quote(broker.nodeName()) + ",store=" + store);
             ManagementFactory.getPlatformMBeanServer().registerMBean(this, name);
             registered = name;
         } catch (JMException | RuntimeException e) {
-            LOG.log(Level.WARNING, "Holdfast node '%s' runs without an MBean: %s".formatted(node.name(), e));
+            LOG.log(Level.WARNING, "Holdfast node '%s' runs without an MBean: %s".formatted(broker.nodeName(), e));
         }
     }
 
@@ -41,26 +44,26 @@ final class NodeBean implements NodeMXBean {
 
     @Override
     public String getNodeName() {
-        return node.name();
+        return broker.nodeName();
     }
 
     @Override
     public String getRole() {
-        return node.broker().status().role().name();
+        return broker.status().role().name();
     }
 
     @Override
     public String getMaster() {
-        return node.broker().status().master();
+        return broker.status().master();
     }
 
     @Override
     public long getEpoch() {
-        return node.broker().status().epoch();
+        return broker.status().epoch();
     }
 
     @Override
     public String getStore() {
-        return node.settings().describeStore();
+        return broker.settings().describeStore();
     }
 }

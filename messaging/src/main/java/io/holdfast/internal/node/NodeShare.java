@@ -26,13 +26,16 @@ public final class NodeShare implements AutoCloseable {
     private static final class Running {
         final Node node;
         final ResourceManager resourceManager;
-        final NodeBean bean;
+        final List<NodeBean> beans;
         int shares;
 
         Running(Node node) {
             this.node = node;
             this.resourceManager = new ResourceManager(node);
-            this.bean = new NodeBean(node);
+            this.beans = node.brokers().all().stream()
+                    .filter(broker -> !broker.storeName().contains("/"))
+                    .map(NodeBean::new)
+                    .toList();
         }
     }
 
@@ -48,12 +51,14 @@ public final class NodeShare implements AutoCloseable {
     /** Returns at once. The scheduler is used only if the node is not running yet. */
     public static NodeShare open(Settings given, Scheduler scheduler) {
         Settings settings = given.orElse(Setting.NODE_NAME, HostName::get);
-        List<Optional<String>> identity = IDENTITY.stream().map(settings::find).toList();
+        List<Optional<String>> identity = settings.ofEachStore().stream()
+                .flatMap(store -> IDENTITY.stream().map(store::find))
+                .toList();
         synchronized (RUNNING) {
             Running running = RUNNING.get(identity);
             if (running == null) {
                 running = new Running(new Node(settings, scheduler));
-                running.bean.register();
+                running.beans.forEach(NodeBean::register);
                 RUNNING.put(identity, running);
             }
             warnOfIgnored(settings, running.node);
@@ -95,7 +100,7 @@ public final class NodeShare implements AutoCloseable {
                 return;
             }
             RUNNING.remove(identity);
-            running.bean.unregister();
+            running.beans.forEach(NodeBean::unregister);
         }
         running.node.stop();
     }

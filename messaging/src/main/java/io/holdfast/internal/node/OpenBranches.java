@@ -55,18 +55,18 @@ final class OpenBranches {
         OptionalLong deadline = timeoutSeconds == 0
                 ? OptionalLong.empty()
                 : OptionalLong.of(node.scheduler().nanoTime() + TimeUnit.SECONDS.toNanos(timeoutSeconds));
-        Open branch = new Open(node.broker().newTransaction(), deadline);
+        Open branch = new Open(node.newTransaction(), deadline);
         if (open.putIfAbsent(id, branch) != null) {
             return Optional.empty();
         }
         if (deadline.isPresent() && !watching.getAndSet(true)) {
-            node.broker().after(CHECK_PERIOD, this::endOverdue);
+            var unused = node.brokers().after(CHECK_PERIOD, this::endOverdue);
         }
         return Optional.of(branch.work);
     }
 
     private void endOverdue() {
-        node.broker().after(CHECK_PERIOD, this::endOverdue);
+        var unused = node.brokers().after(CHECK_PERIOD, this::endOverdue);
         long now = node.scheduler().nanoTime();
         open.forEach((id, branch) -> branch.deadlineNanos.ifPresent(deadline -> {
             if (now - deadline >= 0) {

@@ -30,14 +30,13 @@ public final class ResourceManager {
 
     private final Node node;
     private final OpenBranches open;
-    private final Branches prepared;
+
     /** A write may outlast the call that began it, and no other call on that Branch may act before its outcome. */
     private final Map<BranchId, CompletableFuture<Void>> turns = new ConcurrentHashMap<>();
 
     ResourceManager(Node node) {
         this.node = node;
         this.open = new OpenBranches(node);
-        this.prepared = node.broker().branches();
     }
 
     public Enlistment newEnlistment() {
@@ -45,8 +44,13 @@ public final class ResourceManager {
     }
 
     Transaction begin(BranchId id, int timeoutSeconds) throws XAException {
-        Optional<Transaction> work = prepared.isPreparedHere(id) ? Optional.empty() : open.begin(id, timeoutSeconds);
+        Optional<Transaction> work = isPreparedHere(id) ? Optional.empty() : open.begin(id, timeoutSeconds);
         return work.orElseThrow(() -> XaErrors.of(XAException.XAER_DUPID, "Branch " + id + " exists already"));
+    }
+
+    private boolean isPreparedHere(BranchId id) {
+        return node.brokers().all().stream()
+                .anyMatch(broker -> broker.branches().isPreparedHere(id));
     }
 
     /** Returns the work of a Branch that is open and has not failed. */
@@ -64,7 +68,7 @@ public final class ResourceManager {
 
     private Transaction healthy(BranchId id, OpenBranches.@Nullable Open branch) throws XAException {
         if (branch == null) {
-            throw prepared.isPreparedHere(id)
+            throw isPreparedHere(id)
                     ? XaErrors.of(XAException.XAER_PROTO, "Branch " + id + " is prepared already")
                     : XaErrors.of(XAException.XAER_NOTA, "Branch " + id + " is not open on this node");
         }
@@ -75,7 +79,8 @@ public final class ResourceManager {
     private Transaction takeToEnd(BranchId id) throws XAException {
         OpenBranches.Open branch = open.take(id);
         if (branch == null
-                && read(() -> node.broker().read(store -> store.branch(id))).isPresent()) {
+                && read(() -> node.search(at -> at.query(store -> store.branch(id))))
+                        .isPresent()) {
             throw XaErrors.of(XAException.XAER_PROTO, "Branch " + id + " is prepared already");
         }
         return healthy(id, branch);
@@ -90,8 +95,7 @@ public final class ResourceManager {
                     return CompletableFuture.completedFuture(XAResource.XA_RDONLY);
                 }
                 node.awaitReadyFor(work);
-                return work.prepare(id, node.name(), node.scheduler().currentTimeMillis())
-                        .thenApply(written -> XAResource.XA_OK);
+                return work.prepare(id).thenApply(written -> XAResource.XA_OK);
             });
         } catch (StoreException e) {
             throw switch (e.kind()) {
@@ -135,10 +139,10 @@ public final class ResourceManager {
         Branches.Outcome outcome;
         try {
             outcome = inTurn(id, () -> {
-                if (node.broker().tenure().isEmpty()) {
+                if (!isPreparedHere(id)) {
                     node.awaitOpen();
                 }
-                return prepared.settle(id, commit);
+                return node.brokers().settle(id, commit);
             });
         } catch (StoreException e) {
             // Whatever went wrong, the Branch is either settled or still listed, so a retry is right.
@@ -155,7 +159,10 @@ public final class ResourceManager {
     }
 
     void forget(BranchId id) throws XAException {
-        if (!read(() -> prepared.forget(id))) {
+        if (read(() -> node.search(
+                        at -> Optional.of(at.read(broker -> broker.branches().forget(id)))
+                                .filter(forgotten -> forgotten)))
+                .isEmpty()) {
             throw XaErrors.of(XAException.XAER_NOTA, "Branch " + id + " has no heuristic outcome to forget");
         }
     }
@@ -163,12 +170,15 @@ public final class ResourceManager {
     /** Lists every Branch or throws, since a transaction manager drops its log on a short answer. */
     List<BranchId> recover() throws XAException {
         Predicate<BranchId> bearsOwnIdentifier = NarayanaIdentity.ofCaller();
-        return read(() -> prepared.recover(bearsOwnIdentifier));
+        return read(() -> node.everyStore().stream()
+                .flatMap(at -> at.read(broker -> broker.branches().recover(bearsOwnIdentifier)).stream())
+                .distinct()
+                .toList());
     }
 
-    private <T> T read(Supplier<CompletableFuture<T>> query) throws XAException {
+    private static <T> T read(Supplier<T> query) throws XAException {
         try {
-            return node.read(query);
+            return query.get();
         } catch (StoreException e) {
             throw XaErrors.of(XAException.XAER_RMFAIL, e);
         }

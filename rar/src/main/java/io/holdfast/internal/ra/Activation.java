@@ -136,7 +136,7 @@ final class Activation {
         if (pause > 0) {
             return pause;
         }
-        if (awaitingMaster && node.broker().tenure().isEmpty()) {
+        if (awaitingMaster && !receiver.mayBeServed()) {
             return PAUSE_ON_STANDBY;
         }
         awaitingMaster = false;

@@ -79,7 +79,7 @@ final class BeanDelivery {
         private final Delivery delivery;
         private final Message message;
         private final Enlistment enlistment = client.newEnlistment();
-        private final Transaction acknowledgement = client.node().broker().newTransaction();
+        private final Transaction acknowledgement = client.node().newTransaction();
         private boolean received;
 
         Attempt(Delivery delivery, Message message) {

@@ -40,7 +40,7 @@ public final class Engine {
         synchronized (RUNNING) {
             Settings settings =
                     given.isEmpty() && !RUNNING.isEmpty() ? RUNNING.get(0).settings : ServerDefaults.fillIn(given);
-            BundledDerby.prepare(settings);
+            settings.ofEachStore().forEach(BundledDerby::prepare);
             Engine engine = new Engine(settings, context);
             engine.stopSignal.listen();
             RUNNING.add(engine);
@@ -79,7 +79,8 @@ public final class Engine {
         if (!inflow.stop()) {
             // Another adapter's share would keep the node master.
             running().forEach(engine -> engine.share.close());
-        } else if (settings.find(Setting.DATA_SOURCE_JNDI_NAME).isPresent()) {
+        } else if (settings.ofEachStore().stream()
+                .anyMatch(store -> store.find(Setting.DATA_SOURCE_JNDI_NAME).isPresent())) {
             share.close();
         }
     }

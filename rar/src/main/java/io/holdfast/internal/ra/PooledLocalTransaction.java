@@ -26,7 +26,7 @@ final class PooledLocalTransaction implements LocalTransaction {
         if (enlistment.current().isPresent()) {
             throw new LocalTransactionException("The connection is in a transaction already");
         }
-        Transaction transaction = node.broker().newTransaction();
+        Transaction transaction = node.newTransaction();
         open.set(transaction);
         enlistment.useLocal(transaction);
     }

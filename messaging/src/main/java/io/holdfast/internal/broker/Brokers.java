@@ -1,0 +1,51 @@
+package io.holdfast.internal.broker;
+
+import io.holdfast.internal.store.BranchId;
+import io.holdfast.internal.store.DestinationName;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** A node's Brokers, one for each store, and the work that concerns more than one of them. No call blocks. */
+public interface Brokers {
+
+    /** Lists those that the settings name, and then the journals of single destinations that are open so far. */
+    List<Broker> all();
+
+    /** Completes with the Brokers that between them hold all that there is, or fails. */
+    CompletableFuture<List<Broker>> everyStore();
+
+    /** Completes once the node may be used, though some of its stores may be down. */
+    CompletableFuture<Void> ready();
+
+    Directory directory();
+
+    /** Finds where a queue or a topic is, and places it if it is new. Once found, that holds until the node stops. */
+    CompletableFuture<Broker> homeOf(DestinationName destination);
+
+    /** Returns what {@link #homeOf} has found. */
+    Optional<Broker> knownHomeOf(DestinationName destination);
+
+    /** Is told, on a writer's thread, of each message that a queue has gained. */
+    void arrived(Broker at, DestinationName queue);
+
+    /** Commits all or none. {@code decided} runs as soon as it is certain that all will be. */
+    CompletableFuture<Void> commit(List<Part> parts, Runnable decided);
+
+    /** Prepares all or none, as one Branch. */
+    CompletableFuture<Void> prepare(List<Part> parts, BranchId id);
+
+    /** See {@link Branches#settle}. */
+    CompletableFuture<Branches.Outcome> settle(BranchId id, boolean commit);
+
+    /** The task must be short. The result fails if the node stops first. */
+    CompletableFuture<Void> after(Duration delay, Runnable task);
+
+    /** Stops the work that is no single Broker's. */
+    CompletableFuture<Void> stop();
+
+    default Transaction newTransaction() {
+        return new Transaction(this);
+    }
+}

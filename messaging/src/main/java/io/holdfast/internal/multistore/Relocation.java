@@ -1,0 +1,344 @@
+package io.holdfast.internal.multistore;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.holdfast.internal.broker.Broker;
+import io.holdfast.internal.broker.Brokers;
+import io.holdfast.internal.broker.Move;
+import io.holdfast.internal.broker.Tenure;
+import io.holdfast.internal.routing.Atlas;
+import io.holdfast.internal.routing.Layout;
+import io.holdfast.internal.routing.Placement;
+import io.holdfast.internal.settings.NamedStore;
+import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.settings.SettingException;
+import io.holdfast.internal.store.Branch;
+import io.holdfast.internal.store.BranchId;
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Register;
+import io.holdfast.internal.store.Roster;
+import io.holdfast.internal.store.Span;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Subscription;
+import io.holdfast.internal.store.Text;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Moves destinations between stores, on a node that has them all to itself. Each step may be repeated, so a run that
+ * was cut short is finished by the next. Its calls block.
+ */
+public final class Relocation {
+
+    /** How to wait for a step. */
+    public interface Waiting {
+        /** For a step that is one read or write. */
+        <T> T briefly(CompletableFuture<T> step);
+
+        Tenure asMaster(Broker store);
+
+        /** Waits a moment. Returns false instead if that long has passed since {@link #begin}. */
+        boolean pause(Duration limit);
+
+        void begin();
+    }
+
+    private final Brokers brokers;
+    private final Group group;
+    private final Atlas atlas;
+    private final Admission admission;
+    private final Spans spans;
+    private final Waiting waiting;
+
+    Relocation(Brokers brokers, Group group, Atlas atlas, Admission admission, Spans spans, Waiting waiting) {
+        this.brokers = brokers;
+        this.group = group;
+        this.atlas = atlas;
+        this.admission = admission;
+        this.spans = spans;
+        this.waiting = waiting;
+    }
+
+    /** Returns how many messages this run has moved. */
+    public long relocate(DestinationName destination, String store) {
+        member(store);
+        List<Tenure> tenures = takeAllStores();
+        List<Placement> known = atlas.placementsOf(destination);
+        if (known.isEmpty()) {
+            throw refusal("No store has %s.".formatted(destination));
+        }
+        Placement moving = atlas.moved(destination, store, true);
+        if (known.stream().noneMatch(place -> place.store().equals(moving.store()))) {
+            group.checkRoomFor(moving);
+        }
+        tenures.forEach(tenure -> checkNothingIsInDoubt(tenure, destination));
+        record(List.of(moving.fact()));
+        waiting.begin();
+        Tenure target = waiting.asMaster(waiting.briefly(admission.await(moving.store())));
+        long moved = 0;
+        for (Tenure source : tenures) {
+            if (!source.broker().equals(target.broker())) {
+                moved += destination.isTopic()
+                        ? moveTopic(source, destination, target)
+                        : move(source, destination, target, destination);
+            }
+        }
+        record(List.of(atlas.moved(destination, store, false).fact()));
+        return moved;
+    }
+
+    /** Relocates all that the store has to where the other stores' patterns put it, and lets it leave the settings. */
+    public void retire(String store, BiConsumer<Placement, Long> onMoved) {
+        member(store);
+        List<NamedStore> others = group.members().stream()
+                .map(Member::store)
+                .filter(one -> !one.name().equals(store))
+                .toList();
+        if (others.isEmpty()) {
+            throw refusal("Store '%s' is the only one.".formatted(store));
+        }
+        List<Tenure> own = takeAllStores().stream()
+                .filter(tenure ->
+                        Placement.namedStoreOf(tenure.broker().storeName()).equals(store))
+                .toList();
+        Layout without = Layout.of(others);
+        Map<DestinationName, String> plan = new LinkedHashMap<>();
+        for (DestinationName destination : destinationsIn(store, own)) {
+            plan.put(
+                    destination,
+                    atlas.placementsOf(destination).stream()
+                            .map(Placement::namedStore)
+                            .filter(home -> !home.equals(store))
+                            .findFirst()
+                            .or(() -> atlas.storeIn(without, destination))
+                            .orElseThrow(() ->
+                                    refusal("No other store takes %s. Relocate it first.".formatted(destination))));
+        }
+        plan.forEach((destination, target) -> {
+            if (atlas.placementsOf(destination).isEmpty()) {
+                record(List.of(atlas.moved(destination, target, true).fact()));
+            }
+            long moved = relocate(destination, target);
+            onMoved.accept(atlas.placementsOf(destination).get(0), moved);
+        });
+        own.forEach(this::awaitNoBranches);
+        record(List.of(atlas.retiring(store)));
+    }
+
+    /** Those on record there, and those of which it has strays. */
+    private Set<DestinationName> destinationsIn(String store, List<Tenure> own) {
+        Set<DestinationName> names = atlas.destinations().stream()
+                .filter(name -> atlas.placementsOf(name).stream()
+                        .anyMatch(place -> place.moving() || place.namedStore().equals(store)))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+        for (Tenure tenure : own) {
+            read(tenure, Store::subscriptions).stream()
+                    .filter(subscription -> subscription.state() == Subscription.State.ACTIVE)
+                    .forEach(subscription -> names.add(subscription.topic()));
+            read(tenure, Store::destinations).stream()
+                    .filter(name ->
+                            name.kind() == DestinationName.Kind.QUEUE && !waiting.briefly(Move.isEmpty(tenure, name)))
+                    .forEach(names::add);
+        }
+        return names;
+    }
+
+    private Member member(String store) {
+        return group.member(store)
+                .filter(member -> member.name().equals(store))
+                .orElseThrow(() -> new SettingException("There is no store '%s'. The stores are: %s."
+                        .formatted(
+                                Text.printable(store),
+                                group.members().stream().map(Member::name).collect(Collectors.joining(", ")))));
+    }
+
+    /** A node keeps what it knows of a destination's place until it stops, so none may be running. */
+    private List<Tenure> takeAllStores() {
+        waiting.begin();
+        Duration term = group.members().stream()
+                .map(member -> member.store().settings().millis(Setting.LEASE_MILLIS))
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+        while (true) {
+            try {
+                return tryToTakeAllStores();
+            } catch (StoreException e) {
+                // It may be the last run, which was killed.
+                if (e.kind() != StoreException.Kind.NOT_MASTER || !waiting.pause(term.plusSeconds(1))) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private List<Tenure> tryToTakeAllStores() {
+        List<Tenure> tenures = waiting.briefly(brokers.everyStore()).stream()
+                .map(waiting::asMaster)
+                .toList();
+        tenures.forEach(tenure -> waiting.briefly(tenure.drainedAnew()));
+        checkIsAlone();
+        return tenures;
+    }
+
+    private void checkIsAlone() {
+        for (Member member : group.members()) {
+            String self = member.broker().nodeName();
+            waiting.briefly(member.broker().read(store -> store.roster().live())).stream()
+                    .map(Roster.Entry::nodeName)
+                    .filter(node -> !node.equals(self))
+                    .findFirst()
+                    .ifPresent(node -> {
+                        throw new StoreException(
+                                StoreException.Kind.NOT_MASTER,
+                                "Node '%s' is running. Stop every node first.".formatted(Text.printable(node)));
+                    });
+        }
+    }
+
+    /** A Branch that committed later would put its messages where the destination no longer is. */
+    private void checkNothingIsInDoubt(Tenure tenure, DestinationName destination) {
+        Set<DestinationName> names = new HashSet<>(Set.of(destination));
+        subscriptionsOf(tenure, destination).forEach(subscription -> names.add(subscription.queue()));
+        Predicate<Branch> concerned = branch -> branch.state() == Branch.State.PREPARED
+                && Stream.concat(
+                                branch.adds().stream().map(Change.Add::destination),
+                                branch.consumed().stream().map(one -> one.ref().destination()))
+                        .anyMatch(names::contains);
+        awaitNone(tenure, concerned, "holds or sends messages of " + destination);
+    }
+
+    private void awaitNoBranches(Tenure tenure) {
+        awaitNone(
+                tenure, branch -> true, "is still in store '" + tenure.broker().storeName() + "'");
+    }
+
+    /** Recovery ends in a moment what an earlier run has left. */
+    private void awaitNone(Tenure tenure, Predicate<Branch> concerned, String problem) {
+        while (true) {
+            Optional<Branch> found = read(
+                    tenure,
+                    store -> store.branches().stream()
+                            .flatMap(summary -> store.branch(summary.id()).stream())
+                            .filter(concerned)
+                            .findFirst());
+            if (found.isEmpty()) {
+                return;
+            }
+            Span span = found.get().span();
+            BranchId xid = span == null ? found.get().id() : span.head();
+            if (xid != null || !waiting.pause(patience())) {
+                throw refusal("Branch %s %s. Let its transaction manager settle it, or use 'holdfast xa'."
+                        .formatted(requireNonNullElse(xid, found.get().id()), problem));
+            }
+        }
+    }
+
+    private void record(List<Register.Fact> facts) {
+        for (Member member : group.members()) {
+            List<Register.Fact> standing = waiting.briefly(
+                    member.broker().read(store -> store.register().offer(facts)));
+            atlas.learn(member.name(), standing);
+            if (!standing.equals(facts)) {
+                throw refusal("Something else has changed the records of store '%s'. Stop it, and run this again."
+                        .formatted(member.name()));
+            }
+        }
+    }
+
+    private long moveTopic(Tenure source, DestinationName topic, Tenure target) {
+        long moved = 0;
+        for (Subscription subscription : subscriptionsOf(source, topic)) {
+            Subscription there = subscriptionIn(target, subscription);
+            moved += move(source, subscription.queue(), target, there.queue());
+            waiting.briefly(source.write(Change.recording(subscription.in(Subscription.State.ENDED))));
+        }
+        return moved;
+    }
+
+    /** It gets a new id, since the target may still be purging one with the old id from a move the other way. */
+    private Subscription subscriptionIn(Tenure target, Subscription wanted) {
+        Supplier<Optional<Subscription>> existing =
+                () -> waiting.briefly(target.broker().subscription(wanted.key()));
+        if (existing.get().filter(other -> !other.isLike(wanted)).isPresent()) {
+            throw refusal("Store '%s' has another durable %s. Unsubscribe one of the two."
+                    .formatted(target.broker().storeName(), wanted.key()));
+        }
+        waiting.briefly(target.write(Change.recording(wanted.withId(spans.newId()))));
+        return existing.get().orElseThrow();
+    }
+
+    private List<Subscription> subscriptionsOf(Tenure tenure, DestinationName topic) {
+        return read(tenure, Store::subscriptions).stream()
+                .filter(one ->
+                        one.state() == Subscription.State.ACTIVE && one.topic().equals(topic))
+                .toList();
+    }
+
+    private long move(Tenure source, DestinationName queue, Tenure target, DestinationName targetName) {
+        long moved = 0;
+        while (true) {
+            Move move = Move.start(spans::commitInOrder, source, queue, target.broker(), targetName);
+            try {
+                // Each of its steps is bounded, and their number is the backlog's.
+                move.result().join();
+            } catch (CompletionException e) {
+                StoreException failure = StoreException.of(e);
+                if (move.moved() > 0) {
+                    waiting.begin();
+                }
+                if (failure.kind() != StoreException.Kind.CONFLICT || !waiting.pause(patience())) {
+                    throw failure;
+                }
+                moved += move.moved();
+                continue;
+            }
+            moved += move.moved();
+            if (move.unreadable() > 0) {
+                throw refusal(
+                        "%d messages of %s cannot be read, and so stay in store '%s'. Mend or delete them, and run this again."
+                                .formatted(
+                                        move.unreadable(),
+                                        queue,
+                                        source.broker().storeName()));
+            }
+            // A timer may have moved a message behind the walk.
+            if (waiting.briefly(Move.isEmpty(source, queue))) {
+                return moved;
+            }
+        }
+    }
+
+    /** Long enough for recovery to give a ballot up. */
+    private Duration patience() {
+        return brokers.all()
+                .get(0)
+                .settings()
+                .millis(Setting.CALL_TIMEOUT_MILLIS)
+                .multipliedBy(3);
+    }
+
+    private <T> T read(Tenure tenure, Function<Store, T> query) {
+        return waiting.briefly(tenure.broker().read(query));
+    }
+
+    private static StoreException refusal(String message) {
+        return new StoreException(StoreException.Kind.REJECTED, Text.printable(message));
+    }
+}

@@ -3,6 +3,7 @@ package io.holdfast.internal.cli;
 import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Span;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
@@ -20,7 +21,7 @@ final class BranchLines {
 
     private BranchLines() {}
 
-    static List<String> of(BranchSummary branch, Store store, long now) {
+    static List<String> of(BranchSummary branch, Store store, String storeName, long now) {
         Duration age = Duration.ofMillis(Math.max(0, now - branch.preparedAt()));
         List<String> lines = new ArrayList<>(List.of(
                 branch.id().toString(),
@@ -34,6 +35,9 @@ final class BranchLines {
                                         age.toSecondsPart(),
                                         Instant.ofEpochSecond(branch.preparedAt() / 1000))),
                 line("Node", branch.nodeName())));
+        if (!storeName.isEmpty()) {
+            lines.add(line("Store", storeName));
+        }
         try {
             store.branch(branch.id()).ifPresent(contents -> addContents(contents, lines));
         } catch (StoreException e) {
@@ -45,7 +49,22 @@ final class BranchLines {
         return lines;
     }
 
+    /** A ballot or a verdict holds no message, and is not for an operator to decide. */
+    static boolean isBookkeeping(BranchSummary branch) {
+        return Span.Step.of(branch.id()).filter(step -> step != Span.Step.PART).isPresent();
+    }
+
     private static void addContents(Branch branch, List<String> lines) {
+        Span span = branch.span();
+        if (span != null) {
+            lines.add(
+                    branch.id().equals(span.head())
+                            ? line("Also in", String.join(", ", span.others()))
+                            : line(
+                                    "Part of",
+                                    (span.head() == null ? "a local transaction" : span.head()) + ", which store '"
+                                            + span.decider() + "' decides"));
+        }
         Map<DestinationName, List<String>> sends = new LinkedHashMap<>();
         branch.adds()
                 .forEach(add -> sends.computeIfAbsent(add.destination(), unused -> new ArrayList<>())

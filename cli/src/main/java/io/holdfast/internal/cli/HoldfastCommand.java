@@ -3,11 +3,17 @@ package io.holdfast.internal.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import io.holdfast.internal.client.MetaData;
+import io.holdfast.internal.node.HostName;
+import io.holdfast.internal.node.NodeShare;
+import io.holdfast.internal.routing.Placement;
+import io.holdfast.internal.settings.NamedStore;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.SettingException;
 import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Text;
+import io.holdfast.internal.work.ThreadScheduler;
 import jakarta.jms.InvalidDestinationException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -16,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -35,7 +43,9 @@ import picocli.CommandLine.ScopeType;
             XaCommand.class,
             SchemaCommand.class,
             CheckDbCommand.class,
-            RepairCommand.class
+            RepairCommand.class,
+            RelocateCommand.class,
+            RetireCommand.class
         },
         mixinStandardHelpOptions = true,
         versionProvider = HoldfastCommand.Version.class,
@@ -62,6 +72,13 @@ final class HoldfastCommand {
             scope = ScopeType.INHERIT,
             description = "A properties file of settings.")
     private @Nullable Path config;
+
+    @Option(
+            names = "--store",
+            paramLabel = "NAME",
+            scope = ScopeType.INHERIT,
+            description = "One of several stores, for a command that works on one.")
+    private @Nullable String store;
 
     private final Set<Path> driverJars = new LinkedHashSet<>();
 
@@ -130,7 +147,63 @@ final class HoldfastCommand {
         return FAILED;
     }
 
+    /** Returns the settings of the only store, or of the one that {@code --store} names. */
     Settings settings() {
+        List<Settings> chosen = chosenStores();
+        if (chosen.size() > 1) {
+            throw new SettingException(
+                    "This command works on one store. Add --store with one of: %s.".formatted(namesOf(chosen)));
+        }
+        return chosen.get(0);
+    }
+
+    private List<Settings> chosenStores() {
+        Settings all = readSettings();
+        if (store == null) {
+            return all.ofEachStore();
+        }
+        for (NamedStore named : all.stores()) {
+            if (named.name().equalsIgnoreCase(store)) {
+                return List.of(named.settings());
+            }
+            if (named.isJournal() && store.startsWith(named.name() + "/")) {
+                return List.of(named.journalIn(Placement.folderOf(store)));
+            }
+        }
+        throw new SettingException(
+                all.stores().isEmpty()
+                        ? "--store needs settings of the form stores.NAME.*."
+                        : "There is no store '%s'. The stores are: %s.".formatted(store, namesOf(all.ofEachStore())));
+    }
+
+    private static String namesOf(List<Settings> stores) {
+        return stores.stream().map(Settings::storeName).collect(Collectors.joining(", "));
+    }
+
+    void eachStore(BiConsumer<Settings, Store> work) {
+        StoreWalk.each(chosenStores(), readSettings(), work);
+    }
+
+    /** For a command that is a node, and so has every store. */
+    Settings allSettings() {
+        if (store != null) {
+            throw new SettingException("This command uses every store. Leave --store out.");
+        }
+        return readSettings();
+    }
+
+    static String ownNodeName() {
+        return "cli-%.64s-%d".formatted(HostName.get(), ProcessHandle.current().pid());
+    }
+
+    static NodeShare openNode(Settings settings) {
+        NodeShare share = NodeShare.open(settings, ThreadScheduler.onDaemonThreads());
+        // After Ctrl-C a server should not have to wait for this lease to run out.
+        Runtime.getRuntime().addShutdownHook(new Thread(share::close));
+        return share;
+    }
+
+    Settings readSettings() {
         Map<String, String> values = new TreeMap<>();
         if (config != null) {
             values.put(Setting.CONFIG_FILE.key(), config.toString());
@@ -146,13 +219,9 @@ final class HoldfastCommand {
         return Settings.of(values);
     }
 
-    /** For commands that must leave the {@code journalDirectory} of a JDBC store to its node. */
-    Settings settingsWithoutFront() {
-        return settings().without(Setting.JOURNAL_DIRECTORY);
-    }
-
+    /** It leaves the {@code journalDirectory} of a JDBC store to its node. */
     Settings databaseSettings() {
-        Settings settings = settingsWithoutFront();
+        Settings settings = settings().without(Setting.JOURNAL_DIRECTORY);
         if (settings.journalFolder().isPresent()) {
             throw new SettingException("This command is for a database, and storeUrl names a journal.");
         }

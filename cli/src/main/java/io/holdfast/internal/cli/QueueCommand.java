@@ -2,12 +2,10 @@ package io.holdfast.internal.cli;
 
 import io.holdfast.internal.client.Client;
 import io.holdfast.internal.client.Domain;
-import io.holdfast.internal.node.HostName;
 import io.holdfast.internal.node.NodeShare;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.DestinationName;
-import io.holdfast.internal.work.ThreadScheduler;
 import io.holdfast.jms.HoldfastQueue;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
@@ -47,22 +45,16 @@ abstract class QueueCommand implements Callable<Integer> {
         }
         Queue queue = new HoldfastQueue(
                 Client.named(DestinationName.Kind.QUEUE, queueName).name());
-        Settings settings = root.settings()
-                .orElse(
-                        Setting.NODE_NAME,
-                        () -> "cli-" + HostName.get() + "-"
-                                + ProcessHandle.current().pid());
-        try (NodeShare share = NodeShare.open(settings, ThreadScheduler.onDaemonThreads())) {
-            // After Ctrl-C a server should not have to wait for this lease to run out.
-            Thread release = new Thread(share::close);
-            Runtime.getRuntime().addShutdownHook(release);
+        Settings settings = root.allSettings().orElse(Setting.NODE_NAME, HoldfastCommand::ownNodeName);
+        try (NodeShare share = HoldfastCommand.openNode(settings)) {
+            Client client = new Client(share, settings);
             if (needsLease()) {
                 share.node()
-                        .awaitWrite(share.node()
+                        .awaitWrite(client.homeOf(Client.nameOf(queue))
                                 .awaitMaster("Only the master receives.")
                                 .caughtUp());
             }
-            try (Connection connection = new Client(share, settings).connect(Domain.QUEUES, closed -> {})) {
+            try (Connection connection = client.connect(Domain.QUEUES, closed -> {})) {
                 connection.start();
                 work(
                         connection.createSession(Session.SESSION_TRANSACTED),

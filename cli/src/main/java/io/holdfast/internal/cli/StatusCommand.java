@@ -8,7 +8,6 @@ import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreInfo;
-import io.holdfast.internal.store.StoreProvider;
 import io.holdfast.internal.store.Text;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -26,42 +25,50 @@ final class StatusCommand implements Runnable {
     @Spec
     private CommandSpec spec;
 
+    private boolean begun;
+
     @Override
     public void run() {
-        Settings settings = root.settingsWithoutFront();
-        try (Store store = StoreProvider.storeFor(settings)) {
-            StoreInfo info = store.open();
-            LeaseState lease = store.leaseRow().read();
-            if (!store.servesStandbys() && lease.liveHolder().isPresent()) {
-                describe(settings, info, lease, lease.liveHolder());
-                line("Queues", "not shown, since only the master can read a journal");
-                return;
-            }
-            // An embedded database that this process could open has no live master, whatever a crash left in the row.
-            Optional<Holder> master = lease.liveHolder().filter(holder -> !info.singleProcess());
-            describe(settings, info, lease, master);
-            master.ifPresent(holder -> line("Lease left", lease.timeLeft().toMillis() + " ms"));
+        root.eachStore(this::show);
+    }
+
+    private void show(Settings settings, Store store) {
+        StoreInfo info = store.open();
+        LeaseState lease = store.leaseRow().read();
+        if (!store.servesStandbys() && lease.liveHolder().isPresent()) {
+            describe(settings, info, lease, lease.liveHolder());
+            line("Queues", "not shown, since only the master can read a journal");
+            return;
+        }
+        // An embedded database that this process could open has no live master, whatever a crash left in the row.
+        Optional<Holder> master = lease.liveHolder().filter(holder -> !info.singleProcess());
+        describe(settings, info, lease, master);
+        master.ifPresent(holder -> line("Lease left", lease.timeLeft().toMillis() + " ms"));
+        line(
+                "In doubt",
+                count(
+                        store.branches().stream()
+                                .filter(branch ->
+                                        branch.state() == Branch.State.PREPARED && !BranchLines.isBookkeeping(branch))
+                                .count(),
+                        "branch",
+                        "branches"));
+        for (Depth depth : store.depths()) {
+            String held = depth.held() == 0 ? "" : ", " + depth.held() + " in doubt";
             line(
-                    "In doubt",
-                    count(
-                            store.branches().stream()
-                                    .filter(branch -> branch.state() == Branch.State.PREPARED)
-                                    .count(),
-                            "branch",
-                            "branches"));
-            for (Depth depth : store.depths()) {
-                String held = depth.held() == 0 ? "" : ", " + depth.held() + " in doubt";
-                line(
-                        "Queue",
-                        (depth.destination().kind() == DestinationName.Kind.QUEUE
-                                        ? depth.destination().name()
-                                        : depth.destination())
-                                + ": " + count(depth.messages(), "message", "messages") + held);
-            }
+                    "Queue",
+                    (depth.destination().kind() == DestinationName.Kind.QUEUE
+                                    ? depth.destination().name()
+                                    : depth.destination())
+                            + ": " + count(depth.messages(), "message", "messages") + held);
         }
     }
 
     private void describe(Settings settings, StoreInfo info, LeaseState lease, Optional<Holder> master) {
+        if (begun) {
+            spec.commandLine().getOut().println();
+        }
+        begun = true;
         line("Store", settings.describeStore());
         line("Store id", info.id());
         line("Dialect", info.dialect());

@@ -1,6 +1,8 @@
 package io.holdfast.internal.cli;
 
+import io.holdfast.internal.routing.Placement;
 import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.BranchSummary;
@@ -8,10 +10,10 @@ import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.Post;
+import io.holdfast.internal.store.Span;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
-import io.holdfast.internal.store.StoreProvider;
 import io.holdfast.internal.work.Scheduler;
 import io.holdfast.internal.work.ThreadScheduler;
 import io.holdfast.internal.write.BatchWindow;
@@ -22,7 +24,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
@@ -47,18 +50,30 @@ final class XaCommand {
 
     @Command(name = "list", description = "Shows each branch with its state, age, node and contents, oldest first.")
     void list() {
-        withStore(store -> {
+        AtomicBoolean any = new AtomicBoolean();
+        root.eachStore((settings, store) -> {
             LeaseState lease = store.leaseRow().read();
             StatusCommand.incompleteness(lease).ifPresent(spec.commandLine().getErr()::println);
-            long now = lease.readAt();
-            List<BranchSummary> branches = store.branches().stream()
+            store.branches().stream()
+                    .filter(branch -> !BranchLines.isBookkeeping(branch))
                     .sorted(Comparator.comparingLong(BranchSummary::preparedAt))
-                    .toList();
-            if (branches.isEmpty()) {
-                out().println("No branch is in doubt.");
-            }
-            branches.forEach(branch -> BranchLines.of(branch, store, now).forEach(out()::println));
+                    .forEach(branch -> {
+                        any.set(true);
+                        show(branch, settings, store);
+                    });
         });
+        if (!any.get()) {
+            out().println("No branch is in doubt.");
+        }
+    }
+
+    private void show(BranchSummary branch, Settings settings, Store store) {
+        BranchLines.of(
+                        branch,
+                        store,
+                        settings.storeName(),
+                        store.leaseRow().read().readAt())
+                .forEach(out()::println);
     }
 
     @Command(
@@ -80,9 +95,12 @@ final class XaCommand {
     @Command(name = "forget", description = "Drops the record of a branch that was settled with this command.")
     void forget(@Parameters(paramLabel = "XID", description = XID) String xid) {
         BranchId id = parse(xid);
-        withStore(store -> {
+        withStoreOf(id, (settings, store) -> {
             List<String> shown = BranchLines.of(
-                    find(store, id), store, store.leaseRow().read().readAt());
+                    find(store, id),
+                    store,
+                    settings.storeName(),
+                    store.leaseRow().read().readAt());
             if (!store.forget(id)) {
                 throw wrong("Branch %s is still prepared. Commit it or roll it back first.".formatted(id));
             }
@@ -92,10 +110,13 @@ final class XaCommand {
     }
 
     private void decide(BranchId id, boolean commit) {
-        withStore(store -> {
+        withStoreOf(id, (settings, store) -> {
             BranchSummary before = find(store, id);
             if (before.state() == Branch.State.PREPARED) {
-                store.branch(id).ifPresent(branch -> post(store, new Post.Decision(branch, commit, true)));
+                store.branch(id).ifPresent(branch -> {
+                    checkIsOperators(branch);
+                    post(store, new Post.Decision(branch, commit, true));
+                });
             }
             // Read again, since its transaction manager or another operator may have come first.
             BranchSummary after = find(store, id);
@@ -103,16 +124,33 @@ final class XaCommand {
                 throw wrong("Branch %s is %s, which this command cannot change."
                         .formatted(id, BranchLines.words(after.state())));
             }
-            BranchLines.of(after, store, store.leaseRow().read().readAt()).forEach(out()::println);
+            show(after, settings, store);
             out().println(
                             "The master applies this, now or when there is one. Use 'xa forget' once no transaction manager will ask.");
         });
     }
 
+    /** A part follows the store that decides for it, for as long as there is that store. */
+    private void checkIsOperators(Branch branch) {
+        Span span = branch.span();
+        if (span != null
+                && !branch.id().equals(span.head())
+                && root.readSettings().stores().stream()
+                        .anyMatch(store -> store.name().equals(Placement.namedStoreOf(span.decider())))) {
+            throw wrong("Branch %s is part of a transaction that store '%s' decides. %s"
+                    .formatted(
+                            branch.id(),
+                            span.decider(),
+                            span.head() == null
+                                    ? "A running node settles it by itself."
+                                    : "Settle " + span.head() + " instead."));
+        }
+    }
+
     private void post(Store store, Post.Decision decision) {
         Scheduler scheduler = ThreadScheduler.onDaemonThreads();
         Holder self = Holder.inThisProcess("cli", scheduler.uniqueId());
-        Duration patience = root.settings().millis(Setting.CALL_TIMEOUT_MILLIS);
+        Duration patience = root.readSettings().millis(Setting.CALL_TIMEOUT_MILLIS);
         Outbox outbox = new Outbox(store, self, patience, BatchWindow.NONE, scheduler);
         try {
             outbox.submit(Change.posting(decision))
@@ -136,8 +174,11 @@ final class XaCommand {
         return store.branches().stream()
                 .filter(branch -> branch.id().equals(id))
                 .findFirst()
-                .orElseThrow(() -> wrong(
-                        "The store has no branch %s. Its transaction manager may have settled it.".formatted(id)));
+                .orElseThrow(() -> missing(id));
+    }
+
+    private ParameterException missing(BranchId id) {
+        return wrong("The store has no branch %s. Its transaction manager may have settled it.".formatted(id));
     }
 
     private BranchId parse(String xid) {
@@ -153,10 +194,25 @@ final class XaCommand {
         return new ParameterException(spec.commandLine(), message);
     }
 
-    private void withStore(Consumer<Store> work) {
-        try (Store store = StoreProvider.storeFor(root.settingsWithoutFront())) {
-            store.open();
-            work.accept(store);
+    private void withStoreOf(BranchId id, BiConsumer<Settings, Store> work) {
+        AtomicBoolean found = new AtomicBoolean();
+        AtomicBoolean done = new AtomicBoolean();
+        try {
+            root.eachStore((settings, store) -> {
+                if (store.branches().stream().anyMatch(branch -> branch.id().equals(id))) {
+                    found.set(true);
+                    work.accept(settings, store);
+                    done.set(true);
+                }
+            });
+        } catch (StoreException e) {
+            // Another store may be down, which is no matter once the branch has been dealt with.
+            if (!done.get()) {
+                throw e;
+            }
+        }
+        if (!found.get()) {
+            throw missing(id);
         }
     }
 

@@ -22,6 +22,12 @@ final class PostgresBinaries {
                 .map(PostgresBinaries::pastLinks);
     }
 
+    static Path findOrSkip() {
+        return find().orElseGet(() -> Workplace.skip(
+                "PostgreSQL's initdb and pg_ctl were not found; install the server, or name their folder with -D"
+                        + PROPERTY));
+    }
+
     /** A folder on the PATH may link to only some of the programs. */
     private static Path pastLinks(Path folder) {
         try {

@@ -35,10 +35,7 @@ public final class PostgresServer implements DatabaseServer {
      * property {@code holdfast.test.failOnSkip} is true.
      */
     public static PostgresServer startOrSkip() {
-        Path binaries = PostgresBinaries.find()
-                .orElseGet(() -> Workplace.skip(
-                        "PostgreSQL's initdb and pg_ctl were not found; install the server, or name their folder with -D"
-                                + PostgresBinaries.PROPERTY));
+        Path binaries = PostgresBinaries.findOrSkip();
         try {
             PostgresServer server =
                     new PostgresServer(binaries, UUID.randomUUID().toString());
@@ -53,7 +50,7 @@ public final class PostgresServer implements DatabaseServer {
     /** Starts a copy that follows this server, which from then on confirms no commit until the copy has it. */
     public PostgresServer startSynchronousReplica() throws IOException {
         PostgresServer replica = new PostgresServer(binaries, password);
-        replica.handOver(replica.place.folder());
+        Workplace.handOver(replica.place.folder(), "postgres");
         replica.run(
                 "pg_basebackup",
                 "--pgdata=" + replica.data,
@@ -132,8 +129,8 @@ public final class PostgresServer implements DatabaseServer {
 
     private synchronized void initialise() throws IOException {
         Path passwordFile = place.write("password", password);
-        handOver(place.folder());
-        handOver(passwordFile);
+        Workplace.handOver(place.folder(), "postgres");
+        Workplace.handOver(passwordFile, "postgres");
         // --no-sync spares only initdb's own flush; the server runs with fsync on.
         run(
                 "initdb",
@@ -152,13 +149,6 @@ public final class PostgresServer implements DatabaseServer {
                 synchronous_commit = on
                 max_prepared_transactions = 100
                 """.formatted(port()), StandardOpenOption.APPEND);
-    }
-
-    private void handOver(Path file) throws IOException {
-        if (Workplace.ROOT) {
-            Files.setOwner(
-                    file, file.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("postgres"));
-        }
     }
 
     /** PostgreSQL refuses to run as root, which then borrows the {@code postgres} account. */

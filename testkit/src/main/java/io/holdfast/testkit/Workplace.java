@@ -17,10 +17,13 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.awaitility.core.ConditionTimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Assumptions;
@@ -28,17 +31,31 @@ import org.junit.jupiter.api.Assumptions;
 /** A server's temporary folder and port, and the programs that are run there. */
 final class Workplace {
     static final boolean ROOT = "root".equals(System.getProperty("user.name"));
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Set<Integer> PORTS_GIVEN = ConcurrentHashMap.newKeySet();
 
     private final Path folder;
     private final int port;
 
     Workplace(String name) {
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        try {
             this.folder = Files.createTempDirectory("holdfast-" + name + "-");
-            this.port = probe.getLocalPort();
+            this.port = freePort();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Gives no port twice, since a cluster picks all of its ports before it binds any. */
+    static int freePort() {
+        while (true) {
+            try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+                if (PORTS_GIVEN.add(probe.getLocalPort())) {
+                    return probe.getLocalPort();
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
     }
 
@@ -55,14 +72,37 @@ final class Workplace {
     /** A folder named by the system property is the only candidate: another version must not stand in unnoticed. */
     static Optional<Path> findPrograms(String property, List<Path> usualFolders, Predicate<Path> holdsThem) {
         String chosen = System.getProperty(property, "");
-        Stream<Path> onPath = Arrays.stream(
-                        System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
-                .filter(entry -> !entry.isBlank())
-                .map(Path::of);
-        return (chosen.isBlank() ? Stream.concat(onPath, usualFolders.stream()) : Stream.of(Path.of(chosen)))
+        return (chosen.isBlank() ? Stream.concat(onPath(), usualFolders.stream()) : Stream.of(Path.of(chosen)))
                 .filter(holdsThem)
                 .map(Path::toAbsolutePath)
                 .findFirst();
+    }
+
+    static Stream<Path> onPath() {
+        return Arrays.stream(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
+                .filter(entry -> !entry.isBlank())
+                .map(Path::of);
+    }
+
+    /** Returns the program itself, or skips the calling test. */
+    static Path findOrSkip(String program, String property, Path... usualFolders) {
+        return findPrograms(property, List.of(usualFolders), folder -> Files.isExecutable(folder.resolve(program)))
+                .orElseGet(() ->
+                        skip("%s was not found; install it, or name its folder with -D%s".formatted(program, property)))
+                .resolve(program);
+    }
+
+    /** For a server that cannot run as root, and then borrows that account. */
+    static void handOver(Path file, String account) {
+        try {
+            if (ROOT) {
+                Files.setOwner(
+                        file,
+                        file.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName(account));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot give %s to the account %s".formatted(file, account), e);
+        }
     }
 
     Path folder() {
@@ -85,7 +125,8 @@ final class Workplace {
         }
     }
 
-    void run(List<String> command) {
+    /** Returns what the program printed. */
+    String run(List<String> command) {
         Process process = launch(command);
         if (process.onExit()
                         .completeOnTimeout(process, PATIENCE.toSeconds(), TimeUnit.SECONDS)
@@ -95,37 +136,55 @@ final class Workplace {
             process.destroyForcibly();
             throw failure(command);
         }
+        return read(output());
     }
 
     /** Returns once the server takes a connection. */
     Process serve(List<String> command, Callable<Connection> connect) {
         Process process = launch(command);
+        awaitReady(process, () -> {
+            connect.call().close();
+            return true;
+        });
+        return process;
+    }
+
+    /** Kills the server, and throws with its log, if it does not get there. */
+    void awaitReady(Process server, Callable<Boolean> ready) {
+        List<String> command = List.of("The server in", folder.toString());
         try {
             await().pollInSameThread()
                     .pollInterval(Duration.ofMillis(50))
                     .atMost(PATIENCE)
-                    .ignoreExceptionsInstanceOf(SQLException.class)
+                    .ignoreExceptionsMatching(e -> e instanceof SQLException || e instanceof IOException)
                     .until(() -> {
-                        if (!process.isAlive()) {
+                        if (!server.isAlive()) {
                             throw failure(command);
                         }
-                        connect.call().close();
-                        return true;
+                        return ready.call();
                     });
         } catch (RuntimeException e) {
-            kill(process);
-            throw e;
+            kill(server);
+            throw e instanceof ConditionTimeoutException ? failure(command) : e;
         }
-        return process;
     }
 
+    /** Kills its children too. */
     static void kill(@Nullable Process process) {
-        if (process != null) {
-            process.destroyForcibly().onExit().join();
+        if (process != null && process.isAlive()) {
+            killTree(process.toHandle());
+            process.onExit().join();
         }
     }
 
-    private Process launch(List<String> command) {
+    static void killTree(ProcessHandle root) {
+        // Listed first: once the root is dead they are no longer its descendants.
+        List<ProcessHandle> descendants = root.descendants().toList();
+        root.destroyForcibly();
+        descendants.forEach(ProcessHandle::destroyForcibly);
+    }
+
+    Process launch(List<String> command) {
         try {
             return new ProcessBuilder(command)
                     .directory(folder.toFile())
@@ -159,7 +218,11 @@ final class Workplace {
     }
 
     void delete() {
-        if (isDeleted()) {
+        delete(folder);
+    }
+
+    static void delete(Path folder) {
+        if (!Files.exists(folder)) {
             return;
         }
         try (Stream<Path> files = Files.walk(folder)) {

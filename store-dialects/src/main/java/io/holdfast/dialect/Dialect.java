@@ -115,6 +115,19 @@ public interface Dialect {
         return Optional.empty();
     }
 
+    /** Says whether the server is one of several that all take writes, each with its own sessions and locks. */
+    default boolean isClustered(Connection connection) throws SQLException {
+        return false;
+    }
+
+    /**
+     * Returns a setting that makes a member of such a cluster apply all that the others have committed before it starts
+     * a transaction. It must be one that can be read.
+     */
+    default Optional<SessionSetting> causalReads() {
+        return Optional.empty();
+    }
+
     default Fault classify(SQLException error) {
         return Fault.bySqlState(error);
     }

@@ -6,6 +6,8 @@ import java.sql.SQLException;
 public enum Fault {
     /** A lost link, a deadlock, a lock time-out, a full disk or a read-only spell: the call may work later. */
     TRANSIENT,
+    /** The server is a member of a cluster that it cannot serve for now. The call may work later. */
+    NO_QUORUM,
     /** The values written are at fault. */
     REJECTED,
     /** A table or column is missing, or the user has no right to it. */

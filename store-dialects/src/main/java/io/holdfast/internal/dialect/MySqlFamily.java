@@ -68,8 +68,33 @@ abstract class MySqlFamily implements Dialect {
         return Optional.of("SELECT id FROM information_schema.processlist WHERE id = ?");
     }
 
+    /** By SHOW, which a server with no Galera answers too, and so does a member with no quorum. */
+    @Override
+    public boolean isClustered(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery("SHOW GLOBAL VARIABLES LIKE 'wsrep_on'")) {
+            return row.next() && row.getString(2).equals("ON");
+        }
+    }
+
+    /** Only a transaction's first statement waits, so each kind must: 1 is reads, 2 updates and deletes, 4 inserts. */
+    @Override
+    public Optional<SessionSetting> causalReads() {
+        return Optional.of(
+                SessionSetting.variable("SELECT @@SESSION.wsrep_sync_wait", "SET SESSION wsrep_sync_wait = ", 7));
+    }
+
+    /** Galera borrows the code for an unknown command. */
+    private static boolean lacksQuorum(SQLException error) {
+        return error.getErrorCode() == 1047
+                && String.valueOf(error.getMessage()).contains("WSREP");
+    }
+
     @Override
     public Fault classify(SQLException error) {
+        if (lacksQuorum(error)) {
+            return Fault.NO_QUORUM;
+        }
         return switch (error.getErrorCode()) {
             // A lock time-out; a read-only server; a full disk or another failure of the engine.
             case 1205, 1290, 1836, 1021, 1030, 1114 -> Fault.TRANSIENT;
@@ -83,15 +108,25 @@ abstract class MySqlFamily implements Dialect {
 
     @Override
     public Optional<Fault> classifyConnect(SQLException error) {
+        // The second is what MariaDB's driver says of a member that galeraAllowedState rules out.
+        if (lacksQuorum(error) || String.valueOf(error.getMessage()).contains("fail to validate Galera state")) {
+            return Optional.of(Fault.NO_QUORUM);
+        }
         return switch (error.getSQLState() + "/" + error.getErrorCode()) {
             // A user with no rights to a database is not told whether it exists.
             case "42000/1049", "42000/1044" -> Optional.of(Fault.NO_SUCH_DATABASE);
+            // Setting a session up takes no lock, so this lock time-out is a causal read that found no cluster.
+            case "HY000/1205" -> Optional.of(Fault.NO_QUORUM);
             default -> Optional.empty();
         };
     }
 
     @Override
     public Durability secure(Connection connection, String tablePrefix) throws SQLException {
+        if (String.valueOf(connection.getMetaData().getURL()).contains("transactionReplay=true")) {
+            return Durability.refused(
+                    "With transactionReplay the driver repeats a transaction unchecked, even for a master that has been deposed. Remove it from the URL.");
+        }
         long packet = Long.parseLong(Queries.value(connection, "SELECT @@max_allowed_packet"));
         if (packet < LEAST_PACKET_BYTES) {
             return Durability.refused(

@@ -6,11 +6,13 @@ import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A connection set up for the Store, which goes back as it was found, since it may be a pool's. */
 final class BorrowedConnection {
@@ -26,6 +28,7 @@ final class BorrowedConnection {
     private final Deque<Undo> undos = new ArrayDeque<>();
     private boolean autoCommit = true;
     private boolean lockWaitShortened;
+    private @Nullable String causalValue;
 
     private BorrowedConnection(Connection connection, Dialect dialect, Duration lockWait) {
         this.connection = connection;
@@ -50,6 +53,27 @@ final class BorrowedConnection {
         } catch (SQLException | RuntimeException e) {
             borrowed.close();
             throw e;
+        }
+    }
+
+    /** For a member of a cluster. If this fails, the connection is closed. */
+    void readCausally() throws SQLException {
+        Optional<SessionSetting> setting = dialect.causalReads();
+        try {
+            apply(setting);
+            causalValue = setting.isPresent() ? found(setting.get()) : null;
+        } catch (SQLException | RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    /** A driver with several hosts may move to another member without a word, and leave the settings behind. */
+    private void checkSameSession() throws SQLException {
+        if (causalValue != null
+                && !causalValue.equals(found(dialect.causalReads().orElseThrow()))) {
+            throw new SQLTransientConnectionException(
+                    "The driver has replaced the session, and its settings are gone", "08000");
         }
     }
 
@@ -118,6 +142,7 @@ final class BorrowedConnection {
             execute(dialect.lockWait(lockWait).orElseThrow().apply());
             lockWaitShortened = false;
         }
+        checkSameSession();
     }
 
     boolean inTransaction() {

@@ -30,6 +30,7 @@ final class Database implements AutoCloseable {
     private final Failures failures;
     private final Catalog catalog;
     private final boolean embedded;
+    private final boolean clustered;
     private final LocalUse use;
     private final LinkPool writer;
     private final LinkPool lease;
@@ -68,6 +69,7 @@ final class Database implements AutoCloseable {
                     failures,
                     dialect,
                     dialect.isEmbedded(connection),
+                    dialect.isClustered(connection),
                     String.valueOf(about.getURL()));
         } catch (SQLException e) {
             throw failures.ofConnect(e);
@@ -80,12 +82,14 @@ final class Database implements AutoCloseable {
             Failures failures,
             Dialect dialect,
             boolean embedded,
+            boolean clustered,
             String url) {
         this.source = source;
         this.settings = settings;
         this.failures = failures;
         this.catalog = new Catalog(dialect, settings);
         this.embedded = embedded;
+        this.clustered = clustered;
         this.use = LocalUse.join(url);
         this.writer = new LinkPool(this, LinkPool.Locks.LEASE_ROW, 1);
         this.lease = new LinkPool(this, LinkPool.Locks.LEASE_ROW, 1);
@@ -98,9 +102,12 @@ final class Database implements AutoCloseable {
         try {
             Optional<SessionSetting> silenceLimit =
                     holdsOthersUp ? dialect().silenceLimit(catalog.silenceLimit()) : Optional.empty();
-            Connection connection = source.connect();
-            return new Link(
-                    this, BorrowedConnection.setUp(connection, dialect(), timeout(), catalog.lockWait(), silenceLimit));
+            BorrowedConnection borrowed =
+                    BorrowedConnection.setUp(source.connect(), dialect(), timeout(), catalog.lockWait(), silenceLimit);
+            if (clustered) {
+                borrowed.readCausally();
+            }
+            return new Link(this, borrowed);
         } catch (SQLException e) {
             throw failures.ofConnect(e);
         }
@@ -157,6 +164,12 @@ final class Database implements AutoCloseable {
 
     /** Has the Dialect make commits durable, and returns its warnings. */
     List<String> secure() {
+        if (clustered && settings.find(Setting.LOCKER).orElse("").equals("row-lock")) {
+            throw new StoreException(
+                    Kind.MISCONFIGURED,
+                    "Setting locker is row-lock, but %s is a cluster, where a lock holds on one member only. Set it to lease."
+                            .formatted(settings.describeStore()));
+        }
         Durability found;
         try {
             found = shared.read(link -> dialect().secure(link.connection(), settings.text(Setting.TABLE_PREFIX)));
@@ -203,6 +216,10 @@ final class Database implements AutoCloseable {
 
     boolean embedded() {
         return embedded;
+    }
+
+    boolean clustered() {
+        return clustered;
     }
 
     LinkPool writer() {

@@ -59,6 +59,8 @@ final class Failures {
         SQLException error = secrets.removeFrom(raw);
         String advice = switch (fault) {
             case TRANSIENT -> "The database at %s is not available";
+            case NO_QUORUM ->
+                "The database at %s has lost its cluster's quorum, or is still joining. It serves again once most members reach each other";
             case REJECTED -> "The database at %s refused a statement";
             case SCHEMA -> "The tables at %s cannot be used. Check tablePrefix and the user's rights";
             case LOGIN_REFUSED ->
@@ -69,7 +71,7 @@ final class Failures {
             case IN_USE -> "The embedded database at %s is open in another process. Stop that one first";
         };
         Kind kind = switch (fault) {
-            case TRANSIENT, IN_USE -> Kind.UNAVAILABLE;
+            case TRANSIENT, NO_QUORUM, IN_USE -> Kind.UNAVAILABLE;
             case REJECTED -> Kind.REJECTED;
             case SCHEMA, LOGIN_REFUSED, NO_SUCH_DATABASE -> Kind.MISCONFIGURED;
         };

@@ -33,6 +33,7 @@ public final class JdbcTools {
         dialect.lockWait(catalog.lockWait()).ifPresent(setting -> describe(setting, "lock wait", statements));
         dialect.silenceLimit(catalog.silenceLimit())
                 .ifPresent(setting -> describe(setting, "silence limit", statements));
+        dialect.causalReads().ifPresent(setting -> describe(setting, "causal reads of a cluster", statements));
         dialect.endFrozenSessions().ifPresent(sql -> statements.put("Before a takeover", sql));
         dialect.sessionQuery().ifPresent(sql -> statements.put("To name the master's session", sql));
         dialect.liveSessionQuery().ifPresent(sql -> statements.put("To see whether that session lives", sql));

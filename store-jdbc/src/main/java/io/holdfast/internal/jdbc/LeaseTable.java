@@ -27,7 +27,9 @@ final class LeaseTable implements LeaseRow {
     private final boolean watchesSessions;
 
     LeaseTable(Database database, boolean fastTakeover) {
+        // A member of a cluster sees only its own sessions.
         this.watchesSessions = fastTakeover
+                && !database.clustered()
                 && database.dialect().sessionQuery().isPresent()
                 && database.dialect().liveSessionQuery().isPresent();
         this.database = database;

@@ -75,6 +75,7 @@ class ErrorMappingTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             sqlite | SCHEMA    | /1 | [SQLITE_ERROR] SQL error or missing database (no such table: HF_STORE)
+            mariadb | NO_QUORUM | 08S01/1047 | WSREP has not yet prepared node for application use
             axion  | SCHEMA    | /0 | Table HF_STORE not found.
             axion  | REJECTED  | /0 | PRIMARY KEY constraint violated
             axion  | TRANSIENT | /0 | Already closed
@@ -116,6 +117,9 @@ class ErrorMappingTest {
             derby      | IN_USE           | XSDB6/45000  | Another instance
             postgresql | NO_SUCH_DATABASE | 3D000/0      | does not exist
             mysql mariadb | NO_SUCH_DATABASE | 42000/1049 | Unknown database
+            mysql mariadb | NO_QUORUM     | 08S01/1047   | WSREP has not yet prepared node for application use
+            mysql mariadb | NO_QUORUM     | HY000/1205   | Lock wait timeout exceeded
+            mysql mariadb | NO_QUORUM     | /0           | fail to validate Galera state (State is 0)
             h2         | IN_USE           | 90020/90020  | already in use
             hsqldb     | IN_USE           | S1000/-451   | lock acquisition failure
             sqlite     | NO_SUCH_DATABASE | /14          | [SQLITE_CANTOPEN] Unable to open

@@ -31,6 +31,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -228,14 +229,9 @@ class ServerSettingsTest {
                             DriverManager.getConnection(admin.get("storeUrl"), running.user(), running.password());
                     Statement statement = real.createStatement()) {
                 statement.execute("SET innodb_lock_wait_timeout = 77, wait_timeout = 88");
-                Connection pooled = (Connection) Proxy.newProxyInstance(
-                        getClass().getClassLoader(),
-                        new Class<?>[] {Connection.class},
-                        (proxy, method, arguments) ->
-                                method.getName().equals("close") ? null : method.invoke(real, arguments));
 
                 BorrowedConnection borrowed = BorrowedConnection.setUp(
-                        pooled,
+                        pooled(real),
                         dialect,
                         Duration.ofSeconds(30),
                         Duration.ofSeconds(5),
@@ -247,7 +243,15 @@ class ServerSettingsTest {
             }
         }
 
-        private static String first(Statement statement, String query) throws SQLException {
+        static Connection pooled(Connection real) {
+            return (Connection) Proxy.newProxyInstance(
+                    ServerSettingsTest.class.getClassLoader(),
+                    new Class<?>[] {Connection.class},
+                    (proxy, method, arguments) ->
+                            method.getName().equals("close") ? null : method.invoke(real, arguments));
+        }
+
+        static String first(Statement statement, String query) throws SQLException {
             try (ResultSet row = statement.executeQuery(query)) {
                 row.next();
                 return row.getString(1);
@@ -294,6 +298,26 @@ class ServerSettingsTest {
 
         OnMariaDb() {
             super(server);
+        }
+
+        /** A server that is in no cluster has the variable too. */
+        @Test
+        void aPooledConnectionGetsItsWayOfReadingBack() throws SQLException {
+            Dialect dialect = BuiltIn.dialect("mariadb");
+            try (Connection real =
+                            DriverManager.getConnection(admin.get("storeUrl"), server.user(), server.password());
+                    Statement statement = real.createStatement()) {
+                statement.execute("SET wsrep_sync_wait = 8");
+                BorrowedConnection borrowed = BorrowedConnection.setUp(
+                        pooled(real), dialect, Duration.ofSeconds(30), Duration.ofSeconds(5), Optional.empty());
+
+                borrowed.readCausally();
+                assertThat(first(statement, "SELECT @@wsrep_sync_wait")).isEqualTo("7");
+                borrowed.close();
+
+                assertThat(first(statement, "SELECT @@wsrep_sync_wait")).isEqualTo("8");
+                assertThat(dialect.isClustered(real)).isFalse();
+            }
         }
 
         /** In bulk mode the driver does not say what each statement of a batch changed. */

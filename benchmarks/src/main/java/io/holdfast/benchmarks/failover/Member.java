@@ -15,11 +15,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** One node of the pair: its process, which may be started again, and its own proxy to the database. */
+/** One node of the pair: its process, which may be started again, and any proxy of its own to the database. */
 final class Member implements AutoCloseable {
     private final String name;
     private final Map<String, String> settings;
-    private final FaultProxy proxy;
+    private final @Nullable FaultProxy proxy;
     private final Path log;
     private final BiConsumer<Member, Event> listener;
     private volatile @Nullable Process process;
@@ -27,7 +27,12 @@ final class Member implements AutoCloseable {
     private CompletableFuture<Void> heard = CompletableFuture.completedFuture(null);
     private int runs;
 
-    Member(String name, Map<String, String> settings, FaultProxy proxy, Path log, BiConsumer<Member, Event> listener) {
+    Member(
+            String name,
+            Map<String, String> settings,
+            @Nullable FaultProxy proxy,
+            Path log,
+            BiConsumer<Member, Event> listener) {
         this.name = name;
         this.settings = settings;
         this.proxy = proxy;
@@ -38,7 +43,15 @@ final class Member implements AutoCloseable {
     }
 
     FaultProxy proxy() {
-        return proxy;
+        return requireNonNull(proxy);
+    }
+
+    String name() {
+        return name;
+    }
+
+    Path log() {
+        return log;
     }
 
     /** Throws if the process has ended by itself. */
@@ -100,6 +113,8 @@ final class Member implements AutoCloseable {
         if (last != null) {
             last.toHandle().destroyForcibly();
         }
-        proxy.close();
+        if (proxy != null) {
+            proxy.close();
+        }
     }
 }

@@ -20,6 +20,8 @@ public final class NodeProgram {
 
     /** The arguments are a name for this run of the node, and then its settings as {@code key=value}. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
+        // Events have the real standard output to themselves, though MariaDB's driver logs to this one.
+        System.setOut(System.err);
         Properties settings = new Properties();
         Stream.of(arguments).skip(1).map(pair -> pair.split("=", 2)).forEach(pair -> settings.put(pair[0], pair[1]));
         HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings);

@@ -1,5 +1,6 @@
 package io.holdfast.benchmarks.failover;
 
+import static java.util.Objects.requireNonNull;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.benchmarks.Product;
@@ -18,12 +19,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Two node processes under load on one new store. */
 final class Pair implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(90);
 
-    private final DatabaseServer database;
+    private final @Nullable DatabaseServer database;
     private final Map<String, String> store;
     private final Duration lease;
     private final List<Member> members = new ArrayList<>();
@@ -44,22 +46,35 @@ final class Pair implements AutoCloseable {
         this.store = database.newStore();
         for (String name : List.of("a", "b")) {
             FaultProxy proxy = FaultProxy.to(database.port());
-            Map<String, String> settings = new HashMap<>(store);
-            settings.computeIfPresent(
-                    "storeUrl",
-                    (key, url) ->
-                            url.replace(":" + database.port() + "/", ":" + proxy.port() + "/") + product.clearText());
-            settings.put("leaseMillis", Long.toString(lease.toMillis()));
-            // Faults are no reason to give a message up.
-            settings.put("maxDeliveries", "1000");
-            settings.putAll(moreSettings);
-            Path log = Files.createDirectories(logs).resolve(product + "-" + name + ".log");
-            Files.deleteIfExists(log);
-            members.add(new Member(name, settings, proxy, log.toAbsolutePath(), this::hear));
+            String url =
+                    requireNonNull(store.get("storeUrl")).replace(":" + database.port() + "/", ":" + proxy.port() + "/")
+                            + product.clearText();
+            start(name, url, moreSettings, proxy, logs.resolve(product + "-" + name + ".log"));
         }
-        for (Member member : members) {
-            member.start();
-        }
+    }
+
+    /** On a cluster, which each node reaches by a URL of its own and with no proxy. The audit uses the store's. */
+    Pair(Map<String, String> store, String urlOfA, String urlOfB, Duration lease, Path logs) throws IOException {
+        this.database = null;
+        this.lease = lease;
+        this.store = store;
+        start("a", urlOfA, Map.of(), null, logs.resolve("a.log"));
+        start("b", urlOfB, Map.of(), null, logs.resolve("b.log"));
+    }
+
+    private void start(String name, String url, Map<String, String> more, @Nullable FaultProxy proxy, Path log)
+            throws IOException {
+        Map<String, String> settings = new HashMap<>(store);
+        settings.put("storeUrl", url);
+        settings.put("leaseMillis", Long.toString(lease.toMillis()));
+        // Faults are no reason to give a message up.
+        settings.put("maxDeliveries", "1000");
+        settings.putAll(more);
+        Files.createDirectories(log.getParent());
+        Files.deleteIfExists(log);
+        Member member = new Member(name, settings, proxy, log.toAbsolutePath(), this::hear);
+        members.add(member);
+        member.start();
     }
 
     private void hear(Member member, Event event) {
@@ -81,11 +96,15 @@ final class Pair implements AutoCloseable {
     }
 
     DatabaseServer database() {
-        return database;
+        return requireNonNull(database);
     }
 
     Duration lease() {
         return lease;
+    }
+
+    List<Member> members() {
+        return List.copyOf(members);
     }
 
     Member other(Member one) {
@@ -112,6 +131,12 @@ final class Pair implements AutoCloseable {
 
     /** Stops both nodes, and accounts for every message. */
     Account.Balance audit() throws Exception {
+        stop();
+        return balance();
+    }
+
+    /** Stops both nodes once they have relayed all that was sent. */
+    void stop() throws Exception {
         awaitSteady();
         windDown();
         Audit.awaitAllRelayed(store);
@@ -120,6 +145,10 @@ final class Pair implements AutoCloseable {
             member.signal("TERM");
             member.awaitExit();
         }
+    }
+
+    /** Empties the store of a pair that has stopped. */
+    Account.Balance balance() throws Exception {
         Audit.of(store, account);
         return account.close();
     }

@@ -1,5 +1,6 @@
 package io.holdfast.benchmarks;
 
+import io.holdfast.benchmarks.failover.PatroniBenchmark;
 import io.holdfast.benchmarks.failover.Soak;
 import io.holdfast.benchmarks.failover.TakeoverBenchmark;
 import java.util.List;
@@ -17,6 +18,8 @@ public final class Benchmarks {
             new BacklogBenchmark(),
             "journal",
             new JournalBenchmark(),
+            "patroni",
+            new PatroniBenchmark(),
             "drain",
             new DrainBenchmark()));
 

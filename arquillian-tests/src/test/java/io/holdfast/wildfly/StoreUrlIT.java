@@ -1,5 +1,9 @@
 package io.holdfast.wildfly;
 
+import io.holdfast.wildfly.probe.Ending;
+import java.nio.file.Files;
+import java.util.List;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.testkit.PostgresServer;
@@ -88,6 +92,32 @@ class StoreUrlIT extends ServerSuite {
 
         assertThat(probe.drain("journaled")).containsExactly("kept");
         assertThat(folder.resolve("index")).isNotEmptyFile();
+    }
+
+    /** The bean's message is in a journal, and its answer in PostgreSQL. The kill comes between the two phases. */
+    @Test
+    @Order(5)
+    void recoversABeansTransactionOnTwoStoresThatASettingsFileNames() throws Exception {
+        Path file = Files.write(
+                installation.home().resolve("stores.properties"),
+                List.of(
+                        "stores.answers.storeUrl=" + postgres.createDatabase(),
+                        "stores.answers.leaseMillis=2000",
+                        "stores.answers.destinations=" + Ending.HANG_AFTER_DECISION + "-answers"));
+        server.management().execute(Management.ADAPTER + "/config-properties=configFile", "add", Map.of("value", file.toString()));
+        server.reload();
+        probe.createLedger();
+        deployer.deploy("mdbs");
+        String tag = Ending.HANG_AFTER_DECISION.name();
+        probe.send("work", tag);
+        server.awaitHanging(tag);
+        assertThat(probe.nodes("Role")).containsExactly("MASTER", "MASTER");
+
+        server.kill();
+        server.start();
+
+        probe.assertHandledOnce(tag);
+        assertThat(probe.rows(tag + "-tries")).containsExactly("1 fresh");
     }
 
     private void assertServesFrom(String url) throws Exception {

@@ -1,5 +1,7 @@
 package io.holdfast.benchmarks;
 
+import io.holdfast.benchmarks.scaling.ScalingBenchmark;
+
 import io.holdfast.benchmarks.failover.PatroniBenchmark;
 import io.holdfast.benchmarks.failover.Soak;
 import io.holdfast.benchmarks.failover.TakeoverBenchmark;
@@ -14,7 +16,7 @@ public final class Benchmarks {
             new TakeoverBenchmark(),
             "soak",
             new Soak(),
-            "backlog",
+            "scaling", new ScalingBenchmark(), "backlog",
             new BacklogBenchmark(),
             "journal",
             new JournalBenchmark(),

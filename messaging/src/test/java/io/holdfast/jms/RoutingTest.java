@@ -109,6 +109,17 @@ class RoutingTest extends OnStores {
     }
 
     @Test
+    void theNumberOfJournalsIsLimitedAndThoseThatThereAreGoOn() {
+        journal("own", "");
+        settings.put("stores.own.perDestination", "true");
+        TestNode node = start("sync", "false");
+        IntStream.range(0, 256).parallel().forEach(i -> send(node, "q" + i, "x"));
+
+        assertThatThrownBy(() -> send(node, "one-more", "x")).hasMessageContaining("256 destinations have a journal of their own");
+        assertThat(drain(node, "q0")).containsExactly("x");
+    }
+
+    @Test
     void aBranchInADestinationsOwnJournalIsRecoveredThoughNobodyAsksForTheDestination() throws XAException {
         journal("own", "");
         settings.put("stores.own.perDestination", "true");

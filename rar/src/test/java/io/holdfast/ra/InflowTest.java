@@ -1,5 +1,11 @@
 package io.holdfast.ra;
 
+import io.holdfast.internal.broker.Broker;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -230,5 +236,37 @@ class InflowTest {
             finish.release();
             extra.stop();
         }
+    }
+
+    @Test
+    void withSpreadLeasesABeanRunsWhereItsStoreIsAndFollowsTheLease(@TempDir Path folder) throws Exception {
+        Path file = Files.writeString(
+                folder.resolve("stores.properties"),
+                "leaseMillis=1000\nstores.b.tablePrefix=B_\nstores.b.destinations=b\n");
+        adapter.setConfigFile(file.toString());
+        adapter.setSpreadLeases("true");
+        startAdapter();
+        Properties settings = new Properties();
+        settings.putAll(Map.of("storeUrl", url, "nodeName", "other", "spreadLeases", "true", "configFile", file));
+        for (String queue : List.of("a", "b")) {
+            HoldfastActivationSpec spec = new HoldfastActivationSpec();
+            spec.setDestination(queue);
+            activate(spec);
+        }
+        List<Broker> stores = adapter.engine().client().node().brokers().all();
+
+        try (HoldfastConnectionFactory other = new HoldfastConnectionFactory(settings);
+                JMSContext context = other.createContext()) {
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> stores.stream().map(store -> store.status().master()).sorted().toList(), List.of("other", "test")::equals);
+            Stream.of("a", "b").forEach(queue -> context.createProducer().send(context.createQueue(queue), "x"));
+
+            assertThat(deliveryCounts.take()).isOne();
+            String othersQueue = stores.get(0).tenure().isPresent() ? "b" : "a";
+            assertThat(context.createConsumer(context.createQueue(othersQueue)).receiveBody(String.class, 30_000)).isEqualTo("x");
+            context.createProducer().send(context.createQueue(othersQueue), "y");
+        }
+
+        assertThat(deliveryCounts.take()).isOne();
     }
 }

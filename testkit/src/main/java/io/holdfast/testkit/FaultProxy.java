@@ -8,12 +8,14 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +49,7 @@ public final class FaultProxy implements AutoCloseable {
     private final Set<Link> links = new HashSet<>();
     private State state = State.OPEN;
     private @Nullable Trap trap;
+    private volatile Function<byte[], Duration> delay = packet -> Duration.ZERO;
 
     private FaultProxy(ServerSocket listener, InetSocketAddress target) {
         this.listener = listener;
@@ -84,6 +87,11 @@ public final class FaultProxy implements AutoCloseable {
     /** Ends a cut or a stall. What a stall held back is passed on. */
     public synchronized void restore() {
         enter(State.OPEN);
+    }
+
+    /** From now on, holds each matching packet of a client back for that long. */
+    public void delayRequests(Predicate<byte[]> packet, Duration time) {
+        delay = one -> packet.test(one) ? time : Duration.ZERO;
     }
 
     /** Drops the next link whose client sends a matching packet. The server never sees that packet. */
@@ -219,6 +227,7 @@ public final class FaultProxy implements AutoCloseable {
                     }
                     return;
                 }
+                TimeUnit.NANOSECONDS.sleep(delay.apply(packet).toNanos());
                 server.getOutputStream().write(packet);
             }
         }

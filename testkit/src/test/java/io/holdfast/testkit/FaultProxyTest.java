@@ -8,6 +8,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -104,6 +105,20 @@ class FaultProxyTest {
 
             assertThat(doomed.client().getInputStream().read()).isEqualTo(END);
             other.assertPasses(9);
+        }
+    }
+
+    @Test
+    void aDelayHoldsBackOnlyTheMatchingPackets() throws IOException {
+        try (Link slow = link();
+                Link other = link()) {
+            proxy.delayRequests(packet -> packet[0] == 9, Duration.ofMillis(300));
+            long start = System.nanoTime();
+            slow.assertPasses(9);
+            assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThanOrEqualTo(Duration.ofMillis(300));
+
+            proxy.delayRequests(packet -> packet[0] == 9, Duration.ofHours(1));
+            other.assertPasses(1);
         }
     }
 

@@ -28,7 +28,7 @@ final class Audit {
     private Audit() {}
 
     /** Waits, for as long as there is progress, until the live master has left nothing but the relays' output. */
-    static void awaitAllRelayed(Map<String, String> store) throws JMSException, SQLException {
+    static void awaitAllRelayed(Stores stores) throws JMSException, SQLException {
         List<String> outputs = new ArrayList<>();
         for (Route route : Route.values()) {
             outputs.add(
@@ -36,13 +36,21 @@ final class Audit {
         }
         String messages = "HF_MESSAGE WHERE destination_id NOT IN (SELECT id FROM HF_DESTINATION WHERE digest IN (%s))"
                 .formatted(String.join(", ", outputs));
-        for (long left; (left = count(store, messages)) > 0; ) {
+        for (long left; (left = count(stores, messages)) > 0; ) {
             long before = left;
             await("messages that the master has stranded")
                     .pollInSameThread()
                     .atMost(Pair.PATIENCE)
-                    .until(() -> count(store, messages) != before);
+                    .until(() -> count(stores, messages) != before);
         }
+    }
+
+    private static long count(Stores stores, String messages) throws SQLException {
+        long count = 0;
+        for (Map<String, String> store : stores.each()) {
+            count += count(store, messages);
+        }
+        return count;
     }
 
     private static long count(Map<String, String> store, String messages) throws SQLException {
@@ -57,16 +65,16 @@ final class Audit {
         }
     }
 
-    static void of(Map<String, String> store, Account account) throws JMSException, SQLException {
+    static void of(Stores stores, Account account) throws JMSException, SQLException {
         Properties settings = new Properties();
-        settings.putAll(store);
+        settings.putAll(stores.settings(url -> url));
         try (HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings);
                 JMSContext context = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
             for (Route route : Route.values()) {
                 drain(context, route.output(), (id, backedOff) -> account.find(id, route.keepsOrder(backedOff)));
             }
         }
-        long left = count(store, "HF_MESSAGE");
+        long left = count(stores, "HF_MESSAGE");
         account.note(left > 0, left + " rows", "are left in the store");
     }
 

@@ -47,8 +47,7 @@ public final class NodeProgram {
         MBeanServer beans = ManagementFactory.getPlatformMBeanServer();
         try {
             ObjectName node = beans.queryNames(new ObjectName("io.holdfast:type=Node,*"), null)
-                    .iterator()
-                    .next();
+                    .stream().filter(bean -> !Stores.OUTPUTS.equals(bean.getKeyProperty("storeName"))).findFirst().orElseThrow();
             for (String reported = ""; ; Load.pause(Duration.ofMillis(10))) {
                 String role = (String) beans.getAttribute(node, "Role");
                 if (!role.equals(reported)) {

@@ -1,5 +1,7 @@
 package io.holdfast.benchmarks.failover;
 
+import java.util.function.UnaryOperator;
+
 import static java.util.Objects.requireNonNull;
 import static org.awaitility.Awaitility.await;
 
@@ -21,12 +23,12 @@ import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Two node processes under load on one new store. */
+/** Two node processes under load on new stores. The master is the one that has the store of the inputs. */
 final class Pair implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(90);
 
     private final @Nullable DatabaseServer database;
-    private final Map<String, String> store;
+    private final Stores stores;
     private final Duration lease;
     private final List<Member> members = new ArrayList<>();
     private final Account account = new Account();
@@ -36,20 +38,18 @@ final class Pair implements AutoCloseable {
 
     /** Each node's log goes into the folder. */
     Pair(Product product, DatabaseServer database, Duration lease, Path logs) throws IOException {
-        this(product, database, lease, logs, Map.of());
+        this(product, database, Stores.one(database.newStore()), lease, logs, Map.of());
     }
 
-    Pair(Product product, DatabaseServer database, Duration lease, Path logs, Map<String, String> moreSettings)
+    Pair(Product product, DatabaseServer database, Stores stores, Duration lease, Path logs, Map<String, String> moreSettings)
             throws IOException {
         this.database = database;
         this.lease = lease;
-        this.store = database.newStore();
+        this.stores = stores;
         for (String name : List.of("a", "b")) {
             FaultProxy proxy = FaultProxy.to(database.port());
-            String url =
-                    requireNonNull(store.get("storeUrl")).replace(":" + database.port() + "/", ":" + proxy.port() + "/")
-                            + product.clearText();
-            start(name, url, moreSettings, proxy, logs.resolve(product + "-" + name + ".log"));
+            UnaryOperator<String> proxied = url -> url.replace(":" + database.port() + "/", ":" + proxy.port() + "/") + product.clearText();
+ start(name, proxied, moreSettings, proxy, logs.resolve(product + "-" + name + ".log"));
         }
     }
 
@@ -57,15 +57,13 @@ final class Pair implements AutoCloseable {
     Pair(Map<String, String> store, String urlOfA, String urlOfB, Duration lease, Path logs) throws IOException {
         this.database = null;
         this.lease = lease;
-        this.store = store;
-        start("a", urlOfA, Map.of(), null, logs.resolve("a.log"));
-        start("b", urlOfB, Map.of(), null, logs.resolve("b.log"));
+        this.stores = Stores.one(store); start("a", url -> urlOfA, Map.of(), null, logs.resolve("a.log"));
+        start("b", url -> urlOfB, Map.of(), null, logs.resolve("b.log"));
     }
 
-    private void start(String name, String url, Map<String, String> more, @Nullable FaultProxy proxy, Path log)
+    private void start(String name, UnaryOperator<String> urls, Map<String, String> more, @Nullable FaultProxy proxy, Path log)
             throws IOException {
-        Map<String, String> settings = new HashMap<>(store);
-        settings.put("storeUrl", url);
+        Map<String, String> settings = stores.settings(urls);
         settings.put("leaseMillis", Long.toString(lease.toMillis()));
         // Faults are no reason to give a message up.
         settings.put("maxDeliveries", "1000");
@@ -139,7 +137,7 @@ final class Pair implements AutoCloseable {
     void stop() throws Exception {
         awaitSteady();
         windDown();
-        Audit.awaitAllRelayed(store);
+        Audit.awaitAllRelayed(stores);
         windDown();
         for (Member member : members) {
             member.signal("TERM");
@@ -149,7 +147,7 @@ final class Pair implements AutoCloseable {
 
     /** Empties the store of a pair that has stopped. */
     Account.Balance balance() throws Exception {
-        Audit.of(store, account);
+        Audit.of(stores, account);
         return account.close();
     }
 

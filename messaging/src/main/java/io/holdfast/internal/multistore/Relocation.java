@@ -1,5 +1,7 @@
 package io.holdfast.internal.multistore;
 
+import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.holdfast.internal.broker.Broker;
@@ -243,11 +245,22 @@ public final class Relocation {
             }
             Span span = found.get().span();
             BranchId xid = span == null ? found.get().id() : span.head();
-            if (xid != null || !waiting.pause(patience())) {
+            if (awaitsTransactionManager(span) || !waiting.pause(patience())) {
                 throw refusal("Branch %s %s. Let its transaction manager settle it, or use 'holdfast xa'."
                         .formatted(requireNonNullElse(xid, found.get().id()), problem));
             }
         }
+    }
+
+    private boolean awaitsTransactionManager(@Nullable Span span) {
+        if (span == null || atlas.isGone(Placement.namedStoreOf(span.decider()))) {
+            return true;
+        }
+        BranchId head = span.head();
+        return head != null
+                && waiting.briefly(group.brokerOf(span.decider()).branches().find(head))
+                        .filter(branch -> branch.state() == Branch.State.PREPARED)
+                        .isPresent();
     }
 
     private void record(List<Register.Fact> facts) {

@@ -1,0 +1,129 @@
+package io.holdfast.benchmarks.scaling;
+
+import java.util.Arrays;
+import java.util.stream.Collectors;
+import io.holdfast.benchmarks.DatabaseBenchmark;
+import io.holdfast.testkit.DatabaseServer;
+import java.sql.DriverManager;
+import java.time.Duration;
+import io.holdfast.testkit.FaultProxy;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import io.holdfast.benchmarks.Options;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.function.UnaryOperator;
+import static org.awaitility.Awaitility.await;
+import static java.util.Objects.requireNonNull;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import io.holdfast.benchmarks.Product;
+/** Commits a second with 1, 2 and 4 stores and nodes, and the same number of producers on each store. */
+public final class ScalingBenchmark implements DatabaseBenchmark {
+    private record Shape(int stores, int nodes, Sending sending) {}
+
+    private static final List<Shape> SHAPES = List.of(
+            new Shape(1, 1, Sending.OWN_STORE),
+            new Shape(2, 1, Sending.OWN_STORE),
+            new Shape(4, 1, Sending.OWN_STORE),
+            new Shape(2, 2, Sending.OWN_STORE),
+            new Shape(4, 4, Sending.OWN_STORE),
+            new Shape(2, 2, Sending.NEXT_STORE),
+            new Shape(2, 1, Sending.BOTH_STORES));
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Pattern COMMIT = Pattern.compile("(?i)COMMIT(\\x00|$)");
+private static final Path LOG = Path.of("logs", "scaling.log");
+
+    @Override
+    public Map<String, String> defaults() {
+        return Map.of("databases", "postgresql", "producers", "8", "latencyMillis", "5", "seconds", "3", "rounds", "5");
+    }
+
+    @Override
+    public void run(Product product, DatabaseServer server, Options options) throws Exception {
+        Files.createDirectories(LOG.getParent());
+        System.out.println("no added latency");
+        measureAll(server, url -> url, options);
+        try (FaultProxy proxy = FaultProxy.to(server.port())) {
+            proxy.delayRequests(
+                    packet -> COMMIT.matcher(new String(packet, ISO_8859_1)).find(),
+                    Duration.ofMillis(options.number("latencyMillis")));
+            System.out.printf("%d ms added to each commit%n", options.number("latencyMillis"));
+            measureAll(server, url -> url.replace(":" + server.port() + "/", ":" + proxy.port() + "/") + product.clearText(), options);
+        }
+    }
+
+    private static void measureAll(DatabaseServer server, UnaryOperator<String> urls, Options options) throws Exception {
+        double one = 0;
+        for (Shape shape : SHAPES) {
+            double[] rates = measure(shape, server, urls, options);
+            double median = rates[rates.length / 2];
+            one = one == 0 ? median : one;
+            System.out.printf(
+                    "%d stores, %d nodes, %-11s %6.0f commits a second (%.0f to %.0f), %.2f times one store%n",
+                    shape.stores(), shape.nodes(), shape.sending(), median, rates[0], rates[rates.length - 1], median / one);
+        }
+    }
+
+    /** Returns the rate of each round, lowest first. */
+    private static double[] measure(Shape shape, DatabaseServer server, UnaryOperator<String> urls, Options options) throws Exception {
+        Map<String, String> database = server.newStore();
+        Map<String, String> settings = new HashMap<>(Map.of("storeUser", server.user(), "storePassword", server.password(), "spreadLeases", "true", "leaseMillis", "4000"));
+        for (int store = 0; store < shape.stores(); store++) {
+            String prefix = "stores.s" + store + ".";
+            settings.put(prefix + "storeUrl", urls.apply(requireNonNull(database.get("storeUrl"))));
+            settings.put(prefix + "tablePrefix", "S" + store + "_");
+            settings.put(prefix + "destinations", "s" + store);
+        }
+        try (Nodes nodes = new Nodes()) {
+            for (int node = 0; node < shape.nodes(); node++) {
+                nodes.start(settings, LOG);
+            }
+            await().pollInSameThread()
+                    .atMost(PATIENCE)
+                    .until(() -> nodes.ask(SendingNode.LEASES).stream().allMatch(count -> count == shape.stores() / shape.nodes()));
+            nodes.ask("%s %s %d %d".formatted(SendingNode.SEND, shape.sending(), shape.stores(), options.number("producers")));
+            Duration round = Duration.ofSeconds(options.number("seconds"));
+            // The warm-up.
+            rate(nodes, round.multipliedBy(2));
+            double[] rates = new double[options.number("rounds")];
+            for (int i = 0; i < rates.length; i++) {
+                rates[i] = rate(nodes, round);
+            }
+            long confirmed = nodes.total(SendingNode.FINISH) * shape.sending().messagesPerCommit();
+            await("each confirmed message in its store")
+                    .pollInSameThread()
+                    .atMost(PATIENCE)
+                    .until(() -> stored(database, shape.stores()), count -> count == confirmed);
+            Arrays.sort(rates);
+            return rates;
+        }
+    }
+
+    private static double rate(Nodes nodes, Duration time) throws IOException, InterruptedException {
+        long before = nodes.total(SendingNode.COMMITS);
+        long start = System.nanoTime();
+        Thread.sleep(time.toMillis());
+        long commits = nodes.total(SendingNode.COMMITS) - before;
+        return commits * 1e9 / (System.nanoTime() - start);
+    }
+
+    private static long stored(Map<String, String> database, int stores) throws SQLException {
+        String sum = IntStream.range(0, stores)
+                .mapToObj("(SELECT COUNT(*) FROM S%d_MESSAGE)"::formatted)
+                .collect(Collectors.joining(" + ", "SELECT ", ""));
+        try (java.sql.Connection connection = DriverManager.getConnection(database.get("storeUrl"), database.get("storeUser"), database.get("storePassword"));
+                Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(sum)) {
+            row.next();
+            return row.getLong(1);
+        }
+    }
+}

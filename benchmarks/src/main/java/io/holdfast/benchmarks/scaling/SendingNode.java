@@ -1,0 +1,111 @@
+package io.holdfast.benchmarks.scaling;
+
+import java.util.ArrayList;
+import java.io.BufferedReader;
+import io.holdfast.jms.HoldfastConnectionFactory;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import javax.management.JMException;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSProducer;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import javax.management.MBeanServer;
+import java.lang.management.ManagementFactory;
+import javax.management.ObjectName;
+import java.io.PrintStream;
+import java.util.Properties;
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import jakarta.jms.Queue;
+/** A node process. It answers each line that it reads with a number, and ends when its input does. */
+public final class SendingNode {
+    static final String LEASES = "leases";
+    static final String SEND = "send";
+    static final String COMMITS = "commits";
+    static final String FINISH = "finish";
+
+    private static final byte[] BODY = new byte[1024];
+
+    private final HoldfastConnectionFactory factory;
+    private final LongAdder commits = new LongAdder();
+    private final List<Thread> producers = new ArrayList<>();
+    private volatile boolean finishing;
+
+    private SendingNode(HoldfastConnectionFactory factory) {
+        this.factory = factory;
+    }
+
+    /** The arguments are its settings as {@code key=value}. */
+    public static void main(String[] arguments) throws IOException, JMException, InterruptedException {
+        PrintStream answers = System.out;
+        System.setOut(System.err);
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+            System.getLogger("load").log(System.Logger.Level.ERROR, "A producer has failed", failure);
+            Runtime.getRuntime().halt(1);
+        });
+        Properties settings = new Properties();
+        Stream.of(arguments).map(pair -> pair.split("=", 2)).forEach(pair -> settings.put(pair[0], pair[1]));
+        try (HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings)) {
+            SendingNode node = new SendingNode(factory);
+            BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+            for (String line = input.readLine(); line != null; line = input.readLine()) {
+                answers.println(node.obey(line.split(" ", -1)));
+            }
+        }
+    }
+
+    private long obey(String[] words) throws JMException, InterruptedException {
+        switch (words[0]) {
+            case LEASES -> {
+                return mastered().size();
+            }
+            case SEND -> startProducers(Sending.valueOf(words[1]), Integer.parseInt(words[2]), Integer.parseInt(words[3]));
+            case FINISH -> {
+                finishing = true;
+                for (Thread producer : producers) {
+                    producer.join();
+                }
+            }
+            default -> {}
+        }
+        return commits.sum();
+    }
+
+    private static List<Integer> mastered() throws JMException {
+        MBeanServer beans = ManagementFactory.getPlatformMBeanServer();
+        List<Integer> stores = new ArrayList<>();
+        for (ObjectName bean : beans.queryNames(new ObjectName("io.holdfast:type=Node,*"), null)) {
+            if (beans.getAttribute(bean, "Role").equals("MASTER")) {
+                stores.add(Integer.parseInt(bean.getKeyProperty("storeName").substring(1)));
+            }
+        }
+        return stores;
+    }
+
+    private void startProducers(Sending sending, int stores, int perStore) throws JMException {
+        for (int store : mastered()) {
+            for (int i = 0; i < perStore; i++) {
+                Thread producer = new Thread(() -> produce(sending.queuesFrom(store, stores)));
+                producer.setDaemon(true);
+                producers.add(producer);
+                producer.start();
+            }
+        }
+    }
+
+    private void produce(List<Queue> queues) {
+        boolean transacted = queues.size() > 1;
+        try (JMSContext context = factory.createContext(transacted ? JMSContext.SESSION_TRANSACTED : JMSContext.AUTO_ACKNOWLEDGE)) {
+            JMSProducer producer = context.createProducer();
+            while (!finishing) {
+                queues.forEach(queue -> producer.send(queue, BODY));
+                if (transacted) {
+                    context.commit();
+                }
+                commits.increment();
+            }
+        }
+    }
+}

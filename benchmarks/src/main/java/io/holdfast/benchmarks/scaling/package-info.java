@@ -1,0 +1,5 @@
+/** Throughput against the number of stores and nodes. */
+@NullMarked
+package io.holdfast.benchmarks.scaling;
+
+import org.jspecify.annotations.NullMarked;

@@ -55,6 +55,7 @@ abstract class GaleraNodeCases {
             GaleraMember standbysMember = cluster.member(masterIsA ? 1 : 0);
 
             assertThat(sessionsOn(mastersMember)).isNotEmpty();
+            assertThat(sessionsOn(standbysMember)).isNotEmpty();
             mastersMember.kill();
             pair.awaitSteady();
             cluster.mend();

@@ -117,7 +117,9 @@ public final class GaleraMember {
                 GRANT ALL ON *.* TO '%1$s'@'127.0.0.1';
                 """.formatted(login.user(), login.password()));
         Workplace.handOver(users, ACCOUNT);
-        place.run(command(server.getParent().resolveSibling("bin").resolve("mariadb-install-db"), "--skip-test-db"));
+        place.run(command(
+                requireNonNull(server.getParent()).resolveSibling("bin").resolve("mariadb-install-db"),
+                "--skip-test-db"));
         process = place.launch(serverCommand("--wsrep-new-cluster", "--init-file=" + users));
         awaitInStep(1);
     }

@@ -312,6 +312,9 @@ INSERT INTO HF_DEDUP (dedup_key, keep_until) VALUES (?, ?);
 -- statements.readDedup
 SELECT keep_until FROM HF_DEDUP WHERE dedup_key = ?;
 
+-- statements.pageDedups (leave the row limit out of an override)
+SELECT dedup_key, keep_until FROM HF_DEDUP WHERE dedup_key > ? ORDER BY dedup_key FETCH FIRST 256 ROWS ONLY;
+
 -- statements.deleteDedup
 DELETE FROM HF_DEDUP WHERE dedup_key = ?;
 

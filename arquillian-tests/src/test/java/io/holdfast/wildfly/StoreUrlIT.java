@@ -1,13 +1,12 @@
 package io.holdfast.wildfly;
 
-import io.holdfast.wildfly.probe.Ending;
-import java.nio.file.Files;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.testkit.PostgresServer;
+import io.holdfast.wildfly.probe.Ending;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.shrinkwrap.api.Archive;
@@ -104,7 +103,8 @@ class StoreUrlIT extends ServerSuite {
                         "stores.answers.storeUrl=" + postgres.createDatabase(),
                         "stores.answers.leaseMillis=2000",
                         "stores.answers.destinations=" + Ending.HANG_AFTER_DECISION + "-answers"));
-        server.management().execute(Management.ADAPTER + "/config-properties=configFile", "add", Map.of("value", file.toString()));
+        server.management()
+                .execute(Management.ADAPTER + "/config-properties=configFile", "add", Map.of("value", file.toString()));
         server.reload();
         probe.createLedger();
         deployer.deploy("mdbs");

@@ -1,10 +1,9 @@
 package io.holdfast.benchmarks;
 
-import io.holdfast.benchmarks.scaling.ScalingBenchmark;
-
 import io.holdfast.benchmarks.failover.PatroniBenchmark;
 import io.holdfast.benchmarks.failover.Soak;
 import io.holdfast.benchmarks.failover.TakeoverBenchmark;
+import io.holdfast.benchmarks.scaling.ScalingBenchmark;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -16,7 +15,9 @@ public final class Benchmarks {
             new TakeoverBenchmark(),
             "soak",
             new Soak(),
-            "scaling", new ScalingBenchmark(), "backlog",
+            "scaling",
+            new ScalingBenchmark(),
+            "backlog",
             new BacklogBenchmark(),
             "journal",
             new JournalBenchmark(),

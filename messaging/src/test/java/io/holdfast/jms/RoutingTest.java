@@ -115,7 +115,8 @@ class RoutingTest extends OnStores {
         TestNode node = start("sync", "false");
         IntStream.range(0, 256).parallel().forEach(i -> send(node, "q" + i, "x"));
 
-        assertThatThrownBy(() -> send(node, "one-more", "x")).hasMessageContaining("256 destinations have a journal of their own");
+        assertThatThrownBy(() -> send(node, "one-more", "x"))
+                .hasMessageContaining("256 destinations have a journal of their own");
         assertThat(drain(node, "q0")).containsExactly("x");
     }
 

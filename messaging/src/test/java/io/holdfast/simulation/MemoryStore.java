@@ -6,6 +6,7 @@ import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Depth;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
@@ -156,6 +157,18 @@ final class MemoryStore implements Store {
                 tables -> keys.stream()
                         .filter(key -> tables.dedupKeys.getOrDefault(key, 0L) > database.now())
                         .collect(Collectors.toSet()));
+    }
+
+    @Override
+    public List<Change.DedupKey> dedupKeys(String after, int limit) {
+        return connection.read(
+                "dedupKeys",
+                tables -> tables.dedupKeys.entrySet().stream()
+                        .filter(entry -> entry.getKey().compareTo(after) > 0)
+                        .limit(limit)
+                        .map(entry -> new Change.DedupKey(
+                                entry.getKey(), Duration.ofMillis(entry.getValue() - database.now())))
+                        .toList());
     }
 
     @Override

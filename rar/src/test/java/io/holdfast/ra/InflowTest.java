@@ -1,15 +1,10 @@
 package io.holdfast.ra;
 
-import io.holdfast.internal.broker.Broker;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.holdfast.internal.broker.Broker;
 import io.holdfast.jms.HoldfastConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
@@ -25,6 +20,8 @@ import jakarta.resource.spi.work.WorkException;
 import jakarta.resource.spi.work.WorkManager;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -36,9 +33,11 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Delivery to a bean in a server that misbehaves, which a real WildFly cannot be made to do on cue. */
 @Timeout(120)
@@ -258,12 +257,18 @@ class InflowTest {
         try (HoldfastConnectionFactory other = new HoldfastConnectionFactory(settings);
                 JMSContext context = other.createContext()) {
             await().atMost(Duration.ofMinutes(1))
-                    .until(() -> stores.stream().map(store -> store.status().master()).sorted().toList(), List.of("other", "test")::equals);
+                    .until(
+                            () -> stores.stream()
+                                    .map(store -> store.status().master())
+                                    .sorted()
+                                    .toList(),
+                            List.of("other", "test")::equals);
             Stream.of("a", "b").forEach(queue -> context.createProducer().send(context.createQueue(queue), "x"));
 
             assertThat(deliveryCounts.take()).isOne();
             String othersQueue = stores.get(0).tenure().isPresent() ? "b" : "a";
-            assertThat(context.createConsumer(context.createQueue(othersQueue)).receiveBody(String.class, 30_000)).isEqualTo("x");
+            assertThat(context.createConsumer(context.createQueue(othersQueue)).receiveBody(String.class, 30_000))
+                    .isEqualTo("x");
             context.createProducer().send(context.createQueue(othersQueue), "y");
         }
 

@@ -165,6 +165,10 @@ abstract class RoutingContract extends StoreCase {
 
         assertThat(store.rememberedDedupKeys(Set.of("live", "old", "again", "new")))
                 .containsExactlyInAnyOrder("live", "again");
+        assertThat(store.dedupKeys("", 2)).extracting(Change.DedupKey::key).containsExactly("again", "live");
+        assertThat(store.dedupKeys("again", 10))
+                .extracting(key -> key.window().toMinutes() > 50)
+                .containsExactly(true, false);
         assertThat(store.sweepDedupKeys(10)).isOne();
         assertThat(store.sweepDedupKeys(10)).isZero();
     }

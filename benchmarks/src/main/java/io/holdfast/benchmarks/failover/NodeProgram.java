@@ -46,8 +46,10 @@ public final class NodeProgram {
     private static void reportRoles() {
         MBeanServer beans = ManagementFactory.getPlatformMBeanServer();
         try {
-            ObjectName node = beans.queryNames(new ObjectName("io.holdfast:type=Node,*"), null)
-                    .stream().filter(bean -> !Stores.OUTPUTS.equals(bean.getKeyProperty("storeName"))).findFirst().orElseThrow();
+            ObjectName node = beans.queryNames(new ObjectName("io.holdfast:type=Node,*"), null).stream()
+                    .filter(bean -> !Stores.OUTPUTS.equals(bean.getKeyProperty("storeName")))
+                    .findFirst()
+                    .orElseThrow();
             for (String reported = ""; ; Load.pause(Duration.ofMillis(10))) {
                 String role = (String) beans.getAttribute(node, "Role");
                 if (!role.equals(reported)) {

@@ -1,7 +1,5 @@
 package io.holdfast.benchmarks.failover;
 
-import java.util.function.UnaryOperator;
-
 import static java.util.Objects.requireNonNull;
 import static org.awaitility.Awaitility.await;
 
@@ -13,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -21,6 +18,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Two node processes under load on new stores. The master is the one that has the store of the inputs. */
@@ -41,15 +39,22 @@ final class Pair implements AutoCloseable {
         this(product, database, Stores.one(database.newStore()), lease, logs, Map.of());
     }
 
-    Pair(Product product, DatabaseServer database, Stores stores, Duration lease, Path logs, Map<String, String> moreSettings)
+    Pair(
+            Product product,
+            DatabaseServer database,
+            Stores stores,
+            Duration lease,
+            Path logs,
+            Map<String, String> moreSettings)
             throws IOException {
         this.database = database;
         this.lease = lease;
         this.stores = stores;
         for (String name : List.of("a", "b")) {
             FaultProxy proxy = FaultProxy.to(database.port());
-            UnaryOperator<String> proxied = url -> url.replace(":" + database.port() + "/", ":" + proxy.port() + "/") + product.clearText();
- start(name, proxied, moreSettings, proxy, logs.resolve(product + "-" + name + ".log"));
+            UnaryOperator<String> proxied =
+                    url -> url.replace(":" + database.port() + "/", ":" + proxy.port() + "/") + product.clearText();
+            start(name, proxied, moreSettings, proxy, logs.resolve(product + "-" + name + ".log"));
         }
     }
 
@@ -57,11 +62,13 @@ final class Pair implements AutoCloseable {
     Pair(Map<String, String> store, String urlOfA, String urlOfB, Duration lease, Path logs) throws IOException {
         this.database = null;
         this.lease = lease;
-        this.stores = Stores.one(store); start("a", url -> urlOfA, Map.of(), null, logs.resolve("a.log"));
+        this.stores = Stores.one(store);
+        start("a", url -> urlOfA, Map.of(), null, logs.resolve("a.log"));
         start("b", url -> urlOfB, Map.of(), null, logs.resolve("b.log"));
     }
 
-    private void start(String name, UnaryOperator<String> urls, Map<String, String> more, @Nullable FaultProxy proxy, Path log)
+    private void start(
+            String name, UnaryOperator<String> urls, Map<String, String> more, @Nullable FaultProxy proxy, Path log)
             throws IOException {
         Map<String, String> settings = stores.settings(urls);
         settings.put("leaseMillis", Long.toString(lease.toMillis()));

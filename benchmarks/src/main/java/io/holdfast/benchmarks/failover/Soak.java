@@ -1,7 +1,5 @@
 package io.holdfast.benchmarks.failover;
 
-import java.util.HashMap;
-
 import io.holdfast.benchmarks.DatabaseBenchmark;
 import io.holdfast.benchmarks.Options;
 import io.holdfast.benchmarks.Product;
@@ -10,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -28,7 +27,12 @@ public final class Soak implements DatabaseBenchmark {
                 "1",
                 "leaseMillis",
                 "1500",
-                "journaled", "false", "routed", "false", "spreadLeases", "false");
+                "journaled",
+                "false",
+                "routed",
+                "false",
+                "spreadLeases",
+                "false");
     }
 
     @Override
@@ -39,15 +43,19 @@ public final class Soak implements DatabaseBenchmark {
         List<Fault> faults = Stream.of(Fault.values())
                 .filter(fault -> !journaled || (fault != Fault.FREEZE && fault != Fault.FREEZE_IN_TRANSACTION))
                 .toList();
-        Map<String, String> settings = new HashMap<>(Map.of("spreadLeases", Boolean.toString(options.flag("spreadLeases"))));
-if (journaled) {
-settings.put("journalDirectory", Files.createTempDirectory(Path.of("").toAbsolutePath(), "journal").toString());
-settings.put("checkpointMillis", "200");
-}
-Stores stores = options.flag("routed") ? Stores.two(server) : Stores.one(server.newStore());
+        Map<String, String> settings =
+                new HashMap<>(Map.of("spreadLeases", Boolean.toString(options.flag("spreadLeases"))));
+        if (journaled) {
+            settings.put(
+                    "journalDirectory",
+                    Files.createTempDirectory(Path.of("").toAbsolutePath(), "journal")
+                            .toString());
+            settings.put("checkpointMillis", "200");
+        }
+        Stores stores = options.flag("routed") ? Stores.two(server) : Stores.one(server.newStore());
         Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
-        try (Pair pair =
-                new Pair(product, server, stores, Duration.ofMillis(options.number("leaseMillis")), Path.of("logs"), settings)) {
+        try (Pair pair = new Pair(
+                product, server, stores, Duration.ofMillis(options.number("leaseMillis")), Path.of("logs"), settings)) {
             for (int i = 1; i <= options.number("faults"); i++) {
                 Fault fault = faults.get(random.nextInt(faults.size()));
                 System.out.printf(

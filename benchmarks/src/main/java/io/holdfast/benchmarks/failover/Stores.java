@@ -1,11 +1,12 @@
 package io.holdfast.benchmarks.failover;
 
+import static java.util.Objects.requireNonNull;
+
 import io.holdfast.testkit.DatabaseServer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNull;
 
 /** The databases of a pair, each as the settings of a store that is used alone. */
 record Stores(List<Map<String, String>> each) {
@@ -25,7 +26,9 @@ record Stores(List<Map<String, String>> each) {
         Map<String, String> settings = new HashMap<>(each.get(0));
         settings.put("storeUrl", urls.apply(requireNonNull(settings.get("storeUrl"))));
         if (each.size() > 1) {
-            settings.put("stores." + OUTPUTS + ".storeUrl", urls.apply(requireNonNull(each.get(1).get("storeUrl"))));
+            settings.put(
+                    "stores." + OUTPUTS + ".storeUrl",
+                    urls.apply(requireNonNull(each.get(1).get("storeUrl"))));
             settings.put("stores." + OUTPUTS + ".destinations", "*.out");
         }
         return settings;

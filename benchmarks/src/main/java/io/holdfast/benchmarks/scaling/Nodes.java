@@ -1,13 +1,14 @@
 package io.holdfast.benchmarks.scaling;
 
-import java.util.ArrayList;
-import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.holdfast.testkit.Jvm;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Some {@link SendingNode} processes on the same stores. */
 final class Nodes implements AutoCloseable {
@@ -28,7 +29,8 @@ final class Nodes implements AutoCloseable {
         }
         List<Long> answers = new ArrayList<>();
         for (Process process : processes) {
-            answers.add(Long.parseLong(requireNonNull(process.inputReader(UTF_8).readLine(), "A node has failed; see its log")));
+            answers.add(Long.parseLong(
+                    requireNonNull(process.inputReader(UTF_8).readLine(), "A node has failed; see its log")));
         }
         return answers;
     }

@@ -1,30 +1,31 @@
 package io.holdfast.benchmarks.scaling;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+import static org.awaitility.Awaitility.await;
+
 import io.holdfast.benchmarks.DatabaseBenchmark;
-import io.holdfast.testkit.DatabaseServer;
-import java.sql.DriverManager;
-import java.time.Duration;
-import io.holdfast.testkit.FaultProxy;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
 import io.holdfast.benchmarks.Options;
+import io.holdfast.benchmarks.Product;
+import io.holdfast.testkit.DatabaseServer;
+import io.holdfast.testkit.FaultProxy;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
+import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
-import static org.awaitility.Awaitility.await;
-import static java.util.Objects.requireNonNull;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import io.holdfast.benchmarks.Product;
 /** Commits a second with 1, 2 and 4 stores and nodes, and the same number of producers on each store. */
 public final class ScalingBenchmark implements DatabaseBenchmark {
     private record Shape(int stores, int nodes, Sending sending) {}
@@ -39,7 +40,7 @@ public final class ScalingBenchmark implements DatabaseBenchmark {
             new Shape(2, 1, Sending.BOTH_STORES));
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final Pattern COMMIT = Pattern.compile("(?i)COMMIT(\\x00|$)");
-private static final Path LOG = Path.of("logs", "scaling.log");
+    private static final Path LOG = Path.of("logs", "scaling.log");
 
     @Override
     public Map<String, String> defaults() {
@@ -56,11 +57,15 @@ private static final Path LOG = Path.of("logs", "scaling.log");
                     packet -> COMMIT.matcher(new String(packet, ISO_8859_1)).find(),
                     Duration.ofMillis(options.number("latencyMillis")));
             System.out.printf("%d ms added to each commit%n", options.number("latencyMillis"));
-            measureAll(server, url -> url.replace(":" + server.port() + "/", ":" + proxy.port() + "/") + product.clearText(), options);
+            measureAll(
+                    server,
+                    url -> url.replace(":" + server.port() + "/", ":" + proxy.port() + "/") + product.clearText(),
+                    options);
         }
     }
 
-    private static void measureAll(DatabaseServer server, UnaryOperator<String> urls, Options options) throws Exception {
+    private static void measureAll(DatabaseServer server, UnaryOperator<String> urls, Options options)
+            throws Exception {
         double one = 0;
         for (Shape shape : SHAPES) {
             double[] rates = measure(shape, server, urls, options);
@@ -68,14 +73,29 @@ private static final Path LOG = Path.of("logs", "scaling.log");
             one = one == 0 ? median : one;
             System.out.printf(
                     "%d stores, %d nodes, %-11s %6.0f commits a second (%.0f to %.0f), %.2f times one store%n",
-                    shape.stores(), shape.nodes(), shape.sending(), median, rates[0], rates[rates.length - 1], median / one);
+                    shape.stores(),
+                    shape.nodes(),
+                    shape.sending(),
+                    median,
+                    rates[0],
+                    rates[rates.length - 1],
+                    median / one);
         }
     }
 
     /** Returns the rate of each round, lowest first. */
-    private static double[] measure(Shape shape, DatabaseServer server, UnaryOperator<String> urls, Options options) throws Exception {
+    private static double[] measure(Shape shape, DatabaseServer server, UnaryOperator<String> urls, Options options)
+            throws Exception {
         Map<String, String> database = server.newStore();
-        Map<String, String> settings = new HashMap<>(Map.of("storeUser", server.user(), "storePassword", server.password(), "spreadLeases", "true", "leaseMillis", "4000"));
+        Map<String, String> settings = new HashMap<>(Map.of(
+                "storeUser",
+                server.user(),
+                "storePassword",
+                server.password(),
+                "spreadLeases",
+                "true",
+                "leaseMillis",
+                "4000"));
         for (int store = 0; store < shape.stores(); store++) {
             String prefix = "stores.s" + store + ".";
             settings.put(prefix + "storeUrl", urls.apply(requireNonNull(database.get("storeUrl"))));
@@ -88,8 +108,10 @@ private static final Path LOG = Path.of("logs", "scaling.log");
             }
             await().pollInSameThread()
                     .atMost(PATIENCE)
-                    .until(() -> nodes.ask(SendingNode.LEASES).stream().allMatch(count -> count == shape.stores() / shape.nodes()));
-            nodes.ask("%s %s %d %d".formatted(SendingNode.SEND, shape.sending(), shape.stores(), options.number("producers")));
+                    .until(() -> nodes.ask(SendingNode.LEASES).stream()
+                            .allMatch(count -> count == shape.stores() / shape.nodes()));
+            nodes.ask("%s %s %d %d"
+                    .formatted(SendingNode.SEND, shape.sending(), shape.stores(), options.number("producers")));
             Duration round = Duration.ofSeconds(options.number("seconds"));
             // The warm-up.
             rate(nodes, round.multipliedBy(2));
@@ -119,7 +141,8 @@ private static final Path LOG = Path.of("logs", "scaling.log");
         String sum = IntStream.range(0, stores)
                 .mapToObj("(SELECT COUNT(*) FROM S%d_MESSAGE)"::formatted)
                 .collect(Collectors.joining(" + ", "SELECT ", ""));
-        try (java.sql.Connection connection = DriverManager.getConnection(database.get("storeUrl"), database.get("storeUser"), database.get("storePassword"));
+        try (java.sql.Connection connection = DriverManager.getConnection(
+                        database.get("storeUrl"), database.get("storeUser"), database.get("storePassword"));
                 Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery(sum)) {
             row.next();

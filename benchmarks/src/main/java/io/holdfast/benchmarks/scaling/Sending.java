@@ -1,9 +1,9 @@
 package io.holdfast.benchmarks.scaling;
 
 import io.holdfast.jms.HoldfastQueue;
+import jakarta.jms.Queue;
 import java.util.List;
 
-import jakarta.jms.Queue;
 /** What the producers of one store do on the node that masters it. */
 enum Sending {
     /** Each send commits by itself. */
@@ -22,7 +22,9 @@ enum Sending {
 
     /** Each queue has the name of its store. */
     List<Queue> queuesFrom(int store, int stores) {
-        return offsets.stream().<Queue>map(offset -> new HoldfastQueue("s" + (store + offset) % stores)).toList();
+        return offsets.stream()
+                .<Queue>map(offset -> new HoldfastQueue("s" + (store + offset) % stores))
+                .toList();
     }
 
     int messagesPerCommit() {

@@ -1,24 +1,25 @@
 package io.holdfast.benchmarks.scaling;
 
-import java.util.ArrayList;
-import java.io.BufferedReader;
-import io.holdfast.jms.HoldfastConnectionFactory;
-import java.io.IOException;
-import java.io.InputStreamReader;
-import javax.management.JMException;
-import jakarta.jms.JMSContext;
-import jakarta.jms.JMSProducer;
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import javax.management.MBeanServer;
-import java.lang.management.ManagementFactory;
-import javax.management.ObjectName;
-import java.io.PrintStream;
-import java.util.Properties;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.holdfast.jms.HoldfastConnectionFactory;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSProducer;
 import jakarta.jms.Queue;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+
 /** A node process. It answers each line that it reads with a number, and ends when its input does. */
 public final class SendingNode {
     static final String LEASES = "leases";
@@ -61,7 +62,8 @@ public final class SendingNode {
             case LEASES -> {
                 return mastered().size();
             }
-            case SEND -> startProducers(Sending.valueOf(words[1]), Integer.parseInt(words[2]), Integer.parseInt(words[3]));
+            case SEND ->
+                startProducers(Sending.valueOf(words[1]), Integer.parseInt(words[2]), Integer.parseInt(words[3]));
             case FINISH -> {
                 finishing = true;
                 for (Thread producer : producers) {
@@ -97,7 +99,8 @@ public final class SendingNode {
 
     private void produce(List<Queue> queues) {
         boolean transacted = queues.size() > 1;
-        try (JMSContext context = factory.createContext(transacted ? JMSContext.SESSION_TRANSACTED : JMSContext.AUTO_ACKNOWLEDGE)) {
+        try (JMSContext context =
+                factory.createContext(transacted ? JMSContext.SESSION_TRANSACTED : JMSContext.AUTO_ACKNOWLEDGE)) {
             JMSProducer producer = context.createProducer();
             while (!finishing) {
                 queues.forEach(queue -> producer.send(queue, BODY));

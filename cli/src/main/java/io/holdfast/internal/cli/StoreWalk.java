@@ -2,6 +2,7 @@ package io.holdfast.internal.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.holdfast.internal.routing.Membership;
 import io.holdfast.internal.routing.Placement;
 import io.holdfast.internal.settings.NamedStore;
 import io.holdfast.internal.settings.Setting;
@@ -48,8 +49,8 @@ final class StoreWalk {
             return List.of();
         }
         return store.register().all().stream()
-                .flatMap(fact -> Placement.of(fact).stream())
-                .map(Placement::store)
+                .flatMap(fact -> Membership.journalIn(fact).stream())
+                .distinct()
                 .filter(home -> home.startsWith(name + "/"))
                 .sorted(Comparator.reverseOrder())
                 .map(home -> parent.journalIn(Placement.folderOf(home)))

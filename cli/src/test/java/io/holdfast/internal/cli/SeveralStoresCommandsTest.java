@@ -1,43 +1,44 @@
 package io.holdfast.internal.cli;
 
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.nio.file.Files;
-import io.holdfast.jms.HoldfastConnectionFactory;
-import io.holdfast.jms.HoldfastQueue;
-import io.holdfast.jms.HoldfastTopic;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import jakarta.jms.JMSConsumer;
-import jakarta.jms.JMSContext;
-import jakarta.jms.JMSException;
-import io.holdfast.testkit.Jvm;
-import java.util.List;
-import java.util.Map;
-import jakarta.jms.Message;
-import io.holdfast.jms.MessageStore;
-import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import java.util.Properties;
-import java.util.stream.Stream;
-import java.io.StringWriter;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import jakarta.jms.Topic;
-import java.util.TreeMap;
-import java.util.UUID;
-import javax.transaction.xa.XAException;
-import jakarta.jms.XAJMSContext;
-import javax.transaction.xa.XAResource;
+import static io.holdfast.testkit.Samples.xid;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import static io.holdfast.testkit.Samples.xid;
+import io.holdfast.jms.HoldfastConnectionFactory;
+import io.holdfast.jms.HoldfastQueue;
+import io.holdfast.jms.HoldfastTopic;
+import io.holdfast.jms.MessageStore;
+import io.holdfast.testkit.Jvm;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.Queue;
+import jakarta.jms.Topic;
+import jakarta.jms.XAJMSContext;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 @Timeout(180)
 class SeveralStoresCommandsTest {
     private static final Queue QUEUE = new HoldfastQueue("b.q");
@@ -58,7 +59,9 @@ class SeveralStoresCommandsTest {
     }
 
     private void useDatabases() {
-        Stream.of("a", "b").forEach(name -> settings.put("stores." + name + ".storeUrl", "jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1"));
+        Stream.of("a", "b")
+                .forEach(name -> settings.put(
+                        "stores." + name + ".storeUrl", "jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1"));
     }
 
     private void removeStoreB() {
@@ -66,13 +69,15 @@ class SeveralStoresCommandsTest {
     }
 
     private List<String> withSettings(String... args) {
-        return Stream.concat(Stream.of(args), settings.entrySet().stream().map(entry -> "--set=" + entry)).toList();
+        return Stream.concat(Stream.of(args), settings.entrySet().stream().map(entry -> "--set=" + entry))
+                .toList();
     }
 
     private int run(String... args) {
         out.getBuffer().setLength(0);
         err.getBuffer().setLength(0);
-        return HoldfastCommand.run(new PrintWriter(out), new PrintWriter(err), withSettings(args).toArray(String[]::new));
+        return HoldfastCommand.run(
+                new PrintWriter(out), new PrintWriter(err), withSettings(args).toArray(String[]::new));
     }
 
     private String output(String... args) {
@@ -88,7 +93,9 @@ class SeveralStoresCommandsTest {
     }
 
     private static List<String> drain(JMSConsumer consumer) {
-        return Stream.generate(() -> consumer.receiveBodyNoWait(String.class)).takeWhile(Objects::nonNull).toList();
+        return Stream.generate(() -> consumer.receiveBodyNoWait(String.class))
+                .takeWhile(Objects::nonNull)
+                .toList();
     }
 
     @Test
@@ -99,7 +106,11 @@ class SeveralStoresCommandsTest {
             JMSContext context = node.createContext();
             late = context.createTextMessage("late");
             context.createProducer().setDeliveryDelay(3_600_000).send(QUEUE, late);
-            context.createProducer().send(QUEUE, "first").send(QUEUE, large).setPriority(9).send(QUEUE, "urgent");
+            context.createProducer()
+                    .send(QUEUE, "first")
+                    .send(QUEUE, large)
+                    .setPriority(9)
+                    .send(QUEUE, "urgent");
         }
 
         assertThat(output("relocate", "b.q", "A")).contains("queue 'b.q' is in store 'a'. Moved 4 messages");
@@ -109,8 +120,12 @@ class SeveralStoresCommandsTest {
         assertThat(output("status", "--store", "a")).contains("b.q: 5 messages");
         assertThat(output("status", "--store", "b")).doesNotContainPattern("b.q: [1-9]");
         try (HoldfastConnectionFactory node = node()) {
-            assertThat(drain(node.createContext().createConsumer(QUEUE))).containsExactly("urgent", "first", large, "after");
-            assertThat(MessageStore.of(node).find(late.getJMSMessageID()).orElseThrow().getJMSDeliveryTime())
+            assertThat(drain(node.createContext().createConsumer(QUEUE)))
+                    .containsExactly("urgent", "first", large, "after");
+            assertThat(MessageStore.of(node)
+                            .find(late.getJMSMessageID())
+                            .orElseThrow()
+                            .getJMSDeliveryTime())
                     .isEqualTo(late.getJMSDeliveryTime());
         }
     }
@@ -122,11 +137,17 @@ class SeveralStoresCommandsTest {
             JMSContext context = node.createContext();
             context.createSharedDurableConsumer(topic, "all").close();
             context.createSharedDurableConsumer(topic, "some", "n = 2").close();
-            context.createProducer().send(QUEUE, "kept").send(topic, "1").setProperty("n", 2).send(topic, "2");
+            context.createProducer()
+                    .send(QUEUE, "kept")
+                    .send(topic, "1")
+                    .setProperty("n", 2)
+                    .send(topic, "2");
         }
 
         assertThat(output("retire", "b"))
-                .contains("queue 'b.q' is in store 'a'. Moved 1 message", "topic 'b.news' is in store 'a'. Moved 3 messages");
+                .contains(
+                        "queue 'b.q' is in store 'a'. Moved 1 message",
+                        "topic 'b.news' is in store 'a'. Moved 3 messages");
         removeStoreB();
 
         try (HoldfastConnectionFactory node = node()) {
@@ -134,7 +155,8 @@ class SeveralStoresCommandsTest {
             context.createProducer().send(topic, "3");
             assertThat(drain(context.createConsumer(QUEUE))).containsExactly("kept");
             assertThat(drain(context.createSharedDurableConsumer(topic, "all"))).containsExactly("1", "2", "3");
-            assertThat(drain(context.createSharedDurableConsumer(topic, "some", "n = 2"))).containsExactly("2");
+            assertThat(drain(context.createSharedDurableConsumer(topic, "some", "n = 2")))
+                    .containsExactly("2");
         }
     }
 
@@ -170,7 +192,8 @@ class SeveralStoresCommandsTest {
 
     @ParameterizedTest
     @CsvSource({"commit, 1", "rollback, 0"})
-    void aBranchOnTwoStoresBlocksARelocationUntilAnOperatorSettlesItInBoth(String decision, int delivered) throws XAException {
+    void aBranchOnTwoStoresBlocksARelocationUntilAnOperatorSettlesItInBoth(String decision, int delivered)
+            throws XAException {
         Queue other = new HoldfastQueue("other");
         try (HoldfastConnectionFactory node = node()) {
             XAJMSContext context = node.createXAContext();
@@ -194,7 +217,8 @@ class SeveralStoresCommandsTest {
 
     @Test
     void aRelocationThatIsKilledAgainAndAgainLosesAndRepeatsNothing() throws Exception {
-        List<String> texts = IntStream.range(0, 10_000).mapToObj(i -> i + "x".repeat(500)).toList();
+        List<String> texts =
+                IntStream.range(0, 10_000).mapToObj(i -> i + "x".repeat(500)).toList();
         try (HoldfastConnectionFactory node = node()) {
             JMSContext context = node.createContext(JMSContext.SESSION_TRANSACTED);
             texts.forEach(text -> context.createProducer().send(QUEUE, text));
@@ -203,13 +227,16 @@ class SeveralStoresCommandsTest {
 
         for (int round = 1; round <= 3; round++) {
             long enough = segmentsOfA() + 4L * round;
-            Process process = new ProcessBuilder(Jvm.command(Main.class.getName(), withSettings("relocate", "b.q", "a")))
+            Process process = new ProcessBuilder(
+                            Jvm.command(Main.class.getName(), withSettings("relocate", "b.q", "a")))
                     .inheritIO()
                     .redirectInput(ProcessBuilder.Redirect.PIPE)
                     .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .start();
             try {
-                await().pollInterval(Duration.ofMillis(2)).atMost(Duration.ofMinutes(1)).until(() -> segmentsOfA() >= enough);
+                await().pollInterval(Duration.ofMillis(2))
+                        .atMost(Duration.ofMinutes(1))
+                        .until(() -> segmentsOfA() >= enough);
             } finally {
                 process.destroyForcibly().waitFor();
             }
@@ -219,7 +246,8 @@ class SeveralStoresCommandsTest {
         assertThat(err.toString()).contains("is on its way to store 'a'");
         assertThat(output("relocate", "b.q", "a")).containsPattern("Moved [1-9]\\d{0,3} messages");
         try (HoldfastConnectionFactory node = node()) {
-            assertThat(drain(node.createContext(JMSContext.SESSION_TRANSACTED).createConsumer(QUEUE))).isEqualTo(texts);
+            assertThat(drain(node.createContext(JMSContext.SESSION_TRANSACTED).createConsumer(QUEUE)))
+                    .isEqualTo(texts);
         }
     }
 

@@ -16,6 +16,11 @@ public interface Brokers {
     /** Completes with the Brokers that between them hold all that there is, or fails. */
     CompletableFuture<List<Broker>> everyStore();
 
+    /** Like {@link #everyStore}, but may leave out journals in which only their present master can have Branches. */
+    default CompletableFuture<List<Broker>> storesToRecover() {
+        return everyStore();
+    }
+
     /** Completes once the node may be used, though some of its stores may be down. */
     CompletableFuture<Void> ready();
 
@@ -30,8 +35,8 @@ public interface Brokers {
     /** Is told, on a writer's thread, of each message that a queue has gained. */
     void arrived(Broker at, DestinationName queue);
 
-    /** Commits all or none. {@code decided} runs as soon as it is certain that all will be. */
-    CompletableFuture<Void> commit(List<Part> parts, Runnable decided);
+    /** Commits all or none. */
+    CompletableFuture<Void> commit(List<Part> parts);
 
     /** Prepares all or none, as one Branch. */
     CompletableFuture<Void> prepare(List<Part> parts, BranchId id);

@@ -93,7 +93,7 @@ public final class OneStore implements Brokers {
     public void arrived(Broker at, DestinationName queue) {}
 
     @Override
-    public CompletableFuture<Void> commit(List<Part> parts, Runnable decided) {
+    public CompletableFuture<Void> commit(List<Part> parts) {
         return parts.get(0).commit();
     }
 

@@ -61,7 +61,7 @@ final class Router implements BatchSink {
                 && change.adds().stream().allMatch(Router::isPlain)) {
             return change;
         }
-        List<Change.DedupKey> keys = new ArrayList<>();
+        List<Change.DedupKey> keys = new ArrayList<>(change.dedupKeys());
         Set<String> seen = seenKeys(change.adds());
         Durables planned = records.isEmpty() ? null : topics.load().after(records);
         Set<String> noRoom = withoutRoom(change);

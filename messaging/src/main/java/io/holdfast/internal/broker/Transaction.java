@@ -24,7 +24,6 @@ public final class Transaction {
     private final Set<String> deleted = new HashSet<>();
     private long bytes;
     private boolean ended;
-    private volatile boolean decided;
 
     Transaction(Brokers brokers) {
         this.brokers = brokers;
@@ -121,12 +120,7 @@ public final class Transaction {
     /** Commits in one phase, on any node unless it has received. On any failure what was received goes back. */
     public CompletableFuture<Void> commit() {
         end();
-        return isEmpty() ? CompletableFuture.completedFuture(null) : brokers.commit(parts(), () -> decided = true);
-    }
-
-    /** Says whether a commit on several stores is certain, though it may not have reached them all. */
-    public boolean isDecided() {
-        return decided;
+        return isEmpty() ? CompletableFuture.completedFuture(null) : brokers.commit(parts());
     }
 
     /** Like {@link #commit}, but records a Branch, which from then on is the Store's. It must not be empty. */

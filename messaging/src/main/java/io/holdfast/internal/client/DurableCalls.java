@@ -72,7 +72,7 @@ final class DurableCalls {
             if (node.brokers() instanceof OneStore one) {
                 node.at(one.broker()).awaitMaster(END_NEEDS_MASTER);
             }
-            node.search(store -> end(node, store, key))
+            var unused = node.search(store -> end(node, store, key))
                     .orElseThrow(() -> new InvalidDestinationException("There is no durable " + key));
         } catch (StoreException e) {
             throw JmsErrors.of(e);

@@ -35,6 +35,9 @@ final class Admission {
     private final long patientUntilNanos;
     private final Set<String> admitted = ConcurrentHashMap.newKeySet();
     private final Map<String, StoreException> failures = new ConcurrentHashMap<>();
+    /** The new, empty stores that have yet to hear what the others hold. */
+    private final Set<String> uninformed = ConcurrentHashMap.newKeySet();
+
     /** The stores that have just joined, each with the time until which it waits for the others to record that. */
     private final Map<String, Long> announcing = new ConcurrentHashMap<>();
 
@@ -68,14 +71,16 @@ final class Admission {
             } else {
                 failures.put(member.name(), StoreException.of(failure));
             }
-            clock.later(failure == null && !finished ? POLL : RETRY, () -> visit(member));
+            clock.later(
+                    failure == null && !finished && !uninformed.contains(member.name()) ? POLL : RETRY,
+                    () -> visit(member));
         });
     }
 
     /** Returns false if it is waiting for other stores. */
     private boolean admit(Member member, Store store) {
         String name = member.name();
-        if (!atlas.hasRead(name)) {
+        if (!atlas.hasRead(name) || uninformed.contains(name)) {
             atlas.learn(name, store.open().id(), store.register().all());
             reportConflicts();
         }
@@ -86,10 +91,16 @@ final class Admission {
             return false;
         }
         if (atlas.refusalOf(name).isEmpty()) {
+            Set<DestinationName> held = atlas.isNewcomer(name) ? heldBy(store) : Set.of();
+            if (atlas.isNewcomer(name) && held.isEmpty() && !knowsTheGroup()) {
+                uninformed.add(name);
+                return false;
+            }
+            uninformed.remove(name);
             if (atlas.isNewcomer(name) || atlas.isRetired(name)) {
                 announcing.put(name, clock.nanoTime() + clock.patience().toNanos() / 3);
             }
-            List<Register.Fact> facts = atlas.joining(name, atlas.isNewcomer(name) ? heldBy(store) : List.of());
+            List<Register.Fact> facts = atlas.joining(name, held);
             if (!facts.isEmpty()) {
                 atlas.learn(name, store.register().offer(facts));
                 reportConflicts();
@@ -112,6 +123,15 @@ final class Admission {
                         .filter(other -> other.isOpen() && !other.isOutOfReach() && !failures.containsKey(other.name()))
                         .anyMatch(
                                 other -> atlas.refusalOf(other.name()).isEmpty() && !atlas.knows(other.name(), store));
+    }
+
+    /** Each store that is in use knows every earlier Layout and every relocation. */
+    private boolean knowsTheGroup() {
+        List<String> read = group.members().stream()
+                .map(Member::name)
+                .filter(atlas::hasRead)
+                .toList();
+        return read.size() == group.members().size() || !read.stream().allMatch(atlas::isNewcomer);
     }
 
     private boolean hasAnswered(Member member) {
@@ -153,11 +173,9 @@ final class Admission {
     Optional<StoreException> refusalOf(Member member) {
         NodeStatus status = member.broker().status();
         return atlas.refusalOf(member.name())
-                .or(() -> admitted.contains(member.name())
-                        ? Optional.empty()
-                        : status.role() == Role.MISCONFIGURED
-                                ? Optional.of(new StoreException(StoreException.Kind.MISCONFIGURED, status.summary()))
-                                : member.broker().refusalOfStandby());
+                .or(() -> status.role() == Role.MISCONFIGURED
+                        ? Optional.of(new StoreException(StoreException.Kind.MISCONFIGURED, status.summary()))
+                        : member.broker().refusalOfStandby().filter(refusal -> !admitted.contains(member.name())));
     }
 
     /** Completes with the Broker once the store is admitted. */
@@ -179,7 +197,18 @@ final class Admission {
         return admitted.contains(member.name());
     }
 
-    private String whyNot(Member member) {
+    String whyNot(Member member) {
+        if (!uninformed.isEmpty()) {
+            for (Member other : group.members()) {
+                if (!atlas.hasRead(other.name())) {
+                    return "A new store is used only once the others have been read. " + troubleOf(other);
+                }
+            }
+        }
+        return troubleOf(member);
+    }
+
+    private String troubleOf(Member member) {
         StoreException failure = failures.get(member.name());
         return member.isOpen() && failure != null
                 ? failure.getMessage()

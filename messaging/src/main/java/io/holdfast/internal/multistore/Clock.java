@@ -77,9 +77,10 @@ final class Clock {
     }
 
     /** Fails as {@code UNAVAILABLE} if the work has not ended when its patience is over. The work goes on. */
-    CompletableFuture<Void> bounded(CompletableFuture<Void> work, String whyNot) {
+    CompletableFuture<Void> bounded(CompletableFuture<Void> work, long sinceNanos, String whyNot) {
         CompletableFuture<Void> result = work.copy();
-        CompletableFuture<Void> alarm = after(patience, () -> result.completeExceptionally(timedOut(whyNot)));
+        CompletableFuture<Void> alarm = after(
+                patience.minusNanos(nanoTime() - sinceNanos), () -> result.completeExceptionally(timedOut(whyNot)));
         return result.whenComplete((done, failure) -> alarm.cancel(false));
     }
 

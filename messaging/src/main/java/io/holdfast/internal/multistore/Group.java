@@ -53,13 +53,17 @@ final class Group {
             Claims claims = store.isJournal() && !members.isEmpty()
                     ? new BehindJournal(members.values().iterator().next().broker(), seat)
                     : seat;
-            members.put(store.name(), new Member(store, broker(store.settings(), claims, seat::attendedBy)));
+            Store opened = stores.apply(store.settings());
+            members.put(
+                    store.name(),
+                    new Member(
+                            store,
+                            broker(opened, store.settings(), new SinceLastMove(opened, claims), seat::attendedBy)));
         }
     }
 
-    private Broker broker(Settings settings, Claims claims, Consumer<Set<String>> attendance) {
-        return new Broker(
-                stores.apply(settings), settings, scheduler, new Broker.Ties(owner, self, claims, attendance));
+    private Broker broker(Store store, Settings settings, Claims claims, Consumer<Set<String>> attendance) {
+        return new Broker(store, settings, scheduler, new Broker.Ties(owner, self, claims, attendance));
     }
 
     /** A journal goes to the process that opens it first, so only the one that has the first journal opens the rest. */
@@ -116,7 +120,8 @@ final class Group {
             if (stopped) {
                 throw new StoreException(StoreException.Kind.UNAVAILABLE, "The node has stopped");
             }
-            broker = broker(parent.store().journalIn(Placement.folderOf(store)), seen -> true, nodes -> {});
+            Settings own = parent.store().journalIn(Placement.folderOf(store));
+            broker = broker(stores.apply(own), own, seen -> true, nodes -> {});
             broker.start();
             ownJournals.put(store, broker);
         }

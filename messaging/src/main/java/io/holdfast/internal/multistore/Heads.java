@@ -19,16 +19,34 @@ final class Heads {
 
     private final Brokers brokers;
     private final Spans spans;
+    private final JournalUsers journalUsers;
+    private final Clock clock;
 
     /** Those that this node has prepared, which spares asking every store. */
     private final Map<BranchId, Broker> remembered = new LinkedHashMap<>();
 
-    Heads(Brokers brokers, Spans spans) {
+    Heads(Brokers brokers, Spans spans, JournalUsers journalUsers, Clock clock) {
+        this.journalUsers = journalUsers;
+        this.clock = clock;
         this.brokers = brokers;
         this.spans = spans;
     }
 
     CompletableFuture<Void> prepare(List<Part> parts, BranchId id) {
+        if (journalUsers.mayPrepareIn(parts.get(0).broker())) {
+            return prepareNow(parts, id);
+        }
+        return journalUsers
+                .awaitEnrolment()
+                .whenComplete((enrolled, failure) -> {
+                    if (failure != null) {
+                        parts.forEach(Part::undo);
+                    }
+                })
+                .thenCompose(enrolled -> prepareNow(parts, id));
+    }
+
+    private CompletableFuture<Void> prepareNow(List<Part> parts, BranchId id) {
         Span span = parts.size() == 1 ? null : spans.plan(parts, id);
         remember(id, parts.get(0).broker());
         return span == null ? parts.get(0).prepare(id, null) : spans.prepare(span, parts);
@@ -58,15 +76,14 @@ final class Heads {
     }
 
     private CompletableFuture<Outcome> settle(Broker store, BranchId id, boolean commit) {
+        long startNanos = clock.nanoTime();
         return store.branches().decide(id, commit).thenCompose(decision -> {
             forget(id);
             Span span = decision.span();
             // A part's store that is down is no matter for the transaction manager: the outcome is on record.
             return span == null
                     ? CompletableFuture.completedFuture(decision.outcome())
-                    : spans.conclude(span, commit)
-                            .exceptionally(Spans::leftToRecovery)
-                            .thenApply(done -> decision.outcome());
+                    : spans.follow(span, commit, startNanos).thenApply(done -> decision.outcome());
         });
     }
 

@@ -127,9 +127,7 @@ final class Placements {
     private String whyNeeded(String store, DestinationName destination) {
         return "The %s may be in store '%s'. %s"
                 .formatted(
-                        destination,
-                        store,
-                        group.member(store).orElseThrow().broker().status().summary());
+                        destination, store, admission.whyNot(group.member(store).orElseThrow()));
     }
 
     private CompletableFuture<Void> reread(String store, DestinationName destination) {

@@ -1,7 +1,5 @@
 package io.holdfast.internal.multistore;
 
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.holdfast.internal.broker.Broker;
@@ -26,6 +24,7 @@ import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Subscription;
 import io.holdfast.internal.store.Text;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -42,6 +41,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves destinations between stores, on a node that has them all to itself. Each step may be repeated, so a run that
@@ -62,6 +62,9 @@ public final class Relocation {
         void begin();
     }
 
+    private static final int KEYS_AT_ONCE = 1000;
+
+    private final Set<List<Tenure>> keysCopied = new HashSet<>();
     private final Brokers brokers;
     private final Group group;
     private final Atlas atlas;
@@ -91,19 +94,52 @@ public final class Relocation {
             group.checkRoomFor(moving);
         }
         tenures.forEach(tenure -> checkNothingIsInDoubt(tenure, destination));
-        record(List.of(moving.fact()));
+        List<Register.Fact> facts = new ArrayList<>(List.of(moving.fact()));
+        known.stream()
+                .filter(place -> !place.store().equals(place.namedStore()))
+                .forEach(place -> facts.add(atlas.emptying(place.store(), false)));
+        facts.add(atlas.oneMoreMove());
+        record(facts);
         waiting.begin();
         Tenure target = waiting.asMaster(waiting.briefly(admission.await(moving.store())));
         long moved = 0;
         for (Tenure source : tenures) {
             if (!source.broker().equals(target.broker())) {
+                copyDedupKeys(source, target);
                 moved += destination.isTopic()
                         ? moveTopic(source, destination, target)
                         : move(source, destination, target, destination);
             }
         }
         record(List.of(atlas.moved(destination, store, false).fact()));
+        tenures.stream()
+                .filter(tenure -> Placement.isOwnJournalOf(tenure.broker().storeName(), destination) && isSpent(tenure))
+                .forEach(tenure -> record(List.of(atlas.emptying(tenure.broker().storeName(), true))));
         return moved;
+    }
+
+    /** A journal that has dead letters left to forward, for one, is not. */
+    private boolean isSpent(Tenure tenure) {
+        return read(tenure, Store::branches).isEmpty()
+                && read(tenure, Store::destinations).stream()
+                        .allMatch(name -> name.kind() != DestinationName.Kind.QUEUE
+                                || waiting.briefly(Move.isEmpty(tenure, name)));
+    }
+
+    /** All of them, since a key is a digest that does not tell its destination. */
+    private void copyDedupKeys(Tenure source, Tenure target) {
+        if (keysCopied.add(List.of(source, target))) {
+            for (List<Change.DedupKey> page = keysAfter(source, "");
+                    !page.isEmpty();
+                    page = keysAfter(source, page.get(page.size() - 1).key())) {
+                waiting.briefly(target.write(Change.NONE.withDedupKeys(
+                        page.stream().filter(key -> !key.window().isNegative()).toList())));
+            }
+        }
+    }
+
+    private List<Change.DedupKey> keysAfter(Tenure tenure, String key) {
+        return read(tenure, store -> store.dedupKeys(key, KEYS_AT_ONCE));
     }
 
     /** Relocates all that the store has to where the other stores' patterns put it, and lets it leave the settings. */
@@ -307,7 +343,7 @@ public final class Relocation {
     private long move(Tenure source, DestinationName queue, Tenure target, DestinationName targetName) {
         long moved = 0;
         while (true) {
-            Move move = Move.start(spans::commitInOrder, source, queue, target.broker(), targetName);
+            Move move = Move.start(spans::commit, source, queue, target.broker(), targetName);
             try {
                 // Each of its steps is bounded, and their number is the backlog's.
                 move.result().join();

@@ -35,6 +35,7 @@ public final class SeveralStores implements Brokers {
     private final Admission admission;
     private final Placements placements;
     private final Spans spans;
+    private final JournalUsers journalUsers;
     private final Heads heads;
     private final Steward steward;
 
@@ -47,7 +48,8 @@ public final class SeveralStores implements Brokers {
         this.admission = new Admission(group, atlas, clock);
         this.placements = new Placements(group, atlas, admission, clock);
         this.spans = new Spans(atlas, admission, clock, scheduler);
-        this.heads = new Heads(this, spans);
+        this.journalUsers = new JournalUsers(group, admission, clock);
+        this.heads = new Heads(this, spans, journalUsers, clock);
         this.steward = new Steward(this, atlas, admission, spans, clock);
     }
 
@@ -58,6 +60,7 @@ public final class SeveralStores implements Brokers {
         started.group.start();
         started.admission.start();
         started.steward.round();
+        started.journalUsers.start();
         return started;
     }
 
@@ -78,6 +81,14 @@ public final class SeveralStores implements Brokers {
                                 () -> broker.status().role() != Role.STARTING,
                                 () -> broker.status().summary()))))
                 .thenApply(open -> all());
+    }
+
+    @Override
+    public CompletableFuture<List<Broker>> storesToRecover() {
+        return journalUsers
+                .databasesAlone()
+                .thenCompose(
+                        enough -> enough.map(CompletableFuture::completedFuture).orElseGet(this::everyStore));
     }
 
     @Override
@@ -110,13 +121,14 @@ public final class SeveralStores implements Brokers {
     }
 
     @Override
-    public CompletableFuture<Void> commit(List<Part> parts, Runnable decided) {
-        return parts.size() == 1 ? parts.get(0).commit() : spans.commit(deciderFirst(parts), decided);
+    public CompletableFuture<Void> commit(List<Part> parts) {
+        return spans.afterOverdue(
+                parts, () -> parts.size() == 1 ? parts.get(0).commit() : spans.commit(deciderFirst(parts)));
     }
 
     @Override
     public CompletableFuture<Void> prepare(List<Part> parts, BranchId id) {
-        return heads.prepare(deciderFirst(parts), id);
+        return spans.afterOverdue(parts, () -> heads.prepare(deciderFirst(parts), id));
     }
 
     private static List<Part> deciderFirst(List<Part> parts) {

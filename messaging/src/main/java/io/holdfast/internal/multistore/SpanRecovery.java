@@ -11,13 +11,16 @@ import java.lang.System.Logger.Level;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** For one Tenure, ends the Spans that their nodes have left unfinished in its store. */
 final class SpanRecovery {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
 
-    private record Seen(long sinceNanos, CompletableFuture<Void> work) {}
+    private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private record Seen(long sinceNanos, long triedNanos, CompletableFuture<Void> work) {}
 
     private final Broker broker;
     private final Spans spans;
@@ -48,10 +51,15 @@ final class SpanRecovery {
     }
 
     private Seen next(BranchSummary step, @Nullable Seen before) {
+        long now = clock.nanoTime();
         if (before == null) {
-            return new Seen(clock.nanoTime(), CompletableFuture.completedFuture(null));
+            return new Seen(now, now, CompletableFuture.completedFuture(null));
         }
-        return before.work().isDone() ? new Seen(before.sinceNanos(), recover(step, before.sinceNanos())) : before;
+        // A Branch may be in doubt for days.
+        long pause = Math.min((before.triedNanos() - before.sinceNanos()) / 4, LONGEST_PAUSE_NANOS);
+        return before.work().isDone() && now - before.triedNanos() >= pause
+                ? new Seen(before.sinceNanos(), now, recover(step, before.sinceNanos()))
+                : before;
     }
 
     private CompletableFuture<Void> recover(BranchSummary step, long sinceNanos) {

@@ -12,6 +12,7 @@ import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.work.Scheduler;
 import java.lang.System.Logger.Level;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,6 +24,11 @@ import org.jspecify.annotations.Nullable;
 /** Commits, prepares and settles the transactions of this node that touch several stores, as {@link Span} describes. */
 final class Spans {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
+
+    private static final String LATE = "One of the transaction's stores has not answered.";
+
+    /** By store, the committed Spans whose part there may not have been applied yet. */
+    private final Map<String, Set<Span>> overdue = new ConcurrentHashMap<>();
 
     private final Atlas atlas;
     private final Admission admission;
@@ -46,10 +52,6 @@ final class Spans {
         return scheduler.uniqueId();
     }
 
-    CompletableFuture<Void> commitInOrder(List<Part> parts) {
-        return commit(parts, () -> {});
-    }
-
     /** The first part's store decides. */
     Span plan(List<Part> parts, @Nullable BranchId head) {
         List<String> names =
@@ -57,15 +59,46 @@ final class Spans {
         return new Span(newId(), names.get(0), names.subList(1, names.size()), head);
     }
 
-    /** Completes when each part is committed, or has been left to recovery: a later send must not pass these. */
-    CompletableFuture<Void> commit(List<Part> parts, Runnable decided) {
+    /** The first part's store decides. Completes when each other part is committed too, or is overdue. */
+    CompletableFuture<Void> commit(List<Part> parts) {
         Span span = plan(parts, null);
+        long startNanos = clock.nanoTime();
         return whileUnderWay(
                 span,
-                () -> run(span, parts, first -> first.decide(span)).thenCompose(written -> {
-                    decided.run();
-                    return conclude(span, true).exceptionally(Spans::leftToRecovery);
-                }));
+                () -> run(span, parts, first -> first.decide(span))
+                        .thenCompose(written -> follow(span, true, startNanos)));
+    }
+
+    /** Like {@link #conclude}, for a caller who has waited since then. It never fails, as the outcome is on record. */
+    CompletableFuture<Void> follow(Span span, boolean commit, long sinceNanos) {
+        return clock.bounded(conclude(span, commit), sinceNanos, LATE).exceptionally(failure -> {
+            if (commit) {
+                span.others()
+                        .forEach(store -> overdue.computeIfAbsent(store, unused -> ConcurrentHashMap.newKeySet())
+                                .add(span));
+            }
+            return leftToRecovery(failure);
+        });
+    }
+
+    /** Lets no write pass a part whose commit has been confirmed. If such a part is still out of reach, it undoes them all. */
+    CompletableFuture<Void> afterOverdue(List<Part> parts, Supplier<CompletableFuture<Void>> write) {
+        if (overdue.values().stream().allMatch(Set::isEmpty)) {
+            return write.get();
+        }
+        return clock.bounded(
+                        all(parts.stream().flatMap(part -> catchUp(part.broker().storeName()))), clock.nanoTime(), LATE)
+                .exceptionally(failure -> {
+                    parts.forEach(Part::undo);
+                    throw undecided(StoreException.of(failure));
+                })
+                .thenCompose(caughtUp -> write.get());
+    }
+
+    private Stream<CompletableFuture<Void>> catchUp(String store) {
+        Set<Span> late = overdue.getOrDefault(store, Set.of());
+        return late.stream()
+                .map(span -> settle(store, span.idOf(Span.Step.PART), true).thenRun(() -> late.remove(span)));
     }
 
     CompletableFuture<Void> prepare(Span span, List<Part> parts) {
@@ -90,7 +123,7 @@ final class Spans {
                 })
                 .thenCompose(opened -> all(others.stream().map(part -> part.prepare(span.idOf(Span.Step.PART), span))));
         // A step may outlast its caller's wait, who should then hear of a rollback rather than of an unknown outcome.
-        return clock.bounded(voted, "One of the transaction's stores has not answered.")
+        return clock.bounded(voted, clock.nanoTime(), LATE)
                 .exceptionally(failure -> {
                     first.undo();
                     abort(span, parts);

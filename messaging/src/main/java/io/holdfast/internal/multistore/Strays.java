@@ -8,6 +8,7 @@ import io.holdfast.internal.routing.Atlas;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Subscription;
 import java.lang.System.Logger.Level;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -49,11 +50,30 @@ final class Strays {
             takeSuspects().forEach(this::forward);
             return CompletableFuture.completedFuture(null);
         }
+        var unused = tenure.broker()
+                .read(Store::subscriptions)
+                .thenAccept(all -> all.stream()
+                        .filter(subscription -> subscription.state() == Subscription.State.ACTIVE)
+                        .map(Subscription::topic)
+                        .distinct()
+                        .forEach(this::reportIfElsewhere));
         return tenure.broker().read(Store::destinations).thenAccept(names -> {
             names.stream()
                     .filter(name -> name.kind() == DestinationName.Kind.QUEUE)
                     .forEach(this::suspect);
             surveyed = true;
+        });
+    }
+
+    /** A node that had this store alone may have subscribed after the others had placed the topic. */
+    private void reportIfElsewhere(DestinationName topic) {
+        var unused = brokers.homeOf(topic).thenAccept(home -> {
+            if (!home.equals(tenure.broker())) {
+                LOG.log(
+                        Level.ERROR,
+                        "Store '%s' has a subscription to %s, which is in store '%s'. Bring them together with 'holdfast relocate --topic'."
+                                .formatted(tenure.broker().storeName(), topic, home.storeName()));
+            }
         });
     }
 
@@ -96,7 +116,7 @@ final class Strays {
     private CompletableFuture<Void> moveTo(Broker home, DestinationName queue) {
         return home.equals(tenure.broker())
                 ? CompletableFuture.completedFuture(null)
-                : Move.start(spans::commitInOrder, tenure, queue, home, queue).result();
+                : Move.start(spans::commit, tenure, queue, home, queue).result();
     }
 
     private void failed(DestinationName queue, StoreException failure) {

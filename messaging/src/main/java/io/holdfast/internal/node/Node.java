@@ -120,14 +120,14 @@ public final class Node {
                 }
             }
         }
-        return everyStore().stream()
+        return reached(brokers.everyStore()).stream()
                 .filter(store -> !asked.contains(store.broker()))
                 .flatMap(store -> question.apply(store).stream())
                 .findFirst();
     }
 
-    List<StoreAccess> everyStore() {
-        return waits.explained(brokers.everyStore()).stream().map(this::at).toList();
+    List<StoreAccess> reached(CompletableFuture<List<Broker>> stores) {
+        return waits.explained(stores).stream().map(this::at).toList();
     }
 
     /** Waits until this node is master of a store, or has been found a standby of all. */
@@ -145,14 +145,7 @@ public final class Node {
 
     public void commit(Transaction transaction) {
         awaitReadyFor(transaction);
-        try {
-            awaitWrite(transaction.commit());
-        } catch (StoreException e) {
-            // One of its stores is slow to follow a decision that is on record.
-            if (!transaction.isDecided()) {
-                throw e;
-            }
-        }
+        awaitWrite(transaction.commit());
     }
 
     /** Rolls the work back if a Store cannot be reached. What has received needs its own epoch, and so does not wait. */

@@ -170,7 +170,7 @@ public final class ResourceManager {
     /** Lists every Branch or throws, since a transaction manager drops its log on a short answer. */
     List<BranchId> recover() throws XAException {
         Predicate<BranchId> bearsOwnIdentifier = NarayanaIdentity.ofCaller();
-        return read(() -> node.everyStore().stream()
+        return read(() -> node.reached(node.brokers().storesToRecover()).stream()
                 .flatMap(at -> at.read(broker -> broker.branches().recover(bearsOwnIdentifier)).stream())
                 .distinct()
                 .toList());

@@ -197,8 +197,16 @@ public final class Atlas {
     /** Returns the shared Facts that the store has yet to be told. */
     public synchronized List<Fact> unknownTo(String store) {
         return shared.values().stream()
-                .filter(fact -> fact.replaces(fact(store, fact.key()).orElse(null)))
+                .filter(fact -> fact.replaces(fact(store, fact.key()).orElse(null))
+                        && claimOf(store, fact.key()).isEmpty())
                 .toList();
+    }
+
+    /** A store's record that it has a destination itself. Only a relocation may replace that. */
+    private Optional<Placement> claimOf(String store, String key) {
+        return fact(store, key)
+                .flatMap(Placement::of)
+                .filter(place -> !place.moving() && place.namedStore().equals(store));
     }
 
     /** Says whether one store has the newest record of another's membership. */
@@ -217,19 +225,39 @@ public final class Atlas {
 
     /** Returns its record, or several if stores disagree. One that leads to a store which has gone does not count. */
     public synchronized List<Placement> placementsOf(DestinationName destination) {
-        return newest(Placement.keyOf(destination)).stream()
+        String key = Placement.keyOf(destination);
+        Map<String, Placement> byPlace = new LinkedHashMap<>();
+        newest(key).stream()
                 .flatMap(fact -> Placement.of(fact).stream())
+                .forEach(place -> byPlace.put(place.store(), place));
+        if (byPlace.values().stream().noneMatch(Placement::moving)) {
+            byStore.keySet()
+                    .forEach(
+                            store -> claimOf(store, key).ifPresent(place -> byPlace.putIfAbsent(place.store(), place)));
+        }
+        return byPlace.values().stream()
                 .filter(place -> !isGone(place.namedStore()))
                 .toList();
     }
 
     /** Names the journals of single destinations that are inside the store. */
     public synchronized List<String> journalsIn(String store) {
-        return placed.stream()
-                .flatMap(name -> placementsOf(name).stream())
-                .map(Placement::store)
+        return byStore.getOrDefault(store, Map.of()).values().stream()
+                .flatMap(fact -> Membership.journalIn(fact).stream())
                 .filter(home -> home.startsWith(store + "/"))
+                .sorted()
+                .distinct()
                 .toList();
+    }
+
+    /** Returns the record that keeps a destination's own journal open while it is emptied, or that lets it go. */
+    public synchronized Fact emptying(String journal, boolean done) {
+        String key = Membership.JOURNAL + journal;
+        return new Fact(key, nextVersion(key), done ? Membership.RETIRED : "open");
+    }
+
+    public synchronized Fact oneMoreMove() {
+        return new Fact(Membership.MOVES, nextVersion(Membership.MOVES), "");
     }
 
     /** Names each destination whose record cannot be followed. */

@@ -48,13 +48,23 @@ public final class LeaseBalance {
         return inSight().filter(seat -> node.equals(seat.holder)).count();
     }
 
+    /** Counts only the stores that the other node reaches, so that both come to the same judgement. */
+    private long sharedCount(String holder, String other) {
+        return inSight()
+                .filter(seat -> holder.equals(seat.holder) && (holder.equals(other) || seat.roster.containsKey(other)))
+                .count();
+    }
+
     private Optional<String> leader() {
         return inSight().map(seat -> seat.holder).filter(Objects::nonNull).findFirst();
     }
 
     /** One store's lease, as this node last saw it. */
     public final class Seat implements Claims {
-        private static final int TERMS_AFTER_FUTILE_YIELD = 10;
+        /** After each offer that nobody has taken up, until a node comes or goes. */
+        private static final int PATIENCE_GROWTH = 10;
+
+        private static final int MOST_TERMS_OF_PATIENCE = 100_000;
 
         private final long term;
         private final boolean movable;
@@ -83,6 +93,9 @@ public final class LeaseBalance {
 
         public void attendedBy(Set<String> nodes) {
             synchronized (LeaseBalance.this) {
+                if (!roster.keySet().equals(nodes)) {
+                    seats.forEach(seat -> seat.patience = seat.term);
+                }
                 roster.keySet().retainAll(nodes);
                 nodes.forEach(node -> roster.putIfAbsent(node, nanoTime.getAsLong()));
             }
@@ -144,7 +157,7 @@ public final class LeaseBalance {
                 long now = nanoTime.getAsLong();
                 if (yielded && !self.equals(holder)) {
                     yielded = false;
-                    patience = TERMS_AFTER_FUTILE_YIELD * term;
+                    patience = Math.min(patience / term * PATIENCE_GROWTH, MOST_TERMS_OF_PATIENCE) * term;
                 }
                 see(self);
                 lapsedHolder = null;
@@ -161,7 +174,7 @@ public final class LeaseBalance {
 
         private Optional<String> betterHolder() {
             return spread
-                    ? rivals().min(byLoad()).filter(node -> countOf(self) - countOf(node) > 1)
+                    ? rivals().min(byLoad()).filter(node -> sharedCount(self, node) - sharedCount(node, node) > 1)
                     : leader().filter(leader -> rivals().anyMatch(leader::equals));
         }
 

@@ -16,13 +16,33 @@ public final class Membership {
 
     static final String STORE = "store/";
     static final String LAYOUT = "layout/";
+    /** Each relocation raises its version. */
+    static final String MOVES = "moves";
+
+    /** A destination's own journal that is to be opened, though no destination's record leads to it. */
+    static final String JOURNAL = "journal/";
+
     static final String RETIRED = "retired";
 
     private Membership() {}
 
-    /** Every store keeps a copy of these. */
+    /** Every store keeps a copy of these. No pattern leads to a destination that has been moved. */
     static boolean isShared(Register.Fact fact) {
-        return fact.key().startsWith(STORE) || fact.key().startsWith(LAYOUT);
+        return fact.key().startsWith(STORE)
+                || fact.key().startsWith(LAYOUT)
+                || (fact.version() > 1 && Placement.of(fact).isPresent());
+    }
+
+    /** Returns the journal of a single destination that the Fact says is in use. */
+    public static Optional<String> journalIn(Register.Fact fact) {
+        return fact.key().startsWith(JOURNAL) && !fact.value().equals(RETIRED)
+                ? Optional.of(fact.key().substring(JOURNAL.length()))
+                : Placement.of(fact).map(Placement::store).filter(store -> store.contains("/"));
+    }
+
+    /** Returns a number that differs after each relocation. */
+    public static long movesIn(Register register) {
+        return register.find(MOVES).map(Register.Fact::version).orElse(0L);
     }
 
     /** Returns the name of the store that the Fact says is in the group. */
@@ -57,8 +77,8 @@ public final class Membership {
             throw missing(others);
         }
         if (register.all().stream()
-                .flatMap(fact -> Placement.of(fact).stream())
-                .anyMatch(place -> place.store().startsWith(self.value() + "/"))) {
+                .flatMap(fact -> journalIn(fact).stream())
+                .anyMatch(journal -> journal.startsWith(self.value() + "/"))) {
             throw new StoreException(
                     StoreException.Kind.MISCONFIGURED,
                     "Destinations of this store have journals of their own. Set it as stores.%s.storeUrl."

@@ -57,9 +57,16 @@ public record Placement(DestinationName destination, long version, String store,
         if (!store.perDestination()) {
             return store.name();
         }
-        return "%s/%s-%.40s-%.16s"
+        return store.name() + "/" + folderFor(destination);
+    }
+
+    public static boolean isOwnJournalOf(String store, DestinationName destination) {
+        return store.endsWith("/" + folderFor(destination));
+    }
+
+    private static String folderFor(DestinationName destination) {
+        return "%s-%.40s-%.16s"
                 .formatted(
-                        store.name(),
                         destination.isTopic() ? "t" : "q",
                         destination.name().toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_-]", "_"),
                         destination.digest());

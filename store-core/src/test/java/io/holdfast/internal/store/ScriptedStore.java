@@ -214,6 +214,11 @@ public final class ScriptedStore implements Store, LeaseRow {
     }
 
     @Override
+    public List<Change.DedupKey> dedupKeys(String after, int limit) {
+        return List.of();
+    }
+
+    @Override
     public int sweepDedupKeys(int limit) {
         throw new UnsupportedOperationException();
     }

@@ -2,6 +2,7 @@ package io.holdfast.internal.jdbc;
 
 import io.holdfast.internal.store.Change;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -31,6 +32,16 @@ final class DedupTable {
             }
         }
         return found;
+    }
+
+    static List<Change.DedupKey> page(Link link, String after, int limit) throws SQLException {
+        long now = link.now();
+        // Oracle takes an empty text for NULL.
+        return link.queryFirst(
+                limit,
+                Sql.PAGE_DEDUPS,
+                row -> new Change.DedupKey(row.getString(1), Duration.ofMillis(row.getLong(2) - now)),
+                after.isEmpty() ? " " : after);
     }
 
     /** By key, since a delete by range would lock more than it deletes on some databases. */

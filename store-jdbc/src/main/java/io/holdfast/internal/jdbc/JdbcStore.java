@@ -8,6 +8,7 @@ import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Depth;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Inbox;
@@ -155,6 +156,11 @@ final class JdbcStore implements Store {
     }
 
     /** On a link that the database ends if this node freezes, since the writer may need one of these rows. */
+    @Override
+    public List<Change.DedupKey> dedupKeys(String after, int limit) {
+        return query(link -> DedupTable.page(link, after, limit));
+    }
+
     @Override
     public int sweepDedupKeys(int limit) {
         return opened().database().poster().transact(link -> DedupTable.sweep(link, limit));

@@ -86,6 +86,7 @@ enum Sql {
 
     INSERT_DEDUP("INSERT INTO {prefix}DEDUP (dedup_key, keep_until) VALUES (?, ?)"),
     READ_DEDUP("SELECT keep_until FROM {prefix}DEDUP WHERE dedup_key = ?"),
+    PAGE_DEDUPS("SELECT dedup_key, keep_until FROM {prefix}DEDUP WHERE dedup_key > ? ORDER BY dedup_key"),
     DELETE_DEDUP("DELETE FROM {prefix}DEDUP WHERE dedup_key = ?"),
     OLD_DEDUPS("SELECT dedup_key FROM {prefix}DEDUP WHERE keep_until <= ? ORDER BY keep_until, dedup_key"),
     SWEEP_DEDUP("DELETE FROM {prefix}DEDUP WHERE dedup_key = ? AND keep_until <= ?"),
@@ -155,7 +156,14 @@ enum Sql {
 
     /** Says whether it is only ever run through the Dialect's row limit. */
     boolean isPaged() {
-        return EnumSet.of(PAGE_MESSAGES, PAGE_TIMERS, OLD_DEDUPS, UNUSED_BODIES, PAGE_POSTS, PAGE_WRITERS_POSTS)
+        return EnumSet.of(
+                        PAGE_MESSAGES,
+                        PAGE_TIMERS,
+                        PAGE_DEDUPS,
+                        OLD_DEDUPS,
+                        UNUSED_BODIES,
+                        PAGE_POSTS,
+                        PAGE_WRITERS_POSTS)
                 .contains(this);
     }
 }

@@ -24,7 +24,11 @@ final class DedupRows {
 
     /** Each with what is left of its window. */
     static List<Change.DedupKey> all(View view, long now) {
-        return view.scan(Table.DEDUP.all(), View.ALL).stream()
+        return page(view, "", View.ALL, now);
+    }
+
+    static List<Change.DedupKey> page(View view, String after, int limit, long now) {
+        return view.scan(Table.DEDUP.all().after(Table.DEDUP.key(after)), limit).stream()
                 .map(entry ->
                         new Change.DedupKey(Table.nameIn(entry.key()), Duration.ofMillis(Table.numberIn(entry) - now)))
                 .toList();

@@ -7,6 +7,7 @@ import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Depth;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.DiskUse;
@@ -147,6 +148,11 @@ final class JournalStore implements Store {
     @Override
     public Set<String> rememberedDedupKeys(Set<String> keys) {
         return journal().read(view -> DedupRows.remembered(view, keys, wanted.now()));
+    }
+
+    @Override
+    public List<Change.DedupKey> dedupKeys(String after, int limit) {
+        return journal().read(view -> DedupRows.page(view, after, limit, wanted.now()));
     }
 
     @Override

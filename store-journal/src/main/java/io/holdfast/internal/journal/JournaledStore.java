@@ -9,6 +9,7 @@ import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.Bytes;
+import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Depth;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.DiskUse;
@@ -34,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BiFunction;
@@ -204,6 +206,16 @@ final class JournaledStore implements Store {
                 (stored, view) -> Stream.concat(
                                 stored.stream(), DedupRows.remembered(view, keys, folder.now()).stream())
                         .collect(Collectors.toSet()));
+    }
+
+    @Override
+    public List<Change.DedupKey> dedupKeys(String after, int limit) {
+        return joined(() -> database.dedupKeys(after, limit), (stored, view) -> {
+            Map<String, Change.DedupKey> keys = new TreeMap<>();
+            Stream.concat(stored.stream(), DedupRows.page(view, after, limit, folder.now()).stream())
+                    .forEach(key -> keys.put(key.key(), key));
+            return keys.values().stream().limit(limit).toList();
+        });
     }
 
     @Override

@@ -1,0 +1,173 @@
+package io.holdfast.internal.multistore;
+
+import io.holdfast.internal.broker.Broker;
+import io.holdfast.internal.broker.Tenure;
+import io.holdfast.internal.store.Register;
+import io.holdfast.internal.store.Span;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Records in the databases which nodes may have Branches in the journals, so that a node which cannot open those can
+ * still answer a recovery scan. The node that has the journals keeps the list. A name is added to a database before
+ * the first journal, and dropped from that journal first, so the journal's copy vouches for the databases'.
+ */
+final class JournalUsers {
+    private static final String KEY = "journal-users";
+    private static final String ANYBODY = "\0";
+    private static final Duration POLL = Duration.ofMillis(20);
+    private static final Duration RETRY = Duration.ofSeconds(1);
+
+    private final Group group;
+    private final Admission admission;
+    private final Clock clock;
+    private final List<Member> journals;
+    private final List<Member> databases;
+    private volatile @Nullable Tenure enrolledIn;
+    private volatile boolean tidy;
+    private CompletableFuture<?> round = CompletableFuture.completedFuture(null);
+
+    JournalUsers(Group group, Admission admission, Clock clock) {
+        this.group = group;
+        this.admission = admission;
+        this.clock = clock;
+        this.journals = group.members().stream()
+                .filter(member -> member.store().isJournal())
+                .toList();
+        this.databases = group.members().stream()
+                .filter(member -> !member.store().isJournal())
+                .toList();
+    }
+
+    private boolean isNeeded() {
+        return !journals.isEmpty() && !databases.isEmpty();
+    }
+
+    private Broker first() {
+        return journals.get(0).broker();
+    }
+
+    private boolean isEnrolled() {
+        Tenure tenure = enrolledIn;
+        return tenure != null && tenure.isLive();
+    }
+
+    boolean mayPrepareIn(Broker store) {
+        return !isNeeded() || isEnrolled() || store.settings().journalFolder().isEmpty();
+    }
+
+    CompletableFuture<Void> awaitEnrolment() {
+        return clock.until(
+                this::isEnrolled,
+                () -> "Before a node first prepares a branch in a journal, it needs a database. "
+                        + admission.whyNot(databases.get(0)));
+    }
+
+    void start() {
+        if (isNeeded()) {
+            clock.later(Duration.ZERO, this::visit);
+        }
+    }
+
+    private void visit() {
+        Tenure tenure = first().tenure()
+                .filter(held -> admission.isAdmitted(first().storeName()))
+                .orElse(null);
+        if (tenure != null && round.isDone() && !(isEnrolled() && tidy)) {
+            round = isEnrolled() ? prune() : enrol(tenure);
+        }
+        clock.later(isEnrolled() || journals.get(0).isOutOfReach() ? RETRY : POLL, this::visit);
+    }
+
+    private CompletableFuture<Void> enrol(Tenure tenure) {
+        tidy = false;
+        return first().read(JournalUsers::namesIn)
+                .thenCompose(listed -> {
+                    Set<String> names = new TreeSet<>(listed.orElse(Set.of(ANYBODY)));
+                    return names.add(first().nodeName())
+                            ? writeToAnyDatabase(names).thenCompose(written -> write(first(), names))
+                            : CompletableFuture.completedFuture(null);
+                })
+                .thenRun(() -> enrolledIn = tenure);
+    }
+
+    private CompletableFuture<Void> writeToAnyDatabase(Set<String> names) {
+        CompletableFuture<Void> any = new CompletableFuture<>();
+        var unused = Spans.all(inReach()
+                        .map(database -> write(database.broker(), names).thenRun(() -> any.complete(null))))
+                .whenComplete((all, failure) -> any.cancel(false));
+        return any;
+    }
+
+    private Stream<Member> inReach() {
+        return databases.stream()
+                .filter(database -> admission.isAdmitted(database.name())
+                        && database.broker().isInTouch());
+    }
+
+    /** Leaves this node, and those whose Branches are still there. */
+    private CompletableFuture<Void> prune() {
+        if (!journals.stream().allMatch(journal -> admission.isAdmitted(journal.name()))) {
+            return CompletableFuture.completedFuture(null);
+        }
+        Set<String> names = new ConcurrentSkipListSet<>(Set.of(first().nodeName()));
+        List<Member> reached = inReach().toList();
+        return Spans.all(group.brokers().stream()
+                        .filter(broker -> broker.settings().journalFolder().isPresent())
+                        .map(journal -> journal.read(Store::branches)
+                                .thenAccept(branches -> branches.stream()
+                                        .filter(branch ->
+                                                Span.Step.of(branch.id()).isEmpty())
+                                        .forEach(branch -> names.add(branch.nodeName())))))
+                .thenCompose(read -> write(first(), names))
+                .thenCompose(written -> Spans.all(reached.stream().map(database -> write(database.broker(), names))))
+                .thenRun(() -> tidy = names.size() == 1 && reached.equals(databases));
+    }
+
+    private static CompletableFuture<Void> write(Broker broker, Set<String> names) {
+        return broker.read(store -> {
+                    Register.Fact last = store.register().find(KEY).orElse(new Register.Fact(KEY, 0, ""));
+                    List<Register.Fact> next =
+                            List.of(new Register.Fact(KEY, last.version() + 1, String.join("\n", names)));
+                    if (!last.value().equals(next.get(0).value())
+                            && !store.register().offer(next).equals(next)) {
+                        throw new StoreException(StoreException.Kind.CONFLICT, "Another node has changed " + KEY);
+                    }
+                    return true;
+                })
+                .thenAccept(written -> {});
+    }
+
+    private static Optional<Set<String>> namesIn(Store store) {
+        return store.register()
+                .find(KEY)
+                .map(fact -> Set.copyOf(fact.value().lines().toList()));
+    }
+
+    /** Completes with the databases, if another node has the journals and no node but that one can have Branches there. */
+    CompletableFuture<Optional<List<Broker>>> databasesAlone() {
+        if (!isNeeded() || !journals.get(0).isOutOfReach()) {
+            return CompletableFuture.completedFuture(Optional.empty());
+        }
+        String holder = first().status().master();
+        Set<String> names = ConcurrentHashMap.newKeySet();
+        return Spans.all(databases.stream()
+                        .map(database -> admission
+                                .await(database.name())
+                                .thenCompose(broker -> broker.read(JournalUsers::namesIn))
+                                .thenAccept(listed -> listed.ifPresent(names::addAll))))
+                .thenApply(read -> Optional.of(
+                                databases.stream().map(Member::broker).toList())
+                        .filter(brokers -> names.equals(Set.of(holder)) && !holder.equals(first().nodeName())));
+    }
+}

@@ -1,0 +1,219 @@
+package io.holdfast.jms;
+
+import static io.holdfast.testkit.Samples.xid;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.holdfast.internal.multistore.Relocation;
+import io.holdfast.internal.node.NodeShare;
+import io.holdfast.internal.routing.Membership;
+import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Register;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.work.ThreadScheduler;
+import jakarta.jms.JMSContext;
+import jakarta.jms.Topic;
+import jakarta.jms.XAJMSContext;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Relocations, transactions and leases, while some node cannot reach some store. */
+class UnreachableStoreTest extends OnStores {
+    private static final Topic TOPIC = new HoldfastTopic("a.t");
+
+    private final GatedStore.Gate gate = new GatedStore.Gate();
+
+    @BeforeEach
+    void hurry() {
+        settings.put("leaseMillis", "1000");
+    }
+
+    @AfterEach
+    @Override
+    void closeNodes() {
+        gate.closed.clear();
+        super.closeNodes();
+    }
+
+    private void gated(String name, String destinations) {
+        store(name, gate.url(TestNode.memoryDerby().get("storeUrl")), destinations);
+    }
+
+    private void asOperator(Consumer<Relocation> work) {
+        try (NodeShare share = NodeShare.open(
+                Settings.of(settings).with(Setting.NODE_NAME, "operator"), ThreadScheduler.onDaemonThreads())) {
+            work.accept(share.node().relocation());
+        }
+    }
+
+    private static TestNode inRole(String role, TestNode node) {
+        await().pollInterval(Duration.ofMillis(10))
+                .atMost(Duration.ofSeconds(30))
+                .until(() -> node.roles().values().stream().allMatch(role::equals));
+        return node;
+    }
+
+    @Test
+    void aRelocationOutOfADestinationsOwnJournalIsResumedAndThenLetsTheJournalGo() {
+        journal("own", "q");
+        settings.put("stores.own.perDestination", "true");
+        gated("b", "");
+        try (TestNode node = start()) {
+            send(node, "q", "1", "2", "3");
+        }
+        gate.beforeWrite = change -> {
+            throw new StoreException(StoreException.Kind.FULL, "disk full");
+        };
+        assertThatThrownBy(() -> asOperator(work -> work.relocate(DestinationName.queue("q"), "b")))
+                .hasMessageContaining("disk full");
+        gate.beforeWrite = change -> {};
+
+        asOperator(work ->
+                assertThat(work.relocate(DestinationName.queue("q"), "b")).isEqualTo(3));
+
+        List<Register.Fact> facts = inStore("own", store -> store.register().all());
+        assertThat(facts).allMatch(fact -> Membership.journalIn(fact).isEmpty());
+        assertThat(drain(start(), "q")).containsExactly("1", "2", "3");
+    }
+
+    @Test
+    void aStoreThatReplacesAnotherNeverTakesWhatWasRelocatedFromThat() {
+        journal("a", "a.>");
+        gated("b", "b.>");
+        try (TestNode node = start()) {
+            send(node, "a.q", "kept");
+        }
+        asOperator(work -> {
+            work.relocate(DestinationName.queue("a.q"), "b");
+            work.retire("a", (place, moved) -> {});
+        });
+        remove("a");
+        journal("c", "a.>");
+
+        gate.closed.add("n/b");
+        try (TestNode node = start("nodeName", "n", "callTimeoutMillis", "1000")) {
+            assertThatThrownBy(() -> send(node, "a.q", "refused")).hasMessageContainingAll("A new store", "store 'b'");
+        }
+        try (TestNode node = start()) {
+            send(node, "a.new", "x");
+        }
+        try (TestNode node = start("nodeName", "n", "callTimeoutMillis", "1000")) {
+            send(node, "a.newer", "x");
+            assertThatThrownBy(() -> send(node, "a.q", "refused")).hasMessageContaining("store 'b'");
+        }
+
+        assertThat(drain(start(), "a.q")).containsExactly("kept");
+    }
+
+    @Test
+    void aNodeThatWasCutOffDuringARelocationRefusesToGoOn() {
+        gated("a", "a.>");
+        gated("b", "b.>");
+        TestNode node = inRole("MASTER", start("nodeName", "n"));
+        JMSContext context = node.factory.createContext();
+        context.createSharedDurableConsumer(TOPIC, "s").close();
+        gate.closed.addAll(List.of("n/a", "n/b"));
+        inRole("UNAVAILABLE", node);
+        asOperator(work -> work.relocate(DestinationName.topic("a.t"), "b"));
+
+        gate.closed.clear();
+
+        inRole("MISCONFIGURED", node);
+        assertThatThrownBy(() -> context.createProducer().send(TOPIC, "x")).hasMessageContaining("Restart it");
+    }
+
+    @Test
+    void duplicateKeysMoveWithTheirDestination() {
+        gated("a", "");
+        journal("b", "b.>");
+        Consumer<TestNode> pay = node -> node.factory
+                .createContext()
+                .createProducer()
+                .setProperty("HoldfastDedupId", "pay-1")
+                .send(queue("q"), "pay");
+        try (TestNode node = start()) {
+            pay.accept(node);
+        }
+        asOperator(work -> work.relocate(DestinationName.queue("q"), "b"));
+
+        TestNode node = start();
+        pay.accept(node);
+
+        assertThat(drain(node, "q")).containsExactly("pay");
+    }
+
+    @Test
+    void aLaterSendDoesNotPassAConfirmedPartWhoseStoreWasDown() {
+        derby("a", "a.>");
+        gated("b", "b.>");
+        TestNode node = inRole("MASTER", start("nodeName", "n", "callTimeoutMillis", "2000", "leaseMillis", "30000"));
+        gate.beforeWrite = change -> {
+            if (!change.settlements().isEmpty()) {
+                gate.beforeWrite = later -> {};
+                gate.closed.add("n/b");
+            }
+        };
+        JMSContext context = node.factory.createContext(JMSContext.SESSION_TRANSACTED);
+        context.createProducer().send(queue("a.q"), "x").send(queue("b.q"), "1");
+        context.commit();
+        assertThat(queuesIn("b")).isEmpty();
+
+        gate.closed.clear();
+        context.createProducer().send(queue("b.q"), "2");
+        context.commit();
+
+        assertThat(drain(node, "b.q")).containsExactly("1", "2");
+    }
+
+    private static XAResource prepare(TestNode node, String queue) throws XAException {
+        XAJMSContext context = node.factory.createXAContext();
+        context.getXAResource().start(xid(queue), XAResource.TMNOFLAGS);
+        context.createProducer().send(queue(queue), "x");
+        context.getXAResource().end(xid(queue), XAResource.TMSUCCESS);
+        context.getXAResource().prepare(xid(queue));
+        return context.getXAResource();
+    }
+
+    @Test
+    void aNodeWithoutTheJournalsRecoversUnlessItMayHaveABranchThere() throws XAException {
+        journal("j", "j");
+        gated("db", "");
+        try (TestNode first = start("nodeName", "first")) {
+            prepare(first, "j");
+        }
+        TestNode second = inRole("MASTER", start("nodeName", "second"));
+        XAResource standby = prepare(inRole("STANDBY", start("nodeName", "first")), "q");
+
+        assertThatThrownBy(() -> standby.recover(XAResource.TMSTARTRSCAN))
+                .hasFieldOrPropertyWithValue("errorCode", XAException.XAER_RMFAIL);
+        second.factory.createXAContext().getXAResource().commit(xid("j"), false);
+
+        await().ignoreException(XAException.class)
+                .untilAsserted(() ->
+                        assertThat(standby.recover(XAResource.TMSTARTRSCAN)).containsExactly(xid("q")));
+    }
+
+    @Test
+    void aJournalTakesBranchesAfterARestartWithItsDatabaseDown() throws XAException {
+        journal("j", "j");
+        gated("db", "");
+        try (TestNode node = start("nodeName", "n")) {
+            prepare(node, "j").commit(xid("j"), false);
+        }
+        gate.closed.add("n/db");
+
+        TestNode node = start("nodeName", "n");
+        prepare(node, "j").commit(xid("j"), false);
+
+        assertThat(drain(node, "j")).containsExactly("x", "x");
+    }
+}

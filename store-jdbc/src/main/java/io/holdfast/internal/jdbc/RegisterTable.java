@@ -54,15 +54,24 @@ record RegisterTable(Database database) implements Register {
     private static List<Fact> offer(Link link, List<Fact> facts) throws SQLException {
         List<Fact> stored = new ArrayList<>();
         for (Fact fact : facts) {
-            Bytes key = Bytes.utf8(fact.key());
-            Bytes value = Bytes.utf8(fact.value());
-            if (find(link, fact.key()).isEmpty()) {
-                link.update(Sql.INSERT_FACT, key.digest(), fact.version(), key, value);
-            } else {
-                link.update(Sql.REPLACE_FACT, fact.version(), value, key.digest(), fact.version());
-            }
-            stored.add(find(link, fact.key()).orElseThrow());
+            stored.add(offer(link, fact));
         }
         return stored;
+    }
+
+    private static Fact offer(Link link, Fact fact) throws SQLException {
+        Bytes key = Bytes.utf8(fact.key());
+        Bytes value = Bytes.utf8(fact.value());
+        Fact found = find(link, fact.key()).orElse(null);
+        if (found == null) {
+            link.update(Sql.INSERT_FACT, key.digest(), fact.version(), key, value);
+            return fact;
+        }
+        if (!fact.replaces(found)) {
+            return found;
+        }
+        return link.update(Sql.REPLACE_FACT, fact.version(), value, key.digest(), fact.version()) == 1
+                ? fact
+                : find(link, fact.key()).orElseThrow();
     }
 }

@@ -13,11 +13,6 @@
   <name>Holdfast on WildFly</name>
   <description>Runs the built adapter and sample in a real WildFly: the Arquillian suites, and the demo.</description>
 
-  <properties>
-    <!-- The suites share one template server, and each boot takes both cores. -->
-    <forkCount>1</forkCount>
-  </properties>
-
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -154,6 +149,7 @@
           <systemPropertyVariables>
             <holdfast.root>${project.basedir}/..</holdfast.root>
             <holdfast.wildfly>${project.build.directory}/wildfly-${wildfly.version}</holdfast.wildfly>
+            <holdfast.fork>fork-${surefire.forkNumber}</holdfast.fork>
             <java.util.logging.config.file>${project.build.testOutputDirectory}/logging.properties</java.util.logging.config.file>
           </systemPropertyVariables>
         </configuration>

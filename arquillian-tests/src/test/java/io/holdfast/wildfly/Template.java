@@ -10,7 +10,8 @@ final class Template {
 
     static synchronized Path installed() throws Exception {
         if (home == null) {
-            Installation installation = Installation.stock("template", Ports.anyFree());
+            Installation installation =
+                    Installation.stock("template-" + System.getProperty("holdfast.fork"), Ports.anyFree());
             installation.run(Build.installer());
             installation.run(Scripts.named("probe"));
             home = installation.home();

@@ -21,7 +21,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
@@ -56,8 +55,8 @@ public final class Atlas {
     }
 
     /** Takes all of a store's Register. */
-    public synchronized void learn(String store, UUID id, List<Fact> facts) {
-        ids.put(store, id.toString());
+    public synchronized void learn(String store, String id, List<Fact> facts) {
+        ids.put(store, id);
         learn(store, facts);
     }
 

@@ -81,7 +81,7 @@ final class Admission {
     private boolean admit(Member member, Store store) {
         String name = member.name();
         if (!atlas.hasRead(name) || uninformed.contains(name)) {
-            atlas.learn(name, store.open().id().toString(), store.register().all());
+            atlas.learn(name, store.open().idText(), store.register().all());
             reportConflicts();
         }
         // Another store may know that this name belongs to a different one, or which Layouts came before.

@@ -16,4 +16,8 @@ public record StoreInfo(
         String dialect,
         boolean singleProcess,
         boolean outlastsFreezes,
-        List<String> warnings) {}
+        List<String> warnings) {
+    public String idText() {
+        return id.toString();
+    }
+}

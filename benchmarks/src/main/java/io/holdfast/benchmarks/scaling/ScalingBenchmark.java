@@ -44,7 +44,7 @@ public final class ScalingBenchmark implements DatabaseBenchmark {
 
     @Override
     public Map<String, String> defaults() {
-        return Map.of("databases", "postgresql", "producers", "8", "latencyMillis", "5", "seconds", "3", "rounds", "5");
+        return Map.of("databases", "postgresql", "producers", "8", "latencyMillis", "5", "seconds", "4", "rounds", "3");
     }
 
     @Override
@@ -66,9 +66,18 @@ public final class ScalingBenchmark implements DatabaseBenchmark {
 
     private static void measureAll(DatabaseServer server, UnaryOperator<String> urls, Options options)
             throws Exception {
+        // Interleaved, since a shared machine's speed drifts.
+        double[][] byShape = new double[SHAPES.size()][options.number("rounds")];
+        for (int round = 0; round < options.number("rounds"); round++) {
+            for (int i = 0; i < SHAPES.size(); i++) {
+                byShape[i][round] = measure(SHAPES.get(i), server, urls, options);
+            }
+        }
         double one = 0;
-        for (Shape shape : SHAPES) {
-            double[] rates = measure(shape, server, urls, options);
+        for (int i = 0; i < SHAPES.size(); i++) {
+            Shape shape = SHAPES.get(i);
+            double[] rates = byShape[i];
+            Arrays.sort(rates);
             double median = rates[rates.length / 2];
             one = one == 0 ? median : one;
             System.out.printf(
@@ -83,8 +92,8 @@ public final class ScalingBenchmark implements DatabaseBenchmark {
         }
     }
 
-    /** Returns the rate of each round, lowest first. */
-    private static double[] measure(Shape shape, DatabaseServer server, UnaryOperator<String> urls, Options options)
+    /** On new processes and a new database. */
+    private static double measure(Shape shape, DatabaseServer server, UnaryOperator<String> urls, Options options)
             throws Exception {
         Map<String, String> database = server.newStore();
         Map<String, String> settings = new HashMap<>(Map.of(
@@ -95,7 +104,7 @@ public final class ScalingBenchmark implements DatabaseBenchmark {
                 "spreadLeases",
                 "true",
                 "leaseMillis",
-                "4000"));
+                "3000"));
         for (int store = 0; store < shape.stores(); store++) {
             String prefix = "stores.s" + store + ".";
             settings.put(prefix + "storeUrl", urls.apply(requireNonNull(database.get("storeUrl"))));
@@ -114,18 +123,14 @@ public final class ScalingBenchmark implements DatabaseBenchmark {
                     .formatted(SendingNode.SEND, shape.sending(), shape.stores(), options.number("producers")));
             Duration round = Duration.ofSeconds(options.number("seconds"));
             // The warm-up.
-            rate(nodes, round.multipliedBy(2));
-            double[] rates = new double[options.number("rounds")];
-            for (int i = 0; i < rates.length; i++) {
-                rates[i] = rate(nodes, round);
-            }
+            rate(nodes, round);
+            double rate = rate(nodes, round);
             long confirmed = nodes.total(SendingNode.FINISH) * shape.sending().messagesPerCommit();
             await("each confirmed message in its store")
                     .pollInSameThread()
                     .atMost(PATIENCE)
                     .until(() -> stored(database, shape.stores()), count -> count == confirmed);
-            Arrays.sort(rates);
-            return rates;
+            return rate;
         }
     }
 

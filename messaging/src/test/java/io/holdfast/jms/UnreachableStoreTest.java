@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.holdfast.internal.broker.Branches;
 import io.holdfast.internal.multistore.Relocation;
 import io.holdfast.internal.node.NodeShare;
 import io.holdfast.internal.routing.Membership;
@@ -12,10 +13,12 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Register;
+import io.holdfast.internal.store.Span;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.work.ThreadScheduler;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Topic;
+import jakarta.jms.TransactionRolledBackRuntimeException;
 import jakarta.jms.XAJMSContext;
 import java.time.Duration;
 import java.util.List;
@@ -172,6 +175,28 @@ class UnreachableStoreTest extends OnStores {
         context.commit();
 
         assertThat(drain(node, "b.q")).containsExactly("1", "2");
+    }
+
+    @Test
+    void aNodeWhoseBallotWasEndedWhileItWasSlowRollsBack() {
+        derby("a", "a.>");
+        gated("b", "b.>");
+        TestNode node = inRole("MASTER", start("nodeName", "n", "leaseMillis", "30000"));
+        JMSContext context = node.factory.createContext(JMSContext.SESSION_TRANSACTED);
+        context.createProducer().send(queue("a.q"), "x").send(queue("b.q"), "x");
+        try (NodeShare same = NodeShare.open(
+                Settings.of(settings).with(Setting.NODE_NAME, "n").with(Setting.LEASE_MILLIS, "30000"),
+                ThreadScheduler.onDaemonThreads())) {
+            Branches decider = same.node().brokers().all().get(0).branches();
+            gate.beforeWrite = change -> change.prepares()
+                    .forEach(part -> decider.settle(part.span().idOf(Span.Step.BALLOT), false)
+                            .join());
+
+            assertThatThrownBy(context::commit).isInstanceOf(TransactionRolledBackRuntimeException.class);
+        }
+
+        awaitNoBranches("a", "b");
+        assertThat(List.of(drain(node, "a.q"), drain(node, "b.q"))).allMatch(List::isEmpty);
     }
 
     private static XAResource prepare(TestNode node, String queue) throws XAException {

@@ -28,6 +28,7 @@ class ArchitectureTest {
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/io/holdfast/testkit/"))
             .withImportOption(location -> !location.contains("/shaded/"))
             .importPackages("io.holdfast");
 

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.holdfast.internal.broker.Broker;
 import io.holdfast.jms.HoldfastConnectionFactory;
+import io.holdfast.testkit.PostgresServer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
@@ -273,5 +274,38 @@ class InflowTest {
         }
 
         assertThat(deliveryCounts.take()).isOne();
+    }
+
+    @Test
+    void aBeanRunsWhileAnotherBeansStoreIsDownAndThatOneFollowsItsStore(@TempDir Path folder) throws Exception {
+        try (PostgresServer server = PostgresServer.startOrSkip()) {
+            Path file = Files.write(
+                    folder.resolve("stores.properties"),
+                    List.of(
+                            "stores.b.storeUrl=" + server.createDatabase(),
+                            "stores.b.storeUser=" + server.user(),
+                            "stores.b.storePassword=" + server.password(),
+                            "stores.b.destinations=b"));
+            Properties settings = new Properties();
+            settings.putAll(Map.of("storeUrl", url, "nodeName", "test", "configFile", file));
+            try (HoldfastConnectionFactory earlier = new HoldfastConnectionFactory(settings);
+                    JMSContext context = earlier.createContext()) {
+                Stream.of("a", "b").forEach(queue -> context.createProducer().send(context.createQueue(queue), "x"));
+            }
+            server.stop();
+
+            adapter.setConfigFile(file.toString());
+            startAdapter();
+            for (String queue : List.of("b", "a")) {
+                HoldfastActivationSpec spec = new HoldfastActivationSpec();
+                spec.setDestination(queue);
+                activate(spec);
+            }
+
+            assertThat(deliveryCounts.take()).isOne();
+            server.start();
+            assertThat(deliveryCounts.take()).isOne();
+            adapter.stop();
+        }
     }
 }

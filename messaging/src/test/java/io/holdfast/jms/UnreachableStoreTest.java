@@ -9,6 +9,7 @@ import io.holdfast.internal.broker.Branches;
 import io.holdfast.internal.multistore.Relocation;
 import io.holdfast.internal.node.NodeShare;
 import io.holdfast.internal.routing.Membership;
+import io.holdfast.internal.routing.Placement;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.DestinationName;
@@ -20,6 +21,8 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.Topic;
 import jakarta.jms.TransactionRolledBackRuntimeException;
 import jakarta.jms.XAJMSContext;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -28,6 +31,8 @@ import javax.transaction.xa.XAResource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Relocations, transactions and leases, while some node cannot reach some store. */
 class UnreachableStoreTest extends OnStores {
@@ -65,13 +70,20 @@ class UnreachableStoreTest extends OnStores {
         return node;
     }
 
-    @Test
-    void aRelocationOutOfADestinationsOwnJournalIsResumedAndThenLetsTheJournalGo() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRelocationOutOfADestinationsOwnJournalIsResumedAndThenLetsTheJournalGo(boolean halfRecorded) {
         journal("own", "q");
         settings.put("stores.own.perDestination", "true");
         gated("b", "");
         try (TestNode node = start()) {
             send(node, "q", "1", "2", "3");
+        }
+        if (halfRecorded) {
+            inStore(
+                    "b",
+                    store -> store.register()
+                            .offer(List.of(new Placement(DestinationName.queue("q"), 2, "b", true).fact())));
         }
         gate.beforeWrite = change -> {
             throw new StoreException(StoreException.Kind.FULL, "disk full");
@@ -117,11 +129,18 @@ class UnreachableStoreTest extends OnStores {
         assertThat(drain(start(), "a.q")).containsExactly("kept");
     }
 
-    @Test
-    void aNodeThatWasCutOffDuringARelocationRefusesToGoOn() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aNodeThatWasCutOffDuringARelocationRefusesToGoOn(boolean neverReachedB) {
         gated("a", "a.>");
         gated("b", "b.>");
-        TestNode node = inRole("MASTER", start("nodeName", "n"));
+        try (TestNode earlier = start()) {
+            send(earlier, "b.q", "x");
+        }
+        if (neverReachedB) {
+            gate.closed.add("n/b");
+        }
+        TestNode node = start("nodeName", "n");
         JMSContext context = node.factory.createContext();
         context.createSharedDurableConsumer(TOPIC, "s").close();
         gate.closed.addAll(List.of("n/a", "n/b"));
@@ -240,5 +259,43 @@ class UnreachableStoreTest extends OnStores {
         prepare(node, "j").commit(xid("j"), false);
 
         assertThat(drain(node, "j")).containsExactly("x", "x");
+    }
+
+    @Test
+    void aJournalTakesBranchesWhileTheFirstJournalIsDown() throws XAException, IOException {
+        journal("j1", "j1");
+        journal("j2", "j2");
+        gated("db", "");
+        try (TestNode node = start()) {
+            send(node, "j2", "before");
+        }
+        store("j1", "journal:" + Files.createFile(folder.resolve("no-folder")), "j1");
+
+        TestNode node = start();
+        prepare(node, "j2").commit(xid("j2"), false);
+
+        assertThat(drain(node, "j2")).containsExactly("before", "x");
+    }
+
+    @Test
+    void aStoreThatBringsARelocatedDestinationAlongIsNamedUntilTheyAreTogether() {
+        try (TestNode alone = start("storeUrl", "journal:" + folder.resolve("c"))) {
+            send(alone, "a.q", "brought");
+        }
+        journal("a", "a.>");
+        journal("b", "b.>");
+        try (TestNode node = start()) {
+            send(node, "a.q", "moved");
+        }
+        asOperator(work -> work.relocate(DestinationName.queue("a.q"), "b"));
+        journal("c", "c.>");
+
+        try (TestNode node = start()) {
+            send(node, "c.q", "x");
+            assertThatThrownBy(() -> send(node, "a.q", "x")).hasMessageContaining("is on record in both");
+        }
+        asOperator(work -> work.relocate(DestinationName.queue("a.q"), "b"));
+
+        assertThat(drain(start(), "a.q")).containsExactly("moved", "brought");
     }
 }

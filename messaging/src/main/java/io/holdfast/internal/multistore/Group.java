@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -45,6 +46,7 @@ final class Group {
         this.self = Holder.inThisProcess(settings.text(Setting.NODE_NAME), scheduler.uniqueId());
         LeaseBalance balance =
                 new LeaseBalance(self.nodeName(), settings.flag(Setting.SPREAD_LEASES), scheduler::nanoTime);
+        AtomicBoolean stale = new AtomicBoolean();
         List<NamedStore> journalsFirst = settings.stores().stream()
                 .sorted(Comparator.comparing(store -> !store.isJournal()))
                 .toList();
@@ -58,7 +60,11 @@ final class Group {
                     store.name(),
                     new Member(
                             store,
-                            broker(opened, store.settings(), new SinceLastMove(opened, claims), seat::attendedBy)));
+                            broker(
+                                    opened,
+                                    store.settings(),
+                                    new SinceLastMove(opened, claims, stale),
+                                    seat::attendedBy)));
         }
     }
 

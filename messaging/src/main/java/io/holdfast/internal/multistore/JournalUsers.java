@@ -14,13 +14,15 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Records in the databases which nodes may have Branches in the journals, so that a node which cannot open those can
  * still answer a recovery scan. The node that has the journals keeps the list. A name is added to a database before
- * the first journal, and dropped from that journal first, so the journal's copy vouches for the databases'.
+ * any journal, and dropped from the journals first, so a journal's copy vouches for the databases'.
  */
 final class JournalUsers {
     private static final String KEY = "journal-users";
@@ -80,8 +82,10 @@ final class JournalUsers {
     }
 
     private void visit() {
-        Tenure tenure = first().tenure()
-                .filter(held -> admission.isAdmitted(first().storeName()))
+        Tenure tenure = journals.stream()
+                .filter(journal -> admission.isAdmitted(journal.name()))
+                .flatMap(journal -> journal.broker().tenure().stream())
+                .findFirst()
                 .orElse(null);
         if (tenure != null && round.isDone() && !(isEnrolled() && tidy)) {
             round = isEnrolled() ? prune() : enrol(tenure);
@@ -91,22 +95,29 @@ final class JournalUsers {
 
     private CompletableFuture<Void> enrol(Tenure tenure) {
         tidy = false;
-        return first().read(JournalUsers::namesIn)
+        return tenure.broker()
+                .read(JournalUsers::namesIn)
                 .thenCompose(listed -> {
                     Set<String> names = new TreeSet<>(listed.orElse(Set.of(ANYBODY)));
                     return names.add(first().nodeName())
-                            ? writeToAnyDatabase(names).thenCompose(written -> write(first(), names))
+                            ? addToAnyDatabase(names)
+                                    .thenCompose(written -> write(tenure.broker(), listedThere -> names))
                             : CompletableFuture.completedFuture(null);
                 })
                 .thenRun(() -> enrolledIn = tenure);
     }
 
-    private CompletableFuture<Void> writeToAnyDatabase(Set<String> names) {
+    private CompletableFuture<Void> addToAnyDatabase(Set<String> names) {
         CompletableFuture<Void> any = new CompletableFuture<>();
         var unused = Spans.all(inReach()
-                        .map(database -> write(database.broker(), names).thenRun(() -> any.complete(null))))
+                        .map(database -> write(database.broker(), listed -> union(listed, names))
+                                .thenRun(() -> any.complete(null))))
                 .whenComplete((all, failure) -> any.cancel(false));
         return any;
+    }
+
+    private static Set<String> union(Set<String> some, Set<String> more) {
+        return Stream.concat(some.stream(), more.stream()).collect(Collectors.toCollection(TreeSet::new));
     }
 
     private Stream<Member> inReach() {
@@ -129,14 +140,18 @@ final class JournalUsers {
                                         .filter(branch ->
                                                 Span.Step.of(branch.id()).isEmpty())
                                         .forEach(branch -> names.add(branch.nodeName())))))
-                .thenCompose(read -> write(first(), names))
-                .thenCompose(written -> Spans.all(reached.stream().map(database -> write(database.broker(), names))))
+                .thenCompose(read ->
+                        Spans.all(journals.stream().map(journal -> write(journal.broker(), listed -> names))))
+                .thenCompose(written ->
+                        Spans.all(reached.stream().map(database -> write(database.broker(), listed -> names))))
                 .thenRun(() -> tidy = names.size() == 1 && reached.equals(databases));
     }
 
-    private static CompletableFuture<Void> write(Broker broker, Set<String> names) {
+    private static CompletableFuture<Void> write(Broker broker, UnaryOperator<Set<String>> edit) {
         return broker.read(store -> {
                     Register.Fact last = store.register().find(KEY).orElse(new Register.Fact(KEY, 0, ""));
+                    Set<String> names =
+                            edit.apply(Set.copyOf(last.value().lines().toList()));
                     List<Register.Fact> next =
                             List.of(new Register.Fact(KEY, last.version() + 1, String.join("\n", names)));
                     if (!last.value().equals(next.get(0).value())

@@ -95,9 +95,10 @@ public final class Relocation {
         }
         tenures.forEach(tenure -> checkNothingIsInDoubt(tenure, destination));
         List<Register.Fact> facts = new ArrayList<>(List.of(moving.fact()));
-        known.stream()
-                .filter(place -> !place.store().equals(place.namedStore()))
-                .forEach(place -> facts.add(atlas.emptying(place.store(), false)));
+        List<Tenure> ownJournals = tenures.stream()
+                .filter(tenure -> Placement.isOwnJournalOf(tenure.broker().storeName(), destination))
+                .toList();
+        ownJournals.forEach(tenure -> facts.add(atlas.emptying(tenure.broker().storeName(), false)));
         facts.add(atlas.oneMoreMove());
         record(facts);
         waiting.begin();
@@ -112,8 +113,8 @@ public final class Relocation {
             }
         }
         record(List.of(atlas.moved(destination, store, false).fact()));
-        tenures.stream()
-                .filter(tenure -> Placement.isOwnJournalOf(tenure.broker().storeName(), destination) && isSpent(tenure))
+        ownJournals.stream()
+                .filter(this::isSpent)
                 .forEach(tenure -> record(List.of(atlas.emptying(tenure.broker().storeName(), true))));
         return moved;
     }

@@ -6,6 +6,7 @@ import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Stops a node that was away during a relocation, since what it knows of the destinations' places is wrong. */
 final class SinceLastMove implements Claims {
@@ -13,20 +14,23 @@ final class SinceLastMove implements Claims {
 
     private final Store store;
     private final Claims own;
+    private final AtomicBoolean stale;
     private long moves = UNREAD;
-    private long checkedEpoch = UNREAD;
 
-    SinceLastMove(Store store, Claims own) {
+    /** The flag is the whole node's, since a store that it had never read cannot tell. */
+    SinceLastMove(Store store, Claims own, AtomicBoolean stale) {
+        this.stale = stale;
         this.store = store;
         this.own = own;
     }
 
-    /** A relocation takes the lease, so there has been none while one holder has kept it. */
     @Override
     public boolean wants(LeaseState seen) {
-        if (seen.epoch() != checkedEpoch || seen.liveHolder().isEmpty()) {
-            check();
-            checkedEpoch = seen.epoch();
+        check();
+        if (stale.get()) {
+            throw new StoreException(
+                    StoreException.Kind.MISCONFIGURED,
+                    "Destinations have been relocated since this node started. Restart it.");
         }
         return own.wants(seen);
     }
@@ -43,9 +47,7 @@ final class SinceLastMove implements Claims {
             throw e;
         }
         if (moves != UNREAD && now > moves) {
-            throw new StoreException(
-                    StoreException.Kind.MISCONFIGURED,
-                    "Destinations have been relocated since this node started. Restart it.");
+            stale.set(true);
         }
         moves = now;
     }
@@ -57,7 +59,7 @@ final class SinceLastMove implements Claims {
 
     @Override
     public boolean keeps() {
-        return own.keeps();
+        return own.keeps() && !stale.get();
     }
 
     @Override

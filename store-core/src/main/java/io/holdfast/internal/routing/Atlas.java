@@ -21,6 +21,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -172,7 +173,8 @@ public final class Atlas {
         if (history().noneMatch(layout.text()::equals)) {
             facts.add(layoutFact(history().count() + 1, layout));
         }
-        facts.addAll(unknownTo(store));
+        Set<String> own = facts.stream().map(Fact::key).collect(Collectors.toSet());
+        unknownTo(store).stream().filter(fact -> !own.contains(fact.key())).forEach(facts::add);
         return facts;
     }
 

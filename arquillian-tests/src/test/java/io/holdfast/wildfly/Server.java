@@ -92,7 +92,8 @@ final class Server {
             // Arquillian would wait for minutes for a server that is stuck.
             process.destroyForcibly();
             process.onExit().get(60, TimeUnit.SECONDS);
-            controller.stop(container);
+            // This only records the end. A stop would fail if Arquillian had yet to notice it, and called the server.
+            controller.kill(container);
         }
     }
 

@@ -66,6 +66,7 @@ public final class GroupCommit {
     private final Runner runner;
 
     private final Deque<Pending> waiting = new ArrayDeque<>();
+    private final Stragglers stragglers = new Stragglers();
     private @Nullable String stopReason;
     private volatile boolean stuck;
 
@@ -116,6 +117,10 @@ public final class GroupCommit {
                         Kind.UNAVAILABLE, MAX_WAITING + " writes are waiting for the store already"));
             }
             waiting.add(pending);
+            // The first of them has set the writer's alarm.
+            if (waiting.size() > 1 && stragglers.timeLeft(waiting.size(), scheduler.nanoTime()) > 0) {
+                return pending.result;
+            }
         }
         runner.wake();
         return pending.result;
@@ -149,7 +154,7 @@ public final class GroupCommit {
             settle(unsettled);
             return Worker.AGAIN;
         }
-        long gathering = timeToGather();
+        long gathering = Math.max(timeToGather(), timeForStragglers());
         if (gathering > 0) {
             return gathering;
         }
@@ -183,6 +188,12 @@ public final class GroupCommit {
         return messages >= window.messages() || bytes >= MAX_BATCH_BYTES
                 ? 0
                 : submittedAt + window.time().toNanos() - scheduler.nanoTime();
+    }
+
+    private synchronized long timeForStragglers() {
+        return waiting.isEmpty() || waiting.element().suspected
+                ? 0
+                : stragglers.timeLeft(waiting.size(), scheduler.nanoTime());
     }
 
     private synchronized boolean hasStopped() {
@@ -224,6 +235,7 @@ public final class GroupCommit {
         Attempt attempt = new Attempt(new Batch(lastBatch + 1, lastSequence, merged), members);
         // Set first, so that a failure nobody foresaw is settled by number too.
         unsettled = attempt;
+        long startNanos = scheduler.nanoTime();
         try {
             if (!sink.write(attempt.batch())) {
                 unsettled = null;
@@ -238,6 +250,10 @@ public final class GroupCommit {
                 refused(members, e);
             }
             return;
+        }
+        synchronized (this) {
+            long now = scheduler.nanoTime();
+            stragglers.written(members.size(), waiting.size(), now - startNanos, now);
         }
         confirm(attempt);
     }

@@ -20,6 +20,11 @@ public final class ManualScheduler implements Scheduler {
         advance(Duration.ZERO);
     }
 
+    /** For inside a step: has it take that long. */
+    public void spend(Duration time) {
+        now += time.toNanos();
+    }
+
     public void advance(Duration time) {
         long left = time.toNanos();
         for (int steps = 0; steps < MAX_STEPS; steps++) {

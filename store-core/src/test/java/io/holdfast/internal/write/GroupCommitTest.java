@@ -117,6 +117,38 @@ class GroupCommitTest {
     }
 
     @Test
+    void callersWhoComeStraightBackShareABatchWithThoseWhoWaited() {
+        List<CompletableFuture<Void>> waited = new ArrayList<>();
+        store.beforeWrite = once(() -> {
+            scheduler.spend(Duration.ofMillis(2));
+            waited.add(send("c"));
+        });
+        send("a");
+        send("b");
+        scheduler.advance(Duration.ofMillis(1));
+        send("a again");
+        scheduler.run();
+        assertThat(waited.get(0)).isNotDone();
+
+        send("b again");
+        scheduler.run();
+
+        assertThat(batches()).containsExactly(List.of("a", "b"), List.of("c", "a again", "b again"));
+    }
+
+    @Test
+    void callersWhoDoNotComeBackAreWaitedForNoLongerThanTheirWriteTook() {
+        store.beforeWrite = once(() -> scheduler.spend(Duration.ofMillis(2)));
+        List.of("a", "b", "c").forEach(this::send);
+        scheduler.run();
+
+        List<CompletableFuture<Void>> back = List.of(send("d"), send("e"));
+        scheduler.advance(Duration.ofMillis(2));
+
+        assertThat(back).allMatch(CompletableFuture::isDone);
+    }
+
+    @Test
     void aWindowEndsAtItsCountOrItsTimeWhicheverIsFirstAndNobodyReturnsSooner() {
         start(new BatchWindow(3, Duration.ofMillis(100)));
         CompletableFuture<Void> first = send("a");

@@ -15,7 +15,7 @@ class MySqlTakeoverTest extends TakeoverContract {
     }
 
     MySqlTakeoverTest() {
-        super(server, "?sslMode=DISABLED&allowPublicKeyRetrieval=true", "KILL %d");
+        super(server, "?sslMode=DISABLED&allowPublicKeyRetrieval=true&useServerPrepStmts=false", "KILL %d");
     }
 
     @Override

@@ -115,6 +115,14 @@ public interface Dialect {
         return Optional.empty();
     }
 
+    /**
+     * Says whether the clock's query gives milliseconds, and it and {@link #liveSessionQuery()} may stand in another
+     * query's select list. A look at the lease is then one statement.
+     */
+    default boolean nestsQueries() {
+        return false;
+    }
+
     /** Says whether the server is one of several that all take writes, each with its own sessions and locks. */
     default boolean isClustered(Connection connection) throws SQLException {
         return false;

@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +51,8 @@ public final class FaultProxy implements AutoCloseable {
     private final Set<Link> links = new HashSet<>();
     private State state = State.OPEN;
     private @Nullable Trap trap;
+    private final AtomicLong roundTrips = new AtomicLong();
+    private volatile Duration roundTripTime = Duration.ZERO;
     private volatile Function<byte[], Duration> delay = packet -> Duration.ZERO;
 
     private FaultProxy(ServerSocket listener, InetSocketAddress target) {
@@ -92,6 +96,16 @@ public final class FaultProxy implements AutoCloseable {
     /** From now on, holds each matching packet of a client back for that long. */
     public void delayRequests(Predicate<byte[]> packet, Duration time) {
         delay = one -> packet.test(one) ? time : Duration.ZERO;
+    }
+
+    /** From now on, holds each request back for that long, however many packets it has. */
+    public void addToRoundTrips(Duration time) {
+        roundTripTime = time;
+    }
+
+    /** Returns how often a client has spoken first or after an answer. */
+    public long roundTrips() {
+        return roundTrips.get();
     }
 
     /** Drops the next link whose client sends a matching packet. The server never sees that packet. */
@@ -187,6 +201,7 @@ public final class FaultProxy implements AutoCloseable {
         private final Socket server = new Socket();
         private final CountDownLatch answered = new CountDownLatch(1);
         private volatile boolean muted;
+        private final AtomicBoolean clientsTurn = new AtomicBoolean(true);
 
         Link(Socket client) {
             this.client = client;
@@ -227,6 +242,10 @@ public final class FaultProxy implements AutoCloseable {
                     }
                     return;
                 }
+                if (clientsTurn.getAndSet(false)) {
+                    roundTrips.incrementAndGet();
+                    TimeUnit.NANOSECONDS.sleep(roundTripTime.toNanos());
+                }
                 TimeUnit.NANOSECONDS.sleep(delay.apply(packet).toNanos());
                 server.getOutputStream().write(packet);
             }
@@ -248,6 +267,7 @@ public final class FaultProxy implements AutoCloseable {
                 if (muted) {
                     answered.countDown();
                 } else {
+                    clientsTurn.set(true);
                     client.getOutputStream().write(buffer, 0, length);
                 }
             }

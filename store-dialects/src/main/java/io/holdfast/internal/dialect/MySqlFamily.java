@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,6 +57,11 @@ abstract class MySqlFamily implements Dialect {
     static Optional<SessionSetting> seconds(String variable, Duration limit) {
         return Optional.of(SessionSetting.variable(
                 "SELECT @@SESSION." + variable, "SET SESSION " + variable + " = ", Queries.seconds(limit)));
+    }
+
+    @Override
+    public boolean nestsQueries() {
+        return true;
     }
 
     @Override
@@ -161,8 +167,14 @@ abstract class MySqlFamily implements Dialect {
     @Override
     public Map<String, String> driverDefaults(String url, Duration timeout) {
         String millis = Long.toString(timeout.toMillis());
-        return url.startsWith("jdbc:" + name() + ":")
-                ? Map.of("connectTimeout", millis, "socketTimeout", millis)
-                : Map.of();
+        Map<String, String> defaults = new HashMap<>(batchingOptions());
+        defaults.put("connectTimeout", millis);
+        defaults.put("socketTimeout", millis);
+        return url.startsWith("jdbc:" + name() + ":") ? defaults : Map.of();
+    }
+
+    /** Returns what its own driver needs in order to send a batch of rows in one round trip. */
+    Map<String, String> batchingOptions() {
+        return Map.of();
     }
 }

@@ -80,6 +80,11 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
+    public boolean nestsQueries() {
+        return true;
+    }
+
+    @Override
     public Optional<String> sessionQuery() {
         return Optional.of("SELECT pg_backend_pid()");
     }

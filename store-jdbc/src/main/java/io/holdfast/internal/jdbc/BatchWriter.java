@@ -1,6 +1,7 @@
 package io.holdfast.internal.jdbc;
 
 import io.holdfast.internal.store.Batch;
+import io.holdfast.internal.store.BodyReferences;
 import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.DestinationName;
@@ -11,6 +12,7 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -19,6 +21,7 @@ import java.util.stream.Stream;
 /** Writes a Batch in one transaction: the fence, then one statement for each kind of row. */
 final class BatchWriter {
     private static final int MAX_CACHED_DESTINATIONS = 100_000;
+    private static final long MAX_SCRIPT_BYTES = 4L << 20;
 
     /** Numbers are trusted for one lease only, since a database that lost commits may give them out again. */
     private record Cache(String token, Map<DestinationName, Integer> ids) {}
@@ -26,9 +29,13 @@ final class BatchWriter {
     private final Database database;
     private final LeaseTable leases;
     private final Duration term;
+    private final Pace pace;
+    private final Optional<OneTrip> oneTrip;
     private volatile Cache cache = new Cache("", Map.of());
 
-    BatchWriter(Database database, LeaseTable leases, Duration term) {
+    BatchWriter(Database database, LeaseTable leases, Duration term, Pace pace) {
+        this.pace = pace;
+        this.oneTrip = OneTrip.on(database);
         this.term = term;
         this.database = database;
         this.leases = leases;
@@ -36,34 +43,72 @@ final class BatchWriter {
 
     void write(Lease lease, Batch batch) {
         Map<DestinationName, Integer> ids = cachedIds(lease);
-        ids.putAll(database.writer().transact(link -> {
-            leases.fence(link, lease, batch);
-            long lockedAtNanos = System.nanoTime();
-            Destinations destinations = new Destinations(link, ids);
-            for (DestinationName destination : destinationsOf(batch.change())) {
-                destinations.resolve(destination);
-            }
-            apply(link, destinations, batch);
-            // A long Batch has kept renewals out, and a standby may be waiting for the row.
-            if (System.nanoTime() - lockedAtNanos > term.toNanos() / 4) {
-                leases.restartTerm(link, term);
-            }
-            // The number of a purged subscription may be given out again.
-            batch.change().subscriptions().forEach(subscription -> destinations.forget(subscription.queue()));
-            return destinations.learned();
-        }));
+        Set<DestinationName> named = destinationsOf(batch.change());
+        boolean busy = pace.isBusy();
+        long startNanos = System.nanoTime();
+        boolean smooth = false;
+        try {
+            ids.putAll(database.writer().transact(link -> {
+                Destinations destinations = new Destinations(link, ids);
+                if (!(busy && ids.keySet().containsAll(named) && writeInOneTrip(link, destinations, lease, batch))) {
+                    writeStepByStep(link, destinations, named, lease, batch);
+                }
+                return destinations.learned();
+            }));
+            smooth = !isLong(startNanos);
+        } finally {
+            pace.ended(smooth);
+        }
     }
 
-    private static void apply(Link link, Destinations destinations, Batch batch) throws SQLException {
+    private boolean writeInOneTrip(Link link, Destinations destinations, Lease lease, Batch batch) throws SQLException {
         Change change = batch.change();
-        MessageTable messages = new MessageTable(link, destinations);
+        boolean needsAnswers = !change.dedupKeys().isEmpty()
+                || !change.subscriptions().isEmpty()
+                || !BodyReferences.gains(change).isEmpty();
+        if (oneTrip.isEmpty() || needsAnswers || change.weight() > MAX_SCRIPT_BYTES) {
+            return false;
+        }
+        Script script = new Script();
+        writeRows(script, destinations, batch);
+        return oneTrip.get().write(link, lease, batch, script);
+    }
 
-        destinations.moveHorizons(change.horizons());
+    private void writeStepByStep(
+            Link link, Destinations destinations, Set<DestinationName> named, Lease lease, Batch batch)
+            throws SQLException {
+        Change change = batch.change();
+        leases.fence(link, lease, batch);
+        long lockedAtNanos = System.nanoTime();
+        for (DestinationName destination : named) {
+            destinations.resolve(destination);
+        }
+        writeRows(link, destinations, batch);
+        DedupTable.insert(link, change.dedupKeys());
+        SubscriptionTable.record(link, change.subscriptions());
+        BodyTable.countReferences(link, change);
+        // A long Batch has kept renewals out, and a standby may be waiting for the row.
+        if (isLong(lockedAtNanos)) {
+            leases.restartTerm(link, term);
+        }
+        // The number of a purged subscription may be given out again.
+        change.subscriptions().forEach(subscription -> destinations.forget(subscription.queue()));
+    }
+
+    private boolean isLong(long startNanos) {
+        return System.nanoTime() - startNanos > term.toNanos() / 4;
+    }
+
+    private static void writeRows(Writes writes, Destinations destinations, Batch batch) throws SQLException {
+        Change change = batch.change();
+        MessageTable messages = new MessageTable(writes, destinations);
+
+        destinations.moveHorizons(writes, change.horizons());
         messages.count(change.counts());
-        BranchTable.insert(link, change.prepares());
+        BranchTable.insert(writes, change.prepares());
         messages.hold(MessageTable.Hold.of(change.prepares()));
-        InboxTable.delete(link, change.drained());
-        BranchTable.delete(link, branches(change, one -> !one.decided()));
+        InboxTable.delete(writes, change.drained());
+        BranchTable.delete(writes, branches(change, one -> !one.decided()));
         for (boolean decided : List.of(false, true)) {
             int missed = messages.releaseHeld(
                             MessageTable.Hold.of(branches(change, one -> one.decided() == decided && !one.committed())))
@@ -75,17 +120,14 @@ final class BatchWriter {
         messages.delete(change.removes());
         List<StoredMessage> added = batch.added();
         messages.insert(added);
-        TimerTable.delete(link, change.removes());
+        TimerTable.delete(writes, change.removes());
         TimerTable.delete(
-                link,
+                writes,
                 branches(change, Change.Settlement::committed).stream()
                         .flatMap(branch -> branch.consumed().stream())
                         .map(Branch.Consumed::ref)
                         .toList());
-        TimerTable.insert(link, destinations, added);
-        DedupTable.insert(link, change.dedupKeys());
-        SubscriptionTable.record(link, change.subscriptions());
-        BodyTable.countReferences(link, change);
+        TimerTable.insert(writes, destinations, added);
     }
 
     private static List<Branch> branches(Change change, Predicate<Change.Settlement> which) {

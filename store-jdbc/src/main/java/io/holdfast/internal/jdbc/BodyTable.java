@@ -7,9 +7,11 @@ import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.StoreException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.IntStream;
 
 /** Bodies kept apart from their rows. Of a large one a Batch only counts the references; its bytes come and go outside it, off the lease row. */
 final class BodyTable {
@@ -49,17 +51,27 @@ final class BodyTable {
 
     static void countReferences(Link link, Change change) throws SQLException {
         insertShared(link, change);
-        for (Map.Entry<String, Integer> body : BodyReferences.gains(change).entrySet()) {
-            int rows = link.update(Sql.REFER_TO_BODY, body.getValue(), body.getKey());
-            if (rows == 0 && body.getValue() > 0) {
+        List<Map.Entry<String, Integer>> gains =
+                List.copyOf(BodyReferences.gains(change).entrySet());
+        List<Integer> found =
+                link.countEach(Sql.REFER_TO_BODY, gains, gain -> Link.values(gain.getValue(), gain.getKey()));
+        List<String> lessShared = new ArrayList<>();
+        for (int i = 0; i < gains.size(); i++) {
+            Map.Entry<String, Integer> gain = gains.get(i);
+            if (found.get(i) == 0 && gain.getValue() > 0) {
                 throw Body.sweptTooSoon();
             }
-            if (body.getValue() < 0
-                    && body.getKey().startsWith(Body.Shared.ID_PREFIX)
-                    && link.update(Sql.DELETE_UNUSED_BODY, body.getKey()) == 1) {
-                Chunks.delete(link, body.getKey());
+            if (gain.getValue() < 0 && gain.getKey().startsWith(Body.Shared.ID_PREFIX)) {
+                lessShared.add(gain.getKey());
             }
         }
+        List<Integer> deleted = link.countEach(Sql.DELETE_UNUSED_BODY, lessShared, id -> Link.values(id));
+        Chunks.delete(
+                link,
+                IntStream.range(0, deleted.size())
+                        .filter(i -> deleted.get(i) == 1)
+                        .mapToObj(lessShared::get)
+                        .toList());
     }
 
     private static void insertShared(Link link, Change change) throws SQLException {
@@ -80,7 +92,7 @@ final class BodyTable {
                 if (link.update(Sql.CONDEMN_BODY, id) == 0) {
                     return 0;
                 }
-                Chunks.delete(link, id);
+                Chunks.delete(link, List.of(id));
                 return link.update(Sql.DELETE_BODY, id);
             });
         }

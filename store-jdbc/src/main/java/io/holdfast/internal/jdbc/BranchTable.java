@@ -25,11 +25,11 @@ final class BranchTable {
 
     private BranchTable() {}
 
-    static void insert(Link link, List<Branch> branches) throws SQLException {
+    static void insert(Writes writes, List<Branch> branches) throws SQLException {
         List<Encoded> encoded = branches.stream()
                 .map(branch -> new Encoded(branch, branch.id().digest(), Bytes.wrap(BranchCodec.encode(branch))))
                 .toList();
-        link.updateEach(
+        writes.updateEach(
                 Sql.INSERT_BRANCH,
                 encoded,
                 one -> Link.values(
@@ -41,20 +41,21 @@ final class BranchTable {
                         one.isChunked() ? Bytes.EMPTY : one.content()));
         for (Encoded one : encoded) {
             if (one.isChunked()) {
-                Chunks.write(link, one.key(), one.content().array());
+                Chunks.write(writes, one.key(), one.content().array());
             }
         }
     }
 
-    static void delete(Link link, List<Branch> branches) throws SQLException {
-        int missed = link.countMisses(
+    static void delete(Writes writes, List<Branch> branches) throws SQLException {
+        int missed = writes.countMisses(
                 Sql.DELETE_BRANCH, branches, branch -> Link.values(branch.id().digest()));
         expectPrepared(missed);
-        for (Branch branch : branches) {
-            if (BranchCodec.maxLength(branch) > Chunks.CHUNK_BYTES) {
-                Chunks.delete(link, branch.id().digest());
-            }
-        }
+        Chunks.delete(
+                writes,
+                branches.stream()
+                        .filter(branch -> BranchCodec.maxLength(branch) > Chunks.CHUNK_BYTES)
+                        .map(branch -> branch.id().digest())
+                        .toList());
     }
 
     /** A Branch is decided once, by whichever node changes its record first. */
@@ -83,7 +84,7 @@ final class BranchTable {
     static boolean forget(Link link, BranchId id) throws SQLException {
         boolean forgotten = link.update(Sql.FORGET_BRANCH, id.digest()) == 1;
         if (forgotten) {
-            Chunks.delete(link, id.digest());
+            Chunks.delete(link, List.of(id.digest()));
         }
         return forgotten;
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.holdfast.dialect.ColumnType;
 import io.holdfast.dialect.Dialect;
 import io.holdfast.dialect.SchemaObject;
+import io.holdfast.internal.dialect.Merging;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import java.io.IOException;
@@ -47,6 +48,7 @@ final class Catalog {
     private final Duration lockWait;
     private final Optional<String> preamble;
     private final Map<Sql, String> texts = new EnumMap<>(Sql.class);
+    private final Map<Sql, Merging> mergings = new EnumMap<>(Sql.class);
 
     Catalog(Dialect dialect, Settings settings) {
         this.dialect = dialect;
@@ -58,7 +60,15 @@ final class Catalog {
         this.preamble = dialect.preamble(lockWait, term);
         for (Sql sql : Sql.values()) {
             texts.put(sql, expand(overrides.text(sql)));
+            if (overrides.isEmpty()) {
+                Merging.of(dialect, text(sql)).ifPresent(merging -> mergings.put(sql, merging));
+            }
         }
+    }
+
+    /** Says whether no statement or column type has been replaced. */
+    boolean isStandard() {
+        return overrides.isEmpty();
     }
 
     Dialect dialect() {
@@ -71,6 +81,10 @@ final class Catalog {
 
     String text(Sql sql) {
         return requireNonNull(texts.get(sql));
+    }
+
+    Optional<Merging> merging(Sql sql) {
+        return Optional.ofNullable(mergings.get(sql));
     }
 
     /** Shorter than the lease, since a Batch that waits holds the lease row, and than the client's wait for the answer. */

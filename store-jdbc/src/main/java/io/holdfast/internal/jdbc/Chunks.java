@@ -4,7 +4,9 @@ import io.holdfast.internal.store.Bytes;
 import java.io.ByteArrayOutputStream;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Bytes of any length, cut into rows that fit every database's packets. */
 final class Chunks {
@@ -12,11 +14,17 @@ final class Chunks {
 
     private Chunks() {}
 
-    static void write(Link link, String ownerId, byte[] bytes) throws SQLException {
-        for (int from = 0; from < bytes.length; from += CHUNK_BYTES) {
-            byte[] chunk = Arrays.copyOfRange(bytes, from, Math.min(bytes.length, from + CHUNK_BYTES));
-            link.update(Sql.INSERT_CHUNK, ownerId, from / CHUNK_BYTES, Bytes.wrap(chunk));
-        }
+    static void write(Writes writes, String ownerId, byte[] bytes) throws SQLException {
+        List<Integer> numbers = IntStream.range(0, (bytes.length + CHUNK_BYTES - 1) / CHUNK_BYTES)
+                .boxed()
+                .toList();
+        writes.updateEach(Sql.INSERT_CHUNK, numbers, number -> {
+            int from = number * CHUNK_BYTES;
+            return Link.values(
+                    ownerId,
+                    number,
+                    Bytes.wrap(Arrays.copyOfRange(bytes, from, Math.min(bytes.length, from + CHUNK_BYTES))));
+        });
     }
 
     /** Returns nothing unless every chunk is there and of the right length. */
@@ -49,7 +57,7 @@ final class Chunks {
         }
     }
 
-    static void delete(Link link, String ownerId) throws SQLException {
-        link.update(Sql.DELETE_CHUNKS, ownerId);
+    static void delete(Writes writes, List<String> ownerIds) throws SQLException {
+        writes.updateEach(Sql.DELETE_CHUNKS, ownerIds, id -> Link.values(id));
     }
 }

@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,9 +62,13 @@ final class Destinations {
         return learned;
     }
 
-    void moveHorizons(List<Change.Horizon> horizons) throws SQLException {
-        link.updateEach(
-                Sql.MOVE_HORIZON, horizons, horizon -> Link.values(horizon.sequence(), idOf(horizon.destination())));
+    void moveHorizons(Writes writes, List<Change.Horizon> horizons) throws SQLException {
+        Map<DestinationName, Change.Horizon> latest = new LinkedHashMap<>();
+        horizons.forEach(horizon -> latest.put(horizon.destination(), horizon));
+        writes.updateEach(
+                Sql.MOVE_HORIZON,
+                List.copyOf(latest.values()),
+                horizon -> Link.values(horizon.sequence(), idOf(horizon.destination())));
     }
 
     static void lowerHorizons(Link link, long lastSequence) throws SQLException {

@@ -153,15 +153,16 @@ final class InboxTable implements Inbox {
     }
 
     /** By key and never by a high-water mark, since rows of different writers commit in any order. */
-    static void delete(Link link, List<InboxRow> rows) throws SQLException {
-        int missed = link.countMisses(Sql.DELETE_POST, rows, row -> Link.values(row.writer(), row.number()));
+    static void delete(Writes writes, List<InboxRow> rows) throws SQLException {
+        int missed = writes.countMisses(Sql.DELETE_POST, rows, row -> Link.values(row.writer(), row.number()));
         if (missed > 0) {
             throw new StoreException(Kind.CONFLICT, missed + " of the inbox rows being drained are gone");
         }
-        for (InboxRow row : rows) {
-            if (row.content().length() > INLINE_BYTES || row.post() instanceof Post.Unreadable) {
-                Chunks.delete(link, chunkOwner(row.writer(), row.number()));
-            }
-        }
+        Chunks.delete(
+                writes,
+                rows.stream()
+                        .filter(row -> row.content().length() > INLINE_BYTES || row.post() instanceof Post.Unreadable)
+                        .map(row -> chunkOwner(row.writer(), row.number()))
+                        .toList());
     }
 }

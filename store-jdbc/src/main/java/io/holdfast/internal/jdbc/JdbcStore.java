@@ -40,9 +40,11 @@ final class JdbcStore implements Store {
     private final ConnectionSource source;
     private final DialectChoice choice;
     private final Settings settings;
+    private final Pace pace;
     private volatile @Nullable Opened opened;
 
-    JdbcStore(ConnectionSource source, DialectChoice choice, Settings settings) {
+    JdbcStore(ConnectionSource source, DialectChoice choice, Settings settings, Pace pace) {
+        this.pace = pace;
         this.choice = choice;
         this.source = source;
         this.settings = settings;
@@ -66,7 +68,7 @@ final class JdbcStore implements Store {
                         database,
                         info,
                         leases,
-                        new BatchWriter(database, leases, settings.millis(Setting.LEASE_MILLIS)),
+                        new BatchWriter(database, leases, settings.millis(Setting.LEASE_MILLIS), pace),
                         new BodyTable(database));
             } catch (RuntimeException e) {
                 database.close();

@@ -1,7 +1,5 @@
 package io.holdfast.internal.jdbc;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.holdfast.internal.store.Batch;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.JournalMark;
@@ -10,7 +8,6 @@ import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
@@ -25,6 +22,7 @@ final class LeaseTable implements LeaseRow {
     private final Database database;
 
     private final boolean watchesSessions;
+    private final LeaseReader reader;
 
     LeaseTable(Database database, boolean fastTakeover) {
         // A member of a cluster sees only its own sessions.
@@ -33,30 +31,12 @@ final class LeaseTable implements LeaseRow {
                 && database.dialect().sessionQuery().isPresent()
                 && database.dialect().liveSessionQuery().isPresent();
         this.database = database;
+        this.reader = new LeaseReader(database);
     }
 
     @Override
     public LeaseState read() {
-        return database.lease().read(link -> {
-            // The clock first, so that a pause between the two reads makes the lease look longer, never shorter.
-            long now = link.now() - database.dialect().clockSlack().toMillis();
-            return link.queryOne(
-                            Sql.READ_HOLDER,
-                            row -> new LeaseState(
-                                    holder(row), row.getString(4), row.getLong(5), row.getLong(6), now, mark(row)))
-                    .orElseThrow(LeaseTable::rowIsGone);
-        });
-    }
-
-    private static @Nullable JournalMark mark(ResultSet row) throws SQLException {
-        String node = row.getString(7);
-        String token = row.getString(8);
-        return token == null ? null : new JournalMark(requireNonNullElse(node, ""), token.strip());
-    }
-
-    private static @Nullable Holder holder(ResultSet row) throws SQLException {
-        String name = row.getString(1);
-        return name == null ? null : new Holder(name, row.getString(2), row.getString(3));
+        return reader.read();
     }
 
     @Override
@@ -133,13 +113,7 @@ final class LeaseTable implements LeaseRow {
 
     @Override
     public boolean hasSession(String session) {
-        return !watchesSessions
-                || !database.lease()
-                        .read(link -> link.rows(
-                                database.dialect().liveSessionQuery().orElseThrow(),
-                                row -> true,
-                                Long.valueOf(session)))
-                        .isEmpty();
+        return !watchesSessions || reader.hasSession(session);
     }
 
     @Override
@@ -165,11 +139,14 @@ final class LeaseTable implements LeaseRow {
 
     /** The first statement of every Batch. It locks the row until the commit, so no takeover can come between. */
     void fence(Link link, Lease lease, Batch batch) throws SQLException {
-        int rows = link.update(
-                Sql.FENCE, batch.number(), batch.lastSequence(), lease.epoch(), lease.token(), batch.number() - 1);
+        int rows = link.update(Sql.FENCE, fenceValues(lease, batch));
         if (rows != 1) {
             throw new StoreException(Kind.NOT_MASTER, explainFence(current(link), lease, batch));
         }
+    }
+
+    static Object[] fenceValues(Lease lease, Batch batch) {
+        return new Object[] {batch.number(), batch.lastSequence(), lease.epoch(), lease.token(), batch.number() - 1};
     }
 
     private static String explainFence(Lease now, Lease lease, Batch batch) {
@@ -207,7 +184,7 @@ final class LeaseTable implements LeaseRow {
                 .orElseThrow(LeaseTable::rowIsGone);
     }
 
-    private static StoreException rowIsGone() {
+    static StoreException rowIsGone() {
         return new StoreException(
                 Kind.MISCONFIGURED, "The row of the LEASE table has been deleted. Restore it from a backup.");
     }

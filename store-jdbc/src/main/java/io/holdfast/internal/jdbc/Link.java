@@ -3,6 +3,7 @@ package io.holdfast.internal.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.holdfast.dialect.Dialect;
+import io.holdfast.internal.dialect.Merging;
 import io.holdfast.internal.store.Bytes;
 import java.lang.System.Logger.Level;
 import java.sql.Connection;
@@ -24,7 +25,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One connection with its cached statements. */
-final class Link {
+final class Link implements Writes {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
     private static final int MAX_STATEMENTS = 64;
     private static final int ALIVE_WAIT_SECONDS = 2;
@@ -94,13 +95,30 @@ final class Link {
         return rows;
     }
 
-    /** Runs the statement once for each item, whatever it changes. */
-    <T> void updateEach(Sql sql, List<T> items, Function<T, @Nullable Object[]> values) throws SQLException {
+    @Override
+    public <T> void updateEach(Sql sql, List<T> items, Function<T, @Nullable Object[]> values) throws SQLException {
         batch(sql, items, values, count -> {});
     }
 
-    /** Runs the statement once for each item, and returns how many of those runs did not change exactly one row. */
-    <T> int countMisses(Sql sql, List<T> items, Function<T, @Nullable Object[]> values) throws SQLException {
+    @Override
+    public <T> int countMisses(Sql sql, List<T> items, Function<T, @Nullable Object[]> values) throws SQLException {
+        Merging merging = items.size() > 1 ? catalog.merging(sql).orElse(null) : null;
+        if (merging == null) {
+            return items.size() - Collections.frequency(countEach(sql, items, values), 1);
+        }
+        int missed = items.size();
+        for (int from = 0; from < items.size(); from += Merging.MAX_ROWS) {
+            Merging.Merged merged =
+                    merging.merge(items.subList(from, Math.min(items.size(), from + Merging.MAX_ROWS)).stream()
+                            .map(values)
+                            .toList());
+            missed -= bound(merged.text(), merged.values().toArray()).executeUpdate();
+        }
+        return missed;
+    }
+
+    /** Runs the statement once for each item, and returns how many rows each run has changed. */
+    <T> List<Integer> countEach(Sql sql, List<T> items, Function<T, @Nullable Object[]> values) throws SQLException {
         List<Integer> counts = new ArrayList<>(items.size());
         if (database.countsBatches()) {
             batch(sql, items, values, counts::add);
@@ -113,7 +131,7 @@ final class Link {
             database.distrustBatchCounts();
             throw new CountsUnknown();
         }
-        return counts.size() - Collections.frequency(counts, 1);
+        return counts;
     }
 
     /** A driver may send a batch as one packet, so a batch is no larger than a chunk and one row more. */
@@ -161,7 +179,12 @@ final class Link {
     }
 
     private PreparedStatement bound(String sql, @Nullable Object[] values) throws SQLException {
-        PreparedStatement statement = prepared(needsPreamble() ? preamble + ";\n" + sql : sql);
+        return boundAsItIs(needsPreamble() ? preamble + ";\n" + sql : sql, values);
+    }
+
+    /** Leaves the preamble to the caller. */
+    PreparedStatement boundAsItIs(String sql, @Nullable Object[] values) throws SQLException {
+        PreparedStatement statement = prepared(sql);
         bind(statement, values);
         return statement;
     }
@@ -201,6 +224,8 @@ final class Link {
             } else if (value instanceof Bytes bytes) {
                 dialect.bindBytes(statement, i, bytes.array());
                 binary += bytes.length();
+            } else if (value instanceof java.sql.Array array) {
+                statement.setArray(i, array);
             } else {
                 statement.setString(i, (String) value);
             }

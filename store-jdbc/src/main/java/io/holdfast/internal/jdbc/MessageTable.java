@@ -15,6 +15,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,16 +37,16 @@ final class MessageTable {
         }
     }
 
-    private final Link link;
+    private final Writes writes;
     private final Destinations destinations;
 
-    MessageTable(Link link, Destinations destinations) {
-        this.link = link;
+    MessageTable(Writes writes, Destinations destinations) {
+        this.writes = writes;
         this.destinations = destinations;
     }
 
     void insert(List<StoredMessage> messages) throws SQLException {
-        link.updateEach(Sql.INSERT_MESSAGE, messages, message -> {
+        writes.updateEach(Sql.INSERT_MESSAGE, messages, message -> {
             Envelope envelope = message.envelope();
             return Link.values(
                     destinations.idOf(message.destination()),
@@ -65,26 +66,29 @@ final class MessageTable {
     }
 
     void delete(List<MessageRef> refs) throws SQLException {
-        expectAll(link.countMisses(Sql.DELETE_MESSAGE, refs, this::row));
+        expectAll(writes.countMisses(Sql.DELETE_MESSAGE, refs, this::row));
     }
 
     void count(List<Change.Count> counts) throws SQLException {
-        link.updateEach(Sql.COUNT_DELIVERY, counts, count -> row(count.ref(), count.deliveryCount()));
+        Map<MessageRef, Change.Count> latest = new LinkedHashMap<>();
+        counts.forEach(count -> latest.put(count.ref(), count));
+        writes.updateEach(
+                Sql.COUNT_DELIVERY, List.copyOf(latest.values()), count -> row(count.ref(), count.deliveryCount()));
     }
 
     void hold(List<Hold> holds) throws SQLException {
-        expectAll(link.countMisses(
+        expectAll(writes.countMisses(
                 Sql.HOLD_MESSAGE, holds, hold -> row(hold.consumed().ref(), hold.branchKey())));
     }
 
     /** Returns how many were not held by their Branch, like {@link #releaseHeld}. */
     int deleteHeld(List<Hold> holds) throws SQLException {
-        return link.countMisses(
+        return writes.countMisses(
                 Sql.DELETE_HELD, holds, hold -> row(hold.consumed().ref(), hold.branchKey()));
     }
 
     int releaseHeld(List<Hold> holds) throws SQLException {
-        return link.countMisses(
+        return writes.countMisses(
                 Sql.RELEASE_HELD,
                 holds,
                 hold -> row(hold.consumed().ref(), hold.consumed().deliveryCount(), hold.branchKey()));

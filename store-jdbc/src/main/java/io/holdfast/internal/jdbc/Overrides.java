@@ -73,6 +73,10 @@ final class Overrides {
                 .replaceAll(letter -> letter.group(1).toUpperCase(Locale.ROOT));
     }
 
+    boolean isEmpty() {
+        return given.isEmpty();
+    }
+
     String type(ColumnType type, Dialect dialect) {
         return given.getOrDefault(nameOf(type), dialect.type(type));
     }

@@ -14,8 +14,8 @@ import java.util.Map;
 final class TimerTable {
     private TimerTable() {}
 
-    static void insert(Link link, Destinations destinations, List<StoredMessage> added) throws SQLException {
-        link.updateEach(
+    static void insert(Writes writes, Destinations destinations, List<StoredMessage> added) throws SQLException {
+        writes.updateEach(
                 Sql.INSERT_TIMER,
                 added.stream()
                         .filter(message -> message.envelope().timerAt() != 0)
@@ -24,8 +24,8 @@ final class TimerTable {
                 ref -> Link.values(ref.timerAt(), ref.sequence(), destinations.idOf(ref.destination()), ref.lane()));
     }
 
-    static void delete(Link link, List<MessageRef> removed) throws SQLException {
-        link.updateEach(
+    static void delete(Writes writes, List<MessageRef> removed) throws SQLException {
+        writes.updateEach(
                 Sql.DELETE_TIMER,
                 removed.stream().filter(ref -> ref.timerAt() != 0).toList(),
                 ref -> Link.values(ref.timerAt(), ref.sequence()));

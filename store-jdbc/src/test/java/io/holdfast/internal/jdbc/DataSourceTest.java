@@ -44,7 +44,7 @@ class DataSourceTest {
             }
         };
         Settings settings = Settings.of(Map.of("storeUrl", url));
-        Store store = new JdbcStore(source, new DialectChoice(settings), settings);
+        Store store = new JdbcStore(source, new DialectChoice(settings), settings, Pace.usual());
         store.open();
         return store;
     }

@@ -1,9 +1,24 @@
 package io.holdfast.internal.jdbc;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.internal.store.Branch;
+import io.holdfast.internal.store.BranchSummary;
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.Store;
+import io.holdfast.testkit.Master;
 import io.holdfast.testkit.MySqlServer;
+import io.holdfast.testkit.Samples;
+import io.holdfast.testkit.StoreFixture;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 class MySqlStoreTest extends JdbcStoreContract {
     @AutoClose
@@ -19,5 +34,33 @@ class MySqlStoreTest extends JdbcStoreContract {
 
     MySqlStoreTest() {
         super("mysql", database);
+    }
+
+    /** One statement settles them all, and in so small a table it would rather scan. */
+    @Test
+    void settlesBranchesTogetherWhileAnotherNodeHasLockedOneBesideThem() throws SQLException {
+        Map<String, String> settings = with(emptyStore(), "callTimeoutMillis", "2000");
+        try (StoreFixture fixture = new StoreFixture(settings);
+                java.sql.Connection other =
+                        DriverManager.getConnection(database.get("storeUrl"), server.user(), server.password());
+                Statement sql = other.createStatement()) {
+            Store store = fixture.open();
+            Master master = Master.takeOver(store, "a");
+            List<Branch> branches = IntStream.range(0, 20)
+                    .mapToObj(i -> Samples.branch(Samples.xid("tx" + i), List.of()))
+                    .toList();
+            master.write(Change.merge(branches.stream().map(Change::prepare).toList()));
+            other.setAutoCommit(false);
+            sql.execute("DELETE FROM %sBRANCH WHERE branch_key = '%s'"
+                    .formatted(settings.get("tablePrefix"), branches.get(0).id().digest()));
+
+            master.write(
+                    Change.merge(branches.stream().skip(1).map(Change::commit).toList()));
+
+            other.rollback();
+            assertThat(store.branches())
+                    .extracting(BranchSummary::id)
+                    .containsExactly(branches.get(0).id());
+        }
     }
 }

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.internal.store.Envelope;
+import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.Store;
+import io.holdfast.testkit.FaultProxy;
 import io.holdfast.testkit.Master;
 import io.holdfast.testkit.PostgresServer;
 import io.holdfast.testkit.Samples;
@@ -18,6 +20,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -78,6 +81,28 @@ class PostgresStoreTest extends JdbcStoreContract {
                 "SELECT " + expression + " FROM pg_stat_user_tables WHERE relname = '" + table + "'")) {
             assertThat(row.next()).isTrue();
             return row.getLong(1);
+        }
+    }
+
+    @Test
+    void aStandbysLookAtTheLeaseAndTheMastersSessionIsOneRequest() {
+        try (FaultProxy proxy = FaultProxy.to(server.port())) {
+            Map<String, String> settings = emptyStore();
+            String proxied = settings.get("storeUrl").replace(":" + server.port(), ":" + proxy.port());
+            try (StoreFixture masters = new StoreFixture(settings);
+                    StoreFixture standbys = new StoreFixture(with(settings, "storeUrl", proxied))) {
+                Master.takeOver(masters.open(), "a");
+                LeaseRow row = standbys.open().leaseRow();
+                BooleanSupplier look = () -> row.hasSession(row.read().session());
+                assertThat(look.getAsBoolean()).isTrue();
+
+                long before = proxy.roundTrips();
+                assertThat(look.getAsBoolean()).isTrue();
+                assertThat(proxy.roundTrips() - before).isOne();
+
+                masters.close();
+                await().until(() -> !look.getAsBoolean());
+            }
         }
     }
 }

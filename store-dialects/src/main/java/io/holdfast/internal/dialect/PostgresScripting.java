@@ -1,0 +1,107 @@
+package io.holdfast.internal.dialect;
+
+import io.holdfast.dialect.ColumnType;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * Rows are changed through their address, {@code ctid}. Left to join keys to a table, the planner would scan one that
+ * it had seen empty. {@code IS TRUE} keeps it from using the condition for that, and still has the condition checked.
+ */
+final class PostgresScripting implements Scripting {
+    private static final Pattern INSERT = Pattern.compile("(?s)(INSERT INTO .*)\\s+VALUES \\((.*)\\)");
+    private static final Pattern DELETE = Pattern.compile("(?s)DELETE FROM (\\S+)\\s+WHERE (.*)");
+    private static final Pattern UPDATE = Pattern.compile("(?s)UPDATE (\\S+) SET (.*)\\s+WHERE (.*)");
+    private static final Pattern PARAMETER = Pattern.compile("\\?");
+
+    /** Plain SQL can raise an error only by making one. This cast fails, and its text explains it in the server's log. */
+    private static final String MISCOUNT =
+            "CAST('Holdfast takes this batch again, step by step. Rows changed: ' || count(*) AS integer)";
+
+    private static final Pattern NOT_UNDERSTOOD = Pattern.compile("(0A|42)...");
+
+    /** Bad data, a constraint, a read-only or ended transaction, a lock not had, and a deadlock or the like. */
+    private static final Pattern ROLLED_BACK = Pattern.compile("(22|23|25|55)...|40001|40P01");
+
+    /** A plan for the arrays at hand would look cheaper every time, and so be made every time. */
+    @Override
+    public String opening(String preamble) {
+        return preamble + ", set_config('plan_cache_mode', 'force_generic_plan', true)";
+    }
+
+    /** While any session holds an old snapshot, the index leads to every version of the row that there has been since. */
+    @Override
+    public String ofOnlyRow(String update) {
+        Matcher parts = UPDATE.matcher(update);
+        if (!parts.matches()) {
+            throw new IllegalArgumentException(update);
+        }
+        return """
+                WITH changed AS (UPDATE %1$s SET %2$s WHERE (%3$s) IS TRUE
+                AND ctid = COALESCE((SELECT ctid FROM %1$s WHERE ctid = CAST(CAST(? AS text) AS tid)), (SELECT ctid FROM %1$s WHERE id = 1))
+                RETURNING ctid AS address)
+                SELECT CASE WHEN count(*) = 1 THEN (array_agg(address))[1] ELSE CAST(CAST(%4$s AS text) AS tid) END FROM changed""".formatted(parts.group(1), parts.group(2), parts.group(3), MISCOUNT);
+    }
+
+    @Override
+    public String forEach(String statement) {
+        List<String> names = new ArrayList<>();
+        String named = PARAMETER.matcher(statement).replaceAll(mark -> {
+            names.add("p" + names.size());
+            return names.get(names.size() - 1);
+        });
+        // Side by side in a select list, the arrays are read in step and not copied first.
+        String given = names.stream()
+                .map(name -> "unnest(?) AS " + name)
+                .collect(Collectors.joining(", ", "(SELECT ", ") given"));
+        Matcher insert = INSERT.matcher(named);
+        if (insert.matches()) {
+            return "%s SELECT %s FROM %s".formatted(insert.group(1), insert.group(2), given);
+        }
+        Matcher delete = DELETE.matcher(named);
+        if (delete.matches()) {
+            return "DELETE FROM %s USING %s"
+                    .formatted(delete.group(1), joined(given, delete.group(1), delete.group(2)));
+        }
+        Matcher update = UPDATE.matcher(named);
+        if (update.matches()) {
+            return "UPDATE %s SET %s FROM %s"
+                    .formatted(update.group(1), update.group(2), joined(given, update.group(1), update.group(3)));
+        }
+        throw new IllegalArgumentException(statement);
+    }
+
+    private static String joined(String given, String table, String condition) {
+        return "%1$s, LATERAL (SELECT ctid AS address FROM %2$s WHERE %3$s OFFSET 0) found WHERE ctid = address AND (%3$s) IS TRUE"
+                .formatted(given, table, condition);
+    }
+
+    @Override
+    public String elementType(ColumnType type) {
+        return switch (type) {
+            case INTEGER -> "int4";
+            case LONG -> "int8";
+            case BINARY -> "bytea";
+            case STRING_ID, TEXT -> "varchar";
+        };
+    }
+
+    @Override
+    public String counted(String statement) {
+        return "WITH changed AS (%s RETURNING 1) SELECT %s FROM changed HAVING count(*) <> ?"
+                .formatted(statement, MISCOUNT);
+    }
+
+    @Override
+    public Failure judge(SQLException error) {
+        String state = String.valueOf(error.getSQLState());
+        if (NOT_UNDERSTOOD.matcher(state).matches()) {
+            return Failure.NOT_UNDERSTOOD;
+        }
+        return ROLLED_BACK.matcher(state).matches() ? Failure.ROLLED_BACK : Failure.OUTCOME_UNKNOWN;
+    }
+}

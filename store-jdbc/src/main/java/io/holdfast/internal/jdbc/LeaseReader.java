@@ -1,0 +1,89 @@
+package io.holdfast.internal.jdbc;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.holdfast.internal.store.Holder;
+import io.holdfast.internal.store.JournalMark;
+import io.holdfast.internal.store.LeaseState;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Reads who holds the lease. Every node does so several times a second, so where it can it takes one statement. */
+final class LeaseReader {
+    private final Database database;
+    private final boolean nested;
+
+    /** The session that was asked about since the last reading, which the next one looks for too. */
+    private final AtomicReference<@Nullable String> watched = new AtomicReference<>();
+
+    private final AtomicReference<@Nullable String> seenAlive = new AtomicReference<>();
+
+    LeaseReader(Database database) {
+        this.database = database;
+        this.nested = database.dialect().nestsQueries() && database.catalog().isStandard();
+    }
+
+    LeaseState read() {
+        return database.lease()
+                .read(link -> nested ? readAtOnce(link) : readInTurn(link))
+                .orElseThrow(LeaseTable::rowIsGone);
+    }
+
+    /** The clock first, so that a pause between the two reads makes the lease look longer, never shorter. */
+    private Optional<LeaseState> readInTurn(Link link) throws SQLException {
+        long now = link.now();
+        return link.queryOne(Sql.READ_HOLDER, row -> stateIn(row, now));
+    }
+
+    private Optional<LeaseState> readAtOnce(Link link) throws SQLException {
+        String session = watched.getAndSet(null);
+        seenAlive.set(null);
+        String query = "SELECT lease_row.*, (%s), %s FROM (%s) lease_row"
+                .formatted(
+                        database.catalog().clock(),
+                        session == null ? "FALSE" : "EXISTS (" + liveSessionQuery() + ")",
+                        database.catalog().text(Sql.READ_HOLDER));
+        Link.RowReader<LeaseState> reader = row -> {
+            seenAlive.set(row.getBoolean(10) ? session : null);
+            return stateIn(row, row.getLong(9));
+        };
+        return (session == null ? link.rows(query, reader) : link.rows(query, reader, Long.valueOf(session)))
+                .stream().findFirst();
+    }
+
+    boolean hasSession(String session) {
+        watched.set(session);
+        return session.equals(seenAlive.getAndSet(null))
+                || !database.lease()
+                        .read(link -> link.rows(liveSessionQuery(), row -> true, Long.valueOf(session)))
+                        .isEmpty();
+    }
+
+    private String liveSessionQuery() {
+        return database.dialect().liveSessionQuery().orElseThrow();
+    }
+
+    private LeaseState stateIn(ResultSet row, long now) throws SQLException {
+        return new LeaseState(
+                holder(row),
+                row.getString(4),
+                row.getLong(5),
+                row.getLong(6),
+                now - database.dialect().clockSlack().toMillis(),
+                mark(row));
+    }
+
+    private static @Nullable JournalMark mark(ResultSet row) throws SQLException {
+        String node = row.getString(7);
+        String token = row.getString(8);
+        return token == null ? null : new JournalMark(requireNonNullElse(node, ""), token.strip());
+    }
+
+    private static @Nullable Holder holder(ResultSet row) throws SQLException {
+        String name = row.getString(1);
+        return name == null ? null : new Holder(name, row.getString(2), row.getString(3));
+    }
+}

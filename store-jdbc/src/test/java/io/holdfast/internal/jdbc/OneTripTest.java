@@ -1,0 +1,318 @@
+package io.holdfast.internal.jdbc;
+
+import static io.holdfast.testkit.Samples.ORDERS;
+import static io.holdfast.testkit.Samples.message;
+import static io.holdfast.testkit.StoreFixture.assertFails;
+import static io.holdfast.testkit.StoreFixture.contents;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Batch;
+import io.holdfast.internal.store.Body;
+import io.holdfast.internal.store.Branch;
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Envelope;
+import io.holdfast.internal.store.InboxRow;
+import io.holdfast.internal.store.Post;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException.Kind;
+import io.holdfast.internal.store.StoredMessage;
+import io.holdfast.testkit.FaultProxy;
+import io.holdfast.testkit.Master;
+import io.holdfast.testkit.PostgresServer;
+import io.holdfast.testkit.Samples;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A busy writer on PostgreSQL, which sends each Batch with its commit. */
+class OneTripTest {
+    private static final AtomicInteger STORES = new AtomicInteger();
+    private static final DestinationName OTHER = DestinationName.queue("other");
+
+    @AutoClose
+    private static PostgresServer server;
+
+    private static Map<String, String> database;
+
+    @AutoClose
+    private final FaultProxy proxy = FaultProxy.to(server.port());
+
+    private final List<Store> opened = new ArrayList<>();
+    private final String prefix = newPrefix();
+
+    @BeforeAll
+    static void startServer() {
+        server = PostgresServer.startOrSkip();
+        database = server.newStore();
+    }
+
+    @AfterEach
+    void closeStores() {
+        proxy.restore();
+        opened.forEach(Store::close);
+    }
+
+    private static String newPrefix() {
+        return "t" + STORES.incrementAndGet() + "_";
+    }
+
+    private Store open(Pace pace, String... pairs) {
+        Settings settings =
+                Settings.of(JdbcStoreContract.with(JdbcStoreContract.with(database, "tablePrefix", prefix), pairs));
+        DialectChoice choice = new DialectChoice(settings);
+        Store store = new JdbcStore(ConnectionSource.of(settings, choice), choice, settings, pace);
+        opened.add(store);
+        store.open();
+        return store;
+    }
+
+    private Store busy(String urlOptions, String... pairs) {
+        String url = database.get("storeUrl").replace(":" + server.port(), ":" + proxy.port()) + "?sslmode=disable&"
+                + urlOptions;
+        return open(
+                new Pace(0, Duration.ofDays(1)),
+                Stream.concat(Stream.of("storeUrl", url), Stream.of(pairs)).toArray(String[]::new));
+    }
+
+    private Store quiet(String... pairs) {
+        return open(new Pace(1, Duration.ZERO), pairs);
+    }
+
+    /** Has met the queues, and has sent a Batch in one trip. */
+    private static Master warmedUp(Store store) {
+        Master master = Master.takeOver(store, "a");
+        master.remove(
+                master.add(ORDERS, message("warm")).get(0),
+                master.add(OTHER, message("warm")).get(0));
+        return master;
+    }
+
+    private long tripsOf(Runnable write) {
+        long before = proxy.roundTrips();
+        write.run();
+        return proxy.roundTrips() - before;
+    }
+
+    private static Connection connect() throws SQLException {
+        return DriverManager.getConnection(database.get("storeUrl"), server.user(), server.password());
+    }
+
+    private static String query(String sql) throws SQLException {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(sql)) {
+            row.next();
+            return row.getString(1);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"", "prepareThreshold=0", "binaryTransfer=false", "preferQueryMode=simple", "autosave=always"})
+    void leavesTheRowsThatSingleStatementsWould(String urlOptions) throws SQLException {
+        String stepwise = newPrefix();
+        Master reference = warmedUp(quiet("tablePrefix", stepwise));
+        Master master = warmedUp(busy(urlOptions));
+        RandomChanges changes = new RandomChanges(1, List.of(ORDERS, OTHER));
+        long trips = 0;
+
+        for (int batch = 0; batch < 60; batch++) {
+            Change change = changes.next();
+            changes.written(reference.write(change));
+            trips += tripsOf(() -> master.write(change));
+        }
+
+        for (String table : List.of("message", "timer", "branch", "destination")) {
+            String rows = "SELECT string_agg(CAST(r AS text), '\n' ORDER BY CAST(r AS text)) FROM %s" + table + " r";
+            assertThat(query(rows.formatted(prefix))).isNotEmpty().isEqualTo(query(rows.formatted(stepwise)));
+        }
+        if (urlOptions.isEmpty()) {
+            assertThat(trips).isEqualTo(60);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "preferQueryMode=simple", "autosave=always"})
+    void changesNothingForAMasterThatHasBeenDeposed(String urlOptions) {
+        Master former = warmedUp(busy(urlOptions));
+        List<StoredMessage> kept = former.add(ORDERS, message("1"), message("2"));
+        Store successor = quiet();
+        Master.takeOver(successor, "b");
+
+        assertFails(Kind.NOT_MASTER, () -> former.add(ORDERS, message("3"), message("4")));
+        assertFails(Kind.NOT_MASTER, () -> former.remove(kept.get(0)));
+
+        assertThat(contents(successor, ORDERS)).isEqualTo(kept);
+    }
+
+    @Test
+    void isRefusedWholeAndForTheRightReasonIfARowIsNotAsExpected() {
+        Store store = busy("");
+        Master master = warmedUp(store);
+        List<StoredMessage> rows = master.add(ORDERS, message("gone"), message("held"), message("free"));
+        master.remove(rows.get(0));
+        master.write(Change.prepare(Samples.branch(Samples.xid("first"), List.of(rows.get(1)))));
+        List<StoredMessage> before = contents(store, ORDERS);
+        Change addition = Samples.adding(ORDERS, message("new"));
+
+        for (StoredMessage missing : rows) {
+            // The last is there, but only once.
+            List<StoredMessage> both = List.of(rows.get(2), missing);
+            assertFails(
+                    Kind.CONFLICT,
+                    () -> master.write(
+                            Change.merge(List.of(addition, Samples.removing(both.toArray(StoredMessage[]::new))))));
+            assertFails(Kind.CONFLICT, () -> master.write(Change.prepare(Samples.branch(Samples.xid("second"), both))));
+        }
+        assertFails(
+                Kind.REJECTED,
+                () -> master.write(Change.commit(Samples.branch(Samples.xid("unknown"), List.of(), message("new")))));
+
+        assertThat(contents(store, ORDERS)).isEqualTo(before);
+        assertThat(store.branches()).hasSize(1);
+        master.write(addition);
+        assertThat(tripsOf(() -> master.remove(rows.get(2)))).isOne();
+    }
+
+    /** The server may begin to answer a large request before its end, which the proxy counts. Step by step takes 5 or more. */
+    @Test
+    void drainsTheInboxAndKeepsABranchThatNeedsChunks() {
+        Store store = busy("");
+        Master master = warmedUp(store);
+        store.inbox()
+                .post("w", new Batch(1, 0, Change.posting(new Post.Send(Samples.adds(ORDERS, message("posted"))))));
+        Envelope[] many = IntStream.range(0, 40)
+                .mapToObj(i -> message("m" + i, new Body.Inline(Samples.randomBytes(16_000))))
+                .toArray(Envelope[]::new);
+        Branch large = Samples.branch(Samples.xid("large"), List.of(), many);
+        InboxRow row = store.inbox().read().rows().get(0);
+
+        assertThat(tripsOf(() -> master.write(Change.merge(List.of(Change.draining(row), Change.prepare(large))))))
+                .isLessThan(4);
+
+        assertThat(store.inbox().read().rows()).isEmpty();
+        assertThat(store.branch(large.id())).contains(large);
+        assertThat(tripsOf(() -> master.write(Change.commit(large)))).isLessThan(4);
+        assertThat(contents(store, ORDERS)).hasSize(41);
+    }
+
+    @ParameterizedTest(name = "it arrived: {0}")
+    @ValueSource(booleans = {true, false})
+    void isSettledByNumberWhenItsLinkIsCut(boolean arrived) {
+        Store store = busy("");
+        Master master = warmedUp(store);
+        Batch batch = master.next(Samples.adding(ORDERS, message("1")));
+        if (arrived) {
+            proxy.cutAfterRequest(packet -> true);
+        } else {
+            proxy.cutBeforeRequest(packet -> true);
+        }
+
+        assertFails(Kind.OUTCOME_UNKNOWN, () -> store.write(master.lease(), batch));
+
+        assertThat(store.wasWritten(master.lease(), batch.number())).isEqualTo(arrived);
+        assertThat(contents(store, ORDERS)).hasSize(arrived ? 1 : 0);
+    }
+
+    @Test
+    void takesNoEffectIfItArrivesAfterItWasFoundUnwritten() throws SQLException {
+        Store store = busy("ApplicationName=late", "callTimeoutMillis", "2000");
+        Master master = warmedUp(store);
+        String writers = "SELECT COUNT(*) FROM pg_stat_activity WHERE application_name = 'late'";
+        long sessions = Long.parseLong(query(writers));
+        Batch batch = master.next(Samples.adding(ORDERS, message("late")));
+        proxy.stallBeforeRequest(packet -> true);
+        assertFails(Kind.OUTCOME_UNKNOWN, () -> store.write(master.lease(), batch));
+        Store direct = quiet();
+        assertThat(direct.wasWritten(master.lease(), batch.number())).isFalse();
+
+        proxy.restore();
+
+        await().until(() -> Long.parseLong(query(writers)) < sessions);
+        assertThat(contents(direct, ORDERS)).isEmpty();
+    }
+
+    @Test
+    void isNotUsedByAQuietWriterWhichSoKnowsThatNothingWasWritten() {
+        Master master = warmedUp(open(
+                new Pace(1, Duration.ZERO),
+                "storeUrl",
+                database.get("storeUrl").replace(":" + server.port(), ":" + proxy.port())));
+
+        proxy.cut();
+
+        assertFails(Kind.UNAVAILABLE, () -> master.add(ORDERS, message("1")));
+    }
+
+    @Test
+    void isNotUsedOnceAStatementHasBeenReplaced() {
+        Master master = warmedUp(busy("", "statements.deleteChunks", "DELETE FROM {prefix}CHUNK WHERE ? = owner_id"));
+
+        assertThat(tripsOf(() -> master.add(ORDERS, message("1")))).isEqualTo(3);
+    }
+
+    @Test
+    void isGivenUpOnADatabaseThatDoesNotUnderstandIt() {
+        Store store = busy("");
+        server.execute(
+                database.get("storeUrl"),
+                "ALTER TABLE %1$sLEASE RENAME TO %1$sREAL; CREATE VIEW %1$sLEASE AS SELECT * FROM %1$sREAL"
+                        .formatted(prefix));
+        Master master = warmedUp(store);
+
+        assertThat(tripsOf(() -> master.add(ORDERS, message("1")))).isEqualTo(3);
+        assertThat(contents(store, ORDERS)).hasSize(1);
+    }
+
+    @Test
+    void readsOnlyItsOwnRowsInTablesThatWereAnalysedEmptyAndUnderAnOldSnapshot() throws SQLException {
+        Store store = busy("");
+        Master master = Master.takeOver(store, "a");
+        server.execute(database.get("storeUrl"), "VACUUM ANALYZE");
+        try (Connection bystander = connect();
+                Statement sql = bystander.createStatement()) {
+            sql.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");
+            // The first rounds have the server settle on its plans.
+            for (int round = 0; round < 40; round++) {
+                if (round == 20) {
+                    master.add(
+                            OTHER, Collections.nCopies(2000, message("backlog")).toArray(Envelope[]::new));
+                }
+                List<StoredMessage> rows = master.add(ORDERS, message("1"), message("2"), message("3"), message("4"));
+                master.remove(rows.get(0), rows.get(1));
+                Branch branch = Samples.branch(Samples.xid("tx"), rows.subList(2, 4));
+                master.write(Change.prepare(branch));
+                master.write(Change.commit(branch));
+            }
+        }
+        store.close();
+
+        // A session reports its statistics when it ends.
+        String statistic = "SELECT %s FROM pg_stat_user_tables WHERE relname = '" + prefix + "%s'";
+        await().until(() -> query(statistic.formatted("n_tup_del", "message")).equals("160"));
+        assertThat(Long.valueOf(query(statistic.formatted("seq_tup_read + idx_tup_fetch", "message"))))
+                .isLessThan(1000);
+        assertThat(Long.valueOf(query(statistic.formatted("idx_scan", "lease"))))
+                .as("searches for the lease row in 161 Batches")
+                .isLessThan(30);
+    }
+}

@@ -55,7 +55,7 @@ final class Attendance {
         } catch (StoreException e) {
             LOG.log(Level.DEBUG, "The node could not announce itself this time", e);
         } finally {
-            var unused = services.reader().after(term.dividedBy(4), this::announce);
+            var unused = services.reader().after(term.dividedBy(3), this::announce);
         }
     }
 

@@ -207,6 +207,7 @@ public final class Broker {
     /** See {@link Inbox#postWithin}. */
     public void sendWithin(Object transaction, Change.Add add) {
         services.outbox().postWithin(transaction, new Post.Send(List.of(add)));
+        tenure().ifPresent(Tenure::expectInboxRow);
     }
 
     /** Reads the durable subscription of that name. */

@@ -29,7 +29,10 @@ import org.jspecify.annotations.Nullable;
 final class InboxDrain {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
     private static final long SHORTEST_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
-    private static final long LONGEST_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long LIVELY_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
+    private static final long IDLE_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final long LIVELY_FOR_NANOS = TimeUnit.MINUTES.toNanos(1);
+    private static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final Duration BODY_GRACE = Duration.ofHours(1);
 
     /** What is tried for a row, in this order, until the Store takes one. */
@@ -50,6 +53,8 @@ final class InboxDrain {
     /** The Outbox's count at the start of the last round that has ended. */
     private volatile long drainedThrough = -1;
 
+    private volatile long livelyUntilNanos;
+
     private @Nullable String stopReason;
 
     // These belong to the drain's thread.
@@ -69,6 +74,7 @@ final class InboxDrain {
         this.services = services;
         this.writer = writer;
         this.runner = services.scheduler().runner("inbox");
+        this.livelyUntilNanos = services.scheduler().nanoTime();
     }
 
     void start() {
@@ -78,6 +84,23 @@ final class InboxDrain {
     /** Says whether a message may go straight into its queue without overtaking one that its producer has posted. */
     boolean isCaughtUp() {
         return drainedThrough >= services.outbox().posted();
+    }
+
+    /** For a row that this node has written in a transaction that is still open. */
+    void expectRow() {
+        boolean idle = !isLively();
+        stayLively();
+        if (idle) {
+            runner.wake();
+        }
+    }
+
+    private boolean isLively() {
+        return services.scheduler().nanoTime() - livelyUntilNanos < 0;
+    }
+
+    private void stayLively() {
+        livelyUntilNanos = services.scheduler().nanoTime() + LIVELY_FOR_NANOS;
     }
 
     CompletableFuture<Void> caughtUp() {
@@ -159,14 +182,14 @@ final class InboxDrain {
             rows.clear();
             round.clear();
             deep = false;
-            return LONGEST_POLL_NANOS;
+            return RECHECK_NANOS;
         }
     }
 
     private long advance() {
         if (writing != null) {
             if (!writing.isDone()) {
-                return LONGEST_POLL_NANOS;
+                return RECHECK_NANOS;
             }
             CompletableFuture<Void> ended = writing;
             writing = null;
@@ -178,7 +201,8 @@ final class InboxDrain {
             writing = writer.submit(withLargeBodiesStaged(nextChange()));
             var unused = writing.whenComplete((written, failure) -> runner.wake());
             pollNanos = SHORTEST_POLL_NANOS / 2;
-            return LONGEST_POLL_NANOS;
+            stayLively();
+            return RECHECK_NANOS;
         }
         failing = false;
         if (deep || !round.isEmpty()) {
@@ -186,7 +210,7 @@ final class InboxDrain {
         }
         drainedThrough = postedBeforeRound;
         endWaiters(waiter -> waiter.posted() <= drainedThrough && waiter.round() <= rounds.get(), null);
-        pollNanos = Math.min(pollNanos * 2, LONGEST_POLL_NANOS);
+        pollNanos = Math.min(pollNanos * 2, isLively() ? LIVELY_POLL_NANOS : IDLE_POLL_NANOS);
         return pollNanos;
     }
 

@@ -199,6 +199,10 @@ public final class Tenure {
         return drain.drainedAnew();
     }
 
+    void expectInboxRow() {
+        drain.expectRow();
+    }
+
     public boolean isCaughtUp() {
         return drain.isCaughtUp();
     }

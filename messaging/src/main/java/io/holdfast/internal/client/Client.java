@@ -166,9 +166,7 @@ public final class Client {
         Message own = messages.adopt(message);
         EncodedMessage encoded = encode(own);
         String group = Messages.groupOf(own);
-        // A dead letter that is sent back would otherwise count as a duplicate of itself.
-        String scope = name.digest() + Objects.toString(own.getStringProperty(DEAD_LETTER_MARK), "") + "\n";
-        String dedupId = own.getStringProperty(DEDUP_ID);
+
         Envelope envelope = new Envelope(
                 id,
                 options.priority(),
@@ -179,13 +177,17 @@ public final class Client {
                 Bytes.wrap(encoded.headers()),
                 new Body.Inline(Bytes.wrap(encoded.body())),
                 persistent);
-        return new Change.Add(
-                name,
-                envelope,
-                name.isTopic() ? publisher : "",
-                dedupId == null ? "" : Bytes.utf8(scope + dedupId).digest(),
-                0,
-                0);
+        return new Change.Add(name, envelope, name.isTopic() ? publisher : "", dedupKey(name, own), 0, 0);
+    }
+
+    private static String dedupKey(DestinationName name, Message message) throws JMSException {
+        String dedupId = message.getStringProperty(DEDUP_ID);
+        if (dedupId == null) {
+            return "";
+        }
+        // A dead letter that is sent back would otherwise count as a duplicate of itself.
+        String origin = Objects.toString(message.getStringProperty(DEAD_LETTER_MARK), "");
+        return Bytes.utf8(name.digest() + origin + "\n" + dedupId).digest();
     }
 
     EncodedMessage encode(Message message) throws JMSException {

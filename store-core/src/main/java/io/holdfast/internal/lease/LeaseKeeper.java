@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Opens the Store, tries for the lease, renews it, and gives it up. Every change of role happens here. */
 public final class LeaseKeeper {
     private static final System.Logger LOG = System.getLogger("io.holdfast.lease");
-    private static final Duration LONGEST_POLL = Duration.ofMillis(200);
+    private static final Duration LONGEST_POLL = Duration.ofMillis(250);
     private static final Duration DEFERRING_POLL = Duration.ofMillis(50);
     // Slow, because a database may lock an account after a few wrong passwords.
     private static final Duration MISCONFIGURED_RETRY = Duration.ofMinutes(1);

@@ -19,7 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
-/** Starts a node and consumers on backlogs of two depths, to show what does not grow with the depth. */
+/** Has a standby take over backlogs of several depths, to show what does not grow with the depth. */
 final class BacklogBenchmark implements DatabaseBenchmark {
     static final Queue QUEUE = new HoldfastQueue("backlog");
     private static final int BODY_BYTES = 1024;
@@ -31,12 +31,12 @@ final class BacklogBenchmark implements DatabaseBenchmark {
         return Map.of(
                 "databases",
                 "postgresql,mysql",
-                "shallow",
-                "20000",
-                "deep",
-                "500000",
+                "depths",
+                "10000,100000,1000000",
+                "delayed",
+                "100000",
                 "consumed",
-                "10000",
+                "8000",
                 "rounds",
                 "5");
     }
@@ -48,13 +48,14 @@ final class BacklogBenchmark implements DatabaseBenchmark {
     /** The backlogs take turns, after one round of warm-up, and are topped up so that their depth stays. */
     @Override
     public void run(Product product, DatabaseServer server, Options options) {
-        int shallow = options.number("shallow");
-        int deep = options.number("deep");
+        List<Integer> depths = options.numbers("depths");
+        int delayed = options.number("delayed");
         int consumed = options.number("consumed") / CONSUMERS * CONSUMERS;
-        List<Backlog> backlogs = List.of(
-                create(server, shallow + " waiting", shallow, 0),
-                create(server, deep + " waiting", deep, 0),
-                create(server, shallow + " behind " + deep + " delayed", shallow, deep));
+        List<Backlog> backlogs = new ArrayList<>();
+        depths.forEach(depth -> backlogs.add(create(server, depth + " waiting", depth, 0)));
+        backlogs.add(create(server, depths.get(0) + " behind " + delayed + " delayed", depths.get(0), delayed));
+        System.out.printf(
+                "The heap is limited to %d MiB%n", Runtime.getRuntime().maxMemory() >> 20);
         for (int round = 0; round <= options.number("rounds"); round++) {
             for (Backlog backlog : backlogs) {
                 server.execute(backlog.settings().getProperty("storeUrl"), settling(product));
@@ -113,9 +114,9 @@ final class BacklogBenchmark implements DatabaseBenchmark {
 
     private static Reading measure(Properties settings, int consumed) {
         long heapBefore = liveHeap();
-        long start = System.nanoTime();
-        try (HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings)) {
-            consume(factory, 1);
+        try (Successor successor = new Successor(settings)) {
+            long start = successor.takeOver(QUEUE);
+            HoldfastConnectionFactory factory = successor.factory();
             long first = System.nanoTime();
             Stream.generate(() -> CompletableFuture.runAsync(
                             () -> consume(factory, consumed / CONSUMERS), task -> new Thread(task).start()))

@@ -3,6 +3,10 @@ package io.holdfast.benchmarks;
 import io.holdfast.benchmarks.failover.PatroniBenchmark;
 import io.holdfast.benchmarks.failover.Soak;
 import io.holdfast.benchmarks.failover.TakeoverBenchmark;
+import io.holdfast.benchmarks.peers.DistanceBenchmark;
+import io.holdfast.benchmarks.peers.EnduranceBenchmark;
+import io.holdfast.benchmarks.peers.PeersBenchmark;
+import io.holdfast.benchmarks.peers.StandbyBenchmark;
 import io.holdfast.benchmarks.scaling.ScalingBenchmark;
 import java.util.List;
 import java.util.Map;
@@ -10,21 +14,19 @@ import java.util.TreeMap;
 
 /** {@code mvn verify -pl benchmarks -am -Dbenchmark="NAME key=value ..."}; see docs/benchmarks.md. */
 public final class Benchmarks {
-    private static final Map<String, Benchmark> ALL = new TreeMap<>(Map.of(
-            "takeover",
-            new TakeoverBenchmark(),
-            "soak",
-            new Soak(),
-            "scaling",
-            new ScalingBenchmark(),
-            "backlog",
-            new BacklogBenchmark(),
-            "journal",
-            new JournalBenchmark(),
-            "patroni",
-            new PatroniBenchmark(),
-            "drain",
-            new DrainBenchmark()));
+    private static final Map<String, Benchmark> ALL = new TreeMap<>(Map.ofEntries(
+            Map.entry("takeover", new TakeoverBenchmark()),
+            Map.entry("soak", new Soak()),
+            Map.entry("scaling", new ScalingBenchmark()),
+            Map.entry("peers", new PeersBenchmark()),
+            Map.entry("distance", new DistanceBenchmark()),
+            Map.entry("endurance", new EnduranceBenchmark()),
+            Map.entry("standby", new StandbyBenchmark()),
+            Map.entry("breadth", new BreadthBenchmark()),
+            Map.entry("backlog", new BacklogBenchmark()),
+            Map.entry("journal", new JournalBenchmark()),
+            Map.entry("patroni", new PatroniBenchmark()),
+            Map.entry("drain", new DrainBenchmark())));
 
     private Benchmarks() {}
 

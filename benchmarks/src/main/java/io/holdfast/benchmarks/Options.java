@@ -26,13 +26,25 @@ public final class Options {
         return Integer.parseInt(requireNonNull(values.get(key)));
     }
 
+    /** For a list with commas. */
+    public List<Integer> numbers(String key) {
+        return Stream.of(requireNonNull(values.get(key)).split(",", -1))
+                .map(Integer::valueOf)
+                .toList();
+    }
+
     public boolean flag(String key) {
         return Boolean.parseBoolean(values.get(key));
     }
 
     List<Product> products() {
-        return Stream.of(requireNonNull(values.get("databases")).split(",", -1))
-                .map(name -> Product.valueOf(name.toUpperCase(Locale.ROOT)))
+        return choices("databases", Product.class);
+    }
+
+    /** For a list with commas. */
+    public <E extends Enum<E>> List<E> choices(String key, Class<E> type) {
+        return Stream.of(requireNonNull(values.get(key)).split(",", -1))
+                .map(name -> Enum.valueOf(type, name.toUpperCase(Locale.ROOT)))
                 .toList();
     }
 }

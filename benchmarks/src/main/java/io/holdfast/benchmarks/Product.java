@@ -22,7 +22,7 @@ public enum Product {
     public String clearText() {
         return switch (this) {
             case POSTGRESQL -> "?sslmode=disable&prepareThreshold=0";
-            case MYSQL -> "?sslMode=DISABLED&allowPublicKeyRetrieval=true";
+            case MYSQL -> "?sslMode=DISABLED&allowPublicKeyRetrieval=true&useServerPrepStmts=false";
             case MARIADB -> "?sslMode=disable";
         };
     }

@@ -98,6 +98,25 @@
 
   <profiles>
     <profile>
+      <id>checks</id>
+      <dependencies>
+        <!-- Only orders a build on two threads: this module waits, so that the long WildFly suites start first. -->
+        <dependency>
+          <groupId>io.holdfast</groupId>
+          <artifactId>holdfast-cli</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>benchmark</id>
       <activation>
         <property>

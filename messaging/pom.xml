@@ -13,6 +13,11 @@
   <name>Holdfast messaging</name>
   <description>The broker and its Jakarta Messaging face.</description>
 
+  <properties>
+    <!-- No other module can be built meanwhile, and these suites wait more than most. -->
+    <forkCount>3</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.holdfast</groupId>

@@ -118,29 +118,29 @@ class GroupCommitTest {
 
     @Test
     void callersWhoComeStraightBackShareABatchWithThoseWhoWaited() {
-        List<CompletableFuture<Void>> waited = new ArrayList<>();
+        List<CompletableFuture<Void>> results = new ArrayList<>(List.of(send("a"), send("b")));
         store.beforeWrite = once(() -> {
             scheduler.spend(Duration.ofMillis(2));
-            waited.add(send("c"));
+            results.add(send("c"));
         });
-        send("a");
-        send("b");
         scheduler.advance(Duration.ofMillis(1));
-        send("a again");
+        results.add(send("a again"));
         scheduler.run();
-        assertThat(waited.get(0)).isNotDone();
+        assertThat(batches()).hasSize(1);
 
-        send("b again");
+        results.add(send("b again"));
         scheduler.run();
 
         assertThat(batches()).containsExactly(List.of("a", "b"), List.of("c", "a again", "b again"));
+        assertThat(results).allMatch(CompletableFuture::isDone);
     }
 
     @Test
     void callersWhoDoNotComeBackAreWaitedForNoLongerThanTheirWriteTook() {
         store.beforeWrite = once(() -> scheduler.spend(Duration.ofMillis(2)));
-        List.of("a", "b", "c").forEach(this::send);
+        List<CompletableFuture<Void>> first = List.of(send("a"), send("b"), send("c"));
         scheduler.run();
+        assertThat(first).allMatch(CompletableFuture::isDone);
 
         List<CompletableFuture<Void>> back = List.of(send("d"), send("e"));
         scheduler.advance(Duration.ofMillis(2));

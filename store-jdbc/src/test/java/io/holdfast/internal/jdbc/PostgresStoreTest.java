@@ -91,7 +91,8 @@ class PostgresStoreTest extends JdbcStoreContract {
             String proxied = settings.get("storeUrl").replace(":" + server.port(), ":" + proxy.port());
             try (StoreFixture masters = new StoreFixture(settings);
                     StoreFixture standbys = new StoreFixture(with(settings, "storeUrl", proxied))) {
-                Master.takeOver(masters.open(), "a");
+                Store master = masters.open();
+                Master.takeOver(master, "a");
                 LeaseRow row = standbys.open().leaseRow();
                 BooleanSupplier look = () -> row.hasSession(row.read().session());
                 assertThat(look.getAsBoolean()).isTrue();
@@ -100,7 +101,7 @@ class PostgresStoreTest extends JdbcStoreContract {
                 assertThat(look.getAsBoolean()).isTrue();
                 assertThat(proxy.roundTrips() - before).isOne();
 
-                masters.close();
+                master.close();
                 await().until(() -> !look.getAsBoolean());
             }
         }

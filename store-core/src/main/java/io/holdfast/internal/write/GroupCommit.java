@@ -154,7 +154,10 @@ public final class GroupCommit {
             settle(unsettled);
             return Worker.AGAIN;
         }
-        long gathering = Math.max(timeToGather(), timeForStragglers());
+        // Not the longer of the two: while stragglers are awaited, a Change that ends the window does not wake this
+        // thread.
+        long gathering = timeForStragglers();
+        gathering = gathering > 0 ? gathering : timeToGather();
         if (gathering > 0) {
             return gathering;
         }

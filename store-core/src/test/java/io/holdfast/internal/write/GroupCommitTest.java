@@ -149,6 +149,23 @@ class GroupCommitTest {
     }
 
     @Test
+    void aWindowThatFillsWhileStragglersAreAwaitedEndsWithThatWait() {
+        start(new BatchWindow(3, Duration.ofSeconds(2)));
+        store.beforeWrite = once(() -> scheduler.spend(Duration.ofMillis(2)));
+        List<CompletableFuture<Void>> results = new ArrayList<>();
+        IntStream.range(0, 8).forEach(i -> results.add(send("early")));
+        scheduler.run();
+
+        for (String id : List.of("a", "b", "c")) {
+            results.add(send(id));
+            scheduler.run();
+        }
+        scheduler.advance(Duration.ofMillis(2));
+
+        assertThat(results).allMatch(CompletableFuture::isDone);
+    }
+
+    @Test
     void aWindowEndsAtItsCountOrItsTimeWhicheverIsFirstAndNobodyReturnsSooner() {
         start(new BatchWindow(3, Duration.ofMillis(100)));
         CompletableFuture<Void> first = send("a");

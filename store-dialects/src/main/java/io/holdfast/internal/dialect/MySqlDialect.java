@@ -25,14 +25,17 @@ public final class MySqlDialect extends MySqlFamily {
         return seconds("wait_timeout", limit);
     }
 
-    /** Without the local state, the driver asks the server before each write whether the session is read-only. */
+    /**
+     * The driver would ask the server before each write whether the session is read-only. useLocalSessionState stops that
+     * too, but then it takes auto-commit to be on where the server's default is off.
+     */
     @Override
     Map<String, String> batchingOptions() {
         return Map.of(
                 "rewriteBatchedStatements",
                 "true",
-                "useLocalSessionState",
-                "true",
+                "readOnlyPropagatesToServer",
+                "false",
                 "useServerPrepStmts",
                 "true",
                 "cachePrepStmts",

@@ -68,7 +68,7 @@ final class OneTrip {
                 throw e;
             }
             understood = false;
-            return refused(link, e);
+            return refused(e);
         }
         try {
             statement.execute();
@@ -77,8 +77,14 @@ final class OneTrip {
             if (failure == Scripting.Failure.OUTCOME_UNKNOWN) {
                 throw database.failures().ofCommit(e);
             }
+            try {
+                link.rollback();
+            } catch (SQLException ended) {
+                // An error that ends the session can come just after the commit.
+                throw database.failures().ofCommit(e);
+            }
             understood = failure == Scripting.Failure.ROLLED_BACK;
-            return refused(link, e);
+            return refused(e);
         }
         try {
             leaseAddress = addressIn(statement);
@@ -120,8 +126,7 @@ final class OneTrip {
         }
     }
 
-    private boolean refused(Link link, SQLException cause) throws SQLException {
-        link.rollback();
+    private boolean refused(SQLException cause) {
         // The state alone, since the text may quote a message.
         System.getLogger("io.holdfast")
                 .log(

@@ -63,4 +63,19 @@ class MySqlStoreTest extends JdbcStoreContract {
                     .containsExactly(branches.get(0).id());
         }
     }
+
+    @Test
+    void commitsSingleStatementsOnAServerWhoseDefaultIsNoAutoCommit() {
+        try (StoreFixture fixture = new StoreFixture(emptyStore())) {
+            Store witness = fixture.open();
+            server.execute(database.get("storeUrl"), "SET GLOBAL autocommit = 0");
+            try {
+                fixture.open().roster().announce(Master.holder("a"), Master.TERM);
+
+                assertThat(witness.roster().live()).hasSize(1);
+            } finally {
+                server.execute(database.get("storeUrl"), "SET GLOBAL autocommit = 1");
+            }
+        }
+    }
 }

@@ -33,6 +33,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -106,6 +107,10 @@ class OneTripTest {
         return master;
     }
 
+    /**
+     * A request of several packets counts twice if the answer to its BEGIN, which the driver does not wait for, comes
+     * between them. Step by step takes at least three.
+     */
     private long tripsOf(Runnable write) {
         long before = proxy.roundTrips();
         write.run();
@@ -133,12 +138,12 @@ class OneTripTest {
         Master reference = warmedUp(quiet("tablePrefix", stepwise));
         Master master = warmedUp(busy(urlOptions));
         RandomChanges changes = new RandomChanges(1, List.of(ORDERS, OTHER));
-        long trips = 0;
+        List<Long> trips = new ArrayList<>();
 
         for (int batch = 0; batch < 60; batch++) {
             Change change = changes.next();
             changes.written(reference.write(change));
-            trips += tripsOf(() -> master.write(change));
+            trips.add(tripsOf(() -> master.write(change)));
         }
 
         for (String table : List.of("message", "timer", "branch", "destination")) {
@@ -146,7 +151,7 @@ class OneTripTest {
             assertThat(query(rows.formatted(prefix))).isNotEmpty().isEqualTo(query(rows.formatted(stepwise)));
         }
         if (urlOptions.isEmpty()) {
-            assertThat(trips).isEqualTo(60);
+            assertThat(trips).contains(1L).isSubsetOf(1L, 2L);
         }
     }
 
@@ -193,7 +198,6 @@ class OneTripTest {
         assertThat(tripsOf(() -> master.remove(rows.get(2)))).isOne();
     }
 
-    /** The server may begin to answer a large request before its end, which the proxy counts. Step by step takes 5 or more. */
     @Test
     void drainsTheInboxAndKeepsABranchThatNeedsChunks() {
         Store store = busy("");
@@ -207,11 +211,11 @@ class OneTripTest {
         InboxRow row = store.inbox().read().rows().get(0);
 
         assertThat(tripsOf(() -> master.write(Change.merge(List.of(Change.draining(row), Change.prepare(large))))))
-                .isLessThan(4);
+                .isIn(1L, 2L);
 
         assertThat(store.inbox().read().rows()).isEmpty();
         assertThat(store.branch(large.id())).contains(large);
-        assertThat(tripsOf(() -> master.write(Change.commit(large)))).isLessThan(4);
+        assertThat(tripsOf(() -> master.write(Change.commit(large)))).isIn(1L, 2L);
         assertThat(contents(store, ORDERS)).hasSize(41);
     }
 
@@ -249,6 +253,36 @@ class OneTripTest {
 
         await().until(() -> Long.parseLong(query(writers)) < sessions);
         assertThat(contents(direct, ORDERS)).isEmpty();
+    }
+
+    @Test
+    void changesNothingIfATakeoverCommitsWhileItWaitsForTheRow() throws SQLException {
+        Store store = busy("");
+        Master former = warmedUp(store);
+        try (Connection rival = connect();
+                Statement sql = rival.createStatement()) {
+            rival.setAutoCommit(false);
+            sql.execute("UPDATE %sLEASE SET epoch = epoch + 1, token = 'rival'".formatted(prefix));
+            CompletableFuture<Void> write = CompletableFuture.runAsync(
+                    () -> assertFails(Kind.NOT_MASTER, () -> former.add(ORDERS, message("1"))));
+            await().until(() ->
+                    query("SELECT COUNT(*) FROM pg_locks WHERE NOT granted").equals("1"));
+
+            rival.commit();
+
+            write.join();
+        }
+        assertThat(contents(store, ORDERS)).isEmpty();
+    }
+
+    /** The state is one that would mean a rollback, had the session lived. */
+    @Test
+    void hasAnUnknownOutcomeAfterAnyErrorThatEndsItsSession() {
+        quiet();
+        Master master = warmedUp(busy("options=-c%20exit_on_error%3Don"));
+        server.execute(database.get("storeUrl"), "ALTER TABLE %sMESSAGE ADD CHECK (seq < 0)".formatted(prefix));
+
+        assertFails(Kind.OUTCOME_UNKNOWN, () -> master.add(ORDERS, message("1")));
     }
 
     @Test

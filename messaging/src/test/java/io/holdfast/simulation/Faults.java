@@ -62,11 +62,21 @@ final class Faults {
             case CLOCK_JUMP -> node.machine.setWallClock();
             case PARTITION -> node.wire.cut(nanos);
             case OUTAGE -> takeDatabaseDown(nanos);
-            case SESSION_GONE -> node.connection.dropSession();
+            case SESSION_GONE -> endSession(node);
             case TAIL_LOST -> {
                 world.database.loseTail(1 + time.pick(12)).forEach(world.ledger::lost);
                 takeDatabaseDown(time.chance(0.5) ? 0 : nanos);
             }
+        }
+    }
+
+    /** A master that sleeps through the challenge, but not through its term, wakes deposed and sure that it leads. */
+    private void endSession(Node node) {
+        node.connection.dropSession();
+        if (time.chance(0.5)) {
+            long nanos = 900 * MILLI + time.below(400 * MILLI);
+            world.liveness.troubleFor(nanos);
+            node.machine.freeze(nanos);
         }
     }
 

@@ -31,6 +31,8 @@ public final class Cell {
     }
 
     public static void main(String[] given) throws Exception {
+        // At INFO, Artemis logs a line for each message.
+        java.util.logging.Logger.getLogger("").setLevel(java.util.logging.Level.WARNING);
         // The peers' threads would keep the JVM alive after a failure.
         Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
             System.getLogger("cell").log(System.Logger.Level.ERROR, "The cell has failed", failure);

@@ -19,6 +19,7 @@ final class Meter {
     private final List<CompletableFuture<Void>> threads = new ArrayList<>();
     private volatile boolean finishing;
     private long sinceNanos = System.nanoTime();
+    private volatile long lastDoneNanos = sinceNanos;
 
     interface Step {
         void take() throws Exception;
@@ -65,7 +66,9 @@ final class Meter {
 
     /** Counts that many pieces, which were done together. */
     void done(long startNanos, int pieces) {
-        latencies.recordValueWithCount(TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - startNanos), pieces);
+        long now = System.nanoTime();
+        latencies.recordValueWithCount(TimeUnit.NANOSECONDS.toMicros(now - startNanos), pieces);
+        lastDoneNanos = now;
     }
 
     /** Covers the time since the last reading. */
@@ -83,6 +86,11 @@ final class Meter {
         Thread.sleep(warmUp.toMillis());
         read();
         Thread.sleep(time.toMillis());
+        // A reading of nothing would say nothing.
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (lastDoneNanos - sinceNanos <= 0 && !hasFailed() && System.nanoTime() - deadline < 0) {
+            Thread.sleep(10);
+        }
         return read();
     }
 

@@ -40,18 +40,24 @@ public final class StandbyBenchmark implements DatabaseBenchmark {
                     JMSContext sending = standby.createContext()) {
                 JMSConsumer consumer = receiving.createConsumer(QUEUE);
                 Thread.sleep(SETTLING.toMillis());
-                long before = proxy.roundTrips();
-                int seconds = options.number("idleSeconds");
-                if (consumer.receive(seconds * 1000L) != null) {
-                    throw new IllegalStateException("A message came that nobody had sent");
-                }
-                System.out.printf(
-                        Locale.ROOT,
-                        "The idle pair makes %.1f requests a second%n",
-                        (double) (proxy.roundTrips() - before) / seconds);
+                countRequests("with nothing sent for a minute", proxy, consumer, options);
                 timeSends(sending, consumer, options);
+                countRequests("in the minute after a send", proxy, consumer, options);
             }
         }
+    }
+
+    private static void countRequests(String when, FaultProxy proxy, JMSConsumer consumer, Options options) {
+        long before = proxy.roundTrips();
+        int seconds = options.number("idleSeconds");
+        if (consumer.receive(seconds * 1000L) != null) {
+            throw new IllegalStateException("A message came twice, or had not been sent");
+        }
+        System.out.printf(
+                Locale.ROOT,
+                "The idle pair makes %.1f requests a second %s%n",
+                (double) (proxy.roundTrips() - before) / seconds,
+                when);
     }
 
     /** The time includes the receive's own commit. */
@@ -65,6 +71,9 @@ public final class StandbyBenchmark implements DatabaseBenchmark {
             sending.createProducer().send(QUEUE, new byte[1024]);
             requireNonNull(consumer.receive(PATIENCE_MILLIS), "A message is missing");
             meter.done(start);
+            if (i == 0) {
+                System.out.printf(Locale.ROOT, "The first send takes %.0f ms%n", (System.nanoTime() - start) / 1e6);
+            }
         }
         Meter.Reading reading = meter.read();
         System.out.printf(

@@ -26,7 +26,7 @@ record Trial(Place place, Workload workload, Contender contender) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xms1g",
-                "-Xmx1g",
+                "-Xmx4g",
                 "-XX:+AlwaysPreTouch",
                 "-XX:ThreadPriorityPolicy=1",
                 "-XX:CompilerThreadPriority=-15",

@@ -22,11 +22,11 @@ class SmokeTest {
             Contender contender, Workload workload, @TempDir(cleanup = CleanupMode.ON_SUCCESS) Path logs)
             throws Exception {
         Trial trial = new Trial(Place.FILE, workload, contender);
-        Cell.Size size = new Cell.Size(Duration.ZERO, Duration.ofMillis(300), 100);
+        Cell.Size size = new Cell.Size(Duration.ZERO, Duration.ofMillis(100), 100);
 
         Meter.Reading reading = trial.run(null, size, List.of("-XX:TieredStopAtLevel=1"), logs);
 
-        assertThat(reading.p99()).isNotNegative().isGreaterThanOrEqualTo(reading.median());
+        assertThat(reading.perSecond()).isPositive();
     }
 
     @Test

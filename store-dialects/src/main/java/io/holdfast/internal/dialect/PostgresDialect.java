@@ -13,12 +13,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** PostgreSQL. */
 public final class PostgresDialect implements Dialect {
     // Short of resources, an object locked or in use, operator intervention, and system or internal errors.
     private static final Pattern TRANSIENT = Pattern.compile("(53|55|57|58|XX)...");
+
+    private static final Pattern SECOND_KEY =
+            Pattern.compile("(?s)(CREATE TABLE (\\S+) .*),\\s*UNIQUE \\((\\w+), \\w+\\)(.*)");
 
     @Override
     public String name() {
@@ -38,7 +42,21 @@ public final class PostgresDialect implements Dialect {
     /** Free room in the page lets each new version of a row be written without touching an index. */
     @Override
     public String createTable(String standard, boolean hot) {
-        return hot ? standard + " WITH (fillfactor = 10)" : standard;
+        return withNarrowIndex(hot ? standard + " WITH (fillfactor = 10)" : standard);
+    }
+
+    /**
+     * For a table that it last saw empty, the planner takes any index that has a column of the primary key, and reads all
+     * of it for each row. So a second index leaves that column out. Both statements are run as one transaction.
+     */
+    private static String withNarrowIndex(String create) {
+        Matcher table = SECOND_KEY.matcher(create);
+        if (!table.matches()) {
+            return create;
+        }
+        // Counting references names this column too, so here it is the condition that keeps the planner away.
+        String index = table.group(3).equals("refs") ? "(refs, id) WHERE refs <= 0" : "(" + table.group(3) + ")";
+        return "%s%s;\nCREATE INDEX ON %s %s".formatted(table.group(1), table.group(4), table.group(2), index);
     }
 
     @Override

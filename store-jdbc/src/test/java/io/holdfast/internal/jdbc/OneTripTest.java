@@ -317,6 +317,35 @@ class OneTripTest {
         assertThat(contents(store, ORDERS)).hasSize(1);
     }
 
+    /** As a vacuum leaves a queue's table: with pages, and no rows. */
+    @Test
+    void findsRowsByThePrimaryKeyInTablesThatHaveBeenEmptied() throws SQLException {
+        quiet();
+        Map<String, String> lookUps = Map.of(
+                "message", "destination_id = 1 AND priority = 4 AND seq = 1 AND branch_key IS NULL",
+                "body", "id = 'a' AND refs >= 0",
+                "dedup", "dedup_key = 'a'");
+        try (Connection connection = connect();
+                Statement sql = connection.createStatement()) {
+            sql.execute("""
+                    INSERT INTO %1$smessage SELECT 1, 4, n, n, 0, 0, 0, NULL, 0, NULL, NULL, 0 FROM generate_series(1, 300) n;
+                    INSERT INTO %1$sbody SELECT repeat('0', 50) || n, 1, 0 FROM generate_series(1, 300) n;
+                    INSERT INTO %1$sdedup SELECT repeat('0', 50) || n, 1 FROM generate_series(1, 300) n;
+                    SET enable_seqscan = off; SET enable_bitmapscan = off""".formatted(prefix));
+            for (Map.Entry<String, String> lookUp : lookUps.entrySet()) {
+                String table = prefix + lookUp.getKey();
+                sql.execute("DELETE FROM " + table);
+                sql.execute("VACUUM (ANALYZE, TRUNCATE false) " + table);
+
+                try (ResultSet plan =
+                        sql.executeQuery("EXPLAIN SELECT ctid FROM %s WHERE %s".formatted(table, lookUp.getValue()))) {
+                    plan.next();
+                    assertThat(plan.getString(1)).contains(table + "_pkey");
+                }
+            }
+        }
+    }
+
     @Test
     void readsOnlyItsOwnRowsInTablesThatWereAnalysedEmptyAndUnderAnOldSnapshot() throws SQLException {
         Store store = busy("");

@@ -86,6 +86,7 @@ class ServerSettingsTest {
         JdbcStoreContract.execute(
                 admin,
                 ddl.stream()
+                        .filter(statement -> statement.startsWith("CREATE TABLE"))
                         .map(statement -> statement.split("\\s+"))
                         .filter(words -> !words[1].equals("FUNCTION"))
                         .map(words -> "GRANT %s ON %s TO %s"

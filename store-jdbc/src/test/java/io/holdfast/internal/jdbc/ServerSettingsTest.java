@@ -86,9 +86,8 @@ class ServerSettingsTest {
         JdbcStoreContract.execute(
                 admin,
                 ddl.stream()
-                        .filter(statement -> statement.startsWith("CREATE TABLE"))
                         .map(statement -> statement.split("\\s+"))
-                        .filter(words -> !words[1].equals("FUNCTION"))
+                        .filter(words -> !words[1].equals("FUNCTION") && !words[1].equals("INDEX"))
                         .map(words -> "GRANT %s ON %s TO %s"
                                 .formatted(
                                         words[1].equals("VIEW") ? "SELECT" : "SELECT, INSERT, UPDATE, DELETE",

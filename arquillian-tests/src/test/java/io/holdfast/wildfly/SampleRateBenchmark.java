@@ -26,7 +26,7 @@ import org.wildfly.core.launcher.StandaloneCommandBuilder;
 class SampleRateBenchmark {
     private static final int CUSTOMERS = 16;
     private static final int ROUNDS = 3;
-    private static final Duration WARM_UP = Duration.ofSeconds(120);
+    private static final Duration WARM_UP = Duration.ofMinutes(2);
     private static final Duration ROUND = Duration.ofSeconds(15);
     private static final Duration PATIENCE = Duration.ofMinutes(5);
 

@@ -1,5 +1,7 @@
 package io.holdfast.benchmarks.peers;
 
+import jdk.jfr.Recording;
+import jdk.jfr.FlightRecorder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -42,6 +44,10 @@ public final class Cell {
         Size size = new Size(Duration.parse(given[6]), Duration.parse(given[7]), Integer.parseInt(given[8]));
         Meter.Reading reading = run(Contender.valueOf(given[0]), Workload.valueOf(given[1]), site, size);
         Files.writeString(site.folder().resolve(RESULT), reading.line());
+        if (FlightRecorder.isInitialized()) {
+            // A halt would leave the profile's file empty.
+            FlightRecorder.getFlightRecorder().getRecordings().forEach(Recording::stop);
+        }
         Runtime.getRuntime().halt(0);
     }
 

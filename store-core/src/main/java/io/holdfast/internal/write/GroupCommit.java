@@ -19,8 +19,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one writer of an epoch, or of a node's posts. A Change that finds it idle is written at once; those that arrive meanwhile form the
- * next Batch. Changes are applied in the order submitted.
+ * The one writer of an epoch, or of a node's posts. Changes that arrive while it is busy, or waits for
+ * the last Batch's callers, form the next Batch. Changes are applied in the order submitted.
  */
 public final class GroupCommit {
     static final int MAX_BATCH_CHANGES = 1000;

@@ -24,7 +24,9 @@ final class PostgresScripting implements Scripting {
 
     private static final Pattern NOT_UNDERSTOOD = Pattern.compile("(0A|42)...");
 
-    /** Bad data, a constraint, a read-only or ended transaction, a lock not had, and a deadlock or the like. */
+    private static final String LOCK_NOT_HAD = "55P03";
+
+    /** Bad data, a constraint, a read-only or ended transaction, a table in use, and a deadlock or the like. */
     private static final Pattern ROLLED_BACK = Pattern.compile("(22|23|25|55)...|40001|40P01");
 
     /** A plan for the arrays at hand would look cheaper every time, and so be made every time. */
@@ -99,6 +101,9 @@ final class PostgresScripting implements Scripting {
     @Override
     public Failure judge(SQLException error) {
         String state = String.valueOf(error.getSQLState());
+        if (state.equals(LOCK_NOT_HAD)) {
+            return Failure.BLOCKED;
+        }
         if (NOT_UNDERSTOOD.matcher(state).matches()) {
             return Failure.NOT_UNDERSTOOD;
         }

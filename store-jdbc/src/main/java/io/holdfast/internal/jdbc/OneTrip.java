@@ -83,6 +83,9 @@ final class OneTrip {
                 // An error that ends the session can come just after the commit.
                 throw database.failures().ofCommit(e);
             }
+            if (failure == Scripting.Failure.BLOCKED) {
+                throw e;
+            }
             understood = failure == Scripting.Failure.ROLLED_BACK;
             return refused(e);
         }

@@ -17,6 +17,7 @@ import io.holdfast.internal.store.Envelope;
 import io.holdfast.internal.store.InboxRow;
 import io.holdfast.internal.store.Post;
 import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.StoredMessage;
 import io.holdfast.testkit.FaultProxy;
@@ -31,10 +32,14 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -295,6 +300,53 @@ class OneTripTest {
         proxy.cut();
 
         assertFails(Kind.UNAVAILABLE, () -> master.add(ORDERS, message("1")));
+    }
+
+    /** More waits would keep the renewal out until the lease had run out. */
+    @Test
+    void waitsForALockedTableNoMoreOftenThanAQuietWriter() throws SQLException {
+        Master master = warmedUp(busy("", "leaseMillis", "1000"));
+        Set<String> waits = new HashSet<>();
+        try (Connection dba = connect();
+                Statement sql = dba.createStatement()) {
+            sql.execute("BEGIN; LOCK TABLE " + prefix + "message");
+            CompletableFuture<Void> write = CompletableFuture.runAsync(
+                    () -> assertFails(Kind.UNAVAILABLE, () -> master.add(ORDERS, message("1"))));
+            while (!write.isDone()) {
+                waits.add(query("SELECT MAX(xact_start) FROM pg_stat_activity WHERE wait_event_type = 'Lock'"));
+            }
+            write.join();
+        }
+        assertThat(waits).filteredOn(Objects::nonNull).hasSizeBetween(1, 2);
+    }
+
+    @Test
+    void holdsUpNoSuccessorIfOnlyItsBeginningArrives() throws SQLException {
+        Store store = busy("", "leaseMillis", "1000");
+        Master master = warmedUp(store);
+        server.execute(database.get("storeUrl"), "UPDATE %sLEASE SET expires_at = 0".formatted(prefix));
+        AtomicLong sent = new AtomicLong();
+        proxy.stallBeforeRequest(packet -> sent.addAndGet(packet.length) > 200_000);
+        Batch batch = master.next(Samples.adding(
+                ORDERS,
+                IntStream.range(0, 40)
+                        .mapToObj(i -> message("m" + i, new Body.Inline(Samples.randomBytes(16_000))))
+                        .toArray(Envelope[]::new)));
+        CompletableFuture<Void> write = CompletableFuture.runAsync(
+                () -> assertFails(Kind.OUTCOME_UNKNOWN, () -> store.write(master.lease(), batch)));
+        await().until(() ->
+                query("SELECT MAX(backend_xid::text) FROM pg_stat_activity WHERE application_name = 'holdfast'")
+                        != null);
+
+        Store successor = quiet("leaseMillis", "1000");
+        await().atMost(Duration.ofMinutes(1))
+                .ignoreExceptionsInstanceOf(StoreException.class)
+                .until(() -> Master.takeOver(successor, "b") != null);
+        proxy.restore();
+        write.join();
+
+        assertThat(store.wasWritten(master.lease(), batch.number())).isFalse();
+        assertThat(contents(successor, ORDERS)).isEmpty();
     }
 
     @Test

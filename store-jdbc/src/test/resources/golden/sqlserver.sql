@@ -279,13 +279,11 @@ UPDATE HF_MESSAGE SET branch_key = NULL, delivery_count = ?
 SELECT destination_id, priority, seq FROM HF_MESSAGE WHERE message_id = ?;
 
 -- statements.countMessages
-SELECT COUNT(*) FROM HF_MESSAGE WHERE destination_id = ?;
+SELECT destination_id, priority, COUNT(*), COUNT(branch_key), MIN(sent_at) FROM HF_MESSAGE
+GROUP BY destination_id, priority;
 
 -- statements.weighMessages
 SELECT SUM(body_length * 1.0), COUNT(*) FROM HF_MESSAGE;
-
--- statements.countHeld
-SELECT COUNT(*) FROM HF_MESSAGE WHERE destination_id = ? AND branch_key IS NOT NULL;
 
 -- statements.insertTimer
 INSERT INTO HF_TIMER (fire_at, seq, destination_id, priority) VALUES (?, ?, ?, ?);
@@ -381,7 +379,7 @@ SELECT TOP 256 writer_id, post_no, content_length, content FROM HF_INBOX ORDER B
 
 -- statements.pageWritersPosts (leave the row limit out of an override)
 SELECT TOP 256 writer_id, post_no, content_length, content FROM HF_INBOX
-WHERE writer_id = ? AND post_no <= ? ORDER BY writer_id, post_no;
+WHERE writer_id = ? AND post_no > ? AND post_no <= ? ORDER BY writer_id, post_no;
 
 -- statements.weighPosts
 SELECT SUM(content_length * 1.0), COUNT(*) FROM HF_INBOX;

@@ -31,7 +31,7 @@ final class Changes {
             tables.rows.computeIfPresent(
                     count.ref().sequence(), (key, row) -> with(row, count.deliveryCount(), row.held()));
         }
-        change.prepares().forEach(branch -> prepare(tables, branch));
+
         for (InboxRow row : change.drained()) {
             expect(
                     tables.inbox.removeIf(
@@ -42,11 +42,12 @@ final class Changes {
         change.settlements().forEach(settlement -> settle(tables, settlement));
         change.removes().forEach(ref -> tables.rows.remove(free(tables, ref).sequence()));
         batch.added().forEach(row -> tables.rows.put(row.sequence(), stored(tables, row)));
+        change.prepares().forEach(branch -> prepare(tables, branch));
+        change.deletedDestinations().forEach(tables.horizons::remove);
         for (Subscription subscription : change.subscriptions()) {
             tables.subscriptions.put(subscription.id(), subscription);
             if (subscription.state() == Subscription.State.PURGED) {
                 tables.subscriptions.remove(subscription.id());
-                tables.horizons.remove(subscription.queue());
             }
         }
         useBodies(tables, change.adds());
@@ -83,8 +84,8 @@ final class Changes {
                                             ? Branch.State.HEURISTIC_COMMIT
                                             : Branch.State.HEURISTIC_ROLLBACK));
                 }
-            } else if (post instanceof Post.Send send) {
-                useBodies(tables, send.adds());
+            } else {
+                useBodies(tables, post.carried());
             }
             Bytes content = PostCodec.encode(post);
             tables.inbox.add(new InboxRow(writer, ++number, PostCodec.decode(content), content));

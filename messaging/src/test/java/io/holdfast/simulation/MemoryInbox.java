@@ -67,8 +67,8 @@ record MemoryInbox(Connection connection) implements Inbox {
     }
 
     @Override
-    public Page read(End end) {
-        return read(row -> row.writer().equals(end.writer()) && row.number() <= end.number());
+    public Page read(End end, long after) {
+        return read(row -> row.writer().equals(end.writer()) && row.number() > after && row.number() <= end.number());
     }
 
     private Page read(Predicate<InboxRow> wanted) {

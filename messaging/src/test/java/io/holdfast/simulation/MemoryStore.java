@@ -7,10 +7,10 @@ import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
-import io.holdfast.internal.store.Depth;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
 import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.store.LaneDepth;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.Position;
 import io.holdfast.internal.store.Register;
@@ -248,20 +248,23 @@ final class MemoryStore implements Store {
     }
 
     @Override
-    public List<Depth> depths() {
+    public List<LaneDepth> lanes() {
         return connection.read(
-                "depths",
-                tables -> tables.horizons.keySet().stream()
-                        .map(name -> depth(tables, name))
+                "lanes",
+                tables -> tables.rows.values().stream()
+                        .collect(Collectors.groupingBy(row ->
+                                new Position(row.destination(), row.envelope().lane(), 0)))
+                        .entrySet()
+                        .stream()
+                        .map(lane -> new LaneDepth(
+                                lane.getKey().destination(),
+                                lane.getKey().lane(),
+                                lane.getValue().size(),
+                                lane.getValue().stream()
+                                        .filter(StoredMessage::held)
+                                        .count(),
+                                lane.getValue().get(0).envelope().sentAt()))
                         .toList());
-    }
-
-    private static Depth depth(Tables tables, DestinationName name) {
-        List<StoredMessage> rows = tables.rows.values().stream()
-                .filter(row -> row.destination().equals(name))
-                .toList();
-        return new Depth(
-                name, rows.size(), rows.stream().filter(StoredMessage::held).count());
     }
 
     @Override

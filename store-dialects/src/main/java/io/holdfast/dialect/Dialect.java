@@ -123,6 +123,14 @@ public interface Dialect {
         return false;
     }
 
+    /**
+     * Returns a statement after which the transaction that it begins reads one snapshot, and holds no writer up. With it,
+     * a store can be exported beside a live master.
+     */
+    default Optional<String> snapshot() {
+        return Optional.empty();
+    }
+
     /** Says whether the server is one of several that all take writes, each with its own sessions and locks. */
     default boolean isClustered(Connection connection) throws SQLException {
         return false;

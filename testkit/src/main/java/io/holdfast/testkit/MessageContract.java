@@ -11,11 +11,13 @@ import static io.holdfast.testkit.StoreFixture.contents;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.internal.store.Body;
+import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Depth;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
+import io.holdfast.internal.store.LaneDepth;
 import io.holdfast.internal.store.StoredMessage;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -156,5 +158,46 @@ abstract class MessageContract extends StoreCase {
         restart();
 
         assertThat(store.horizon(ORDERS)).isEqualTo(last.sequence());
+    }
+
+    @Test
+    void areCountedByLaneWithTheAgeOfTheOldest() {
+        Body body = new Body.Inline(Bytes.EMPTY);
+        List<StoredMessage> added = master.add(
+                ORDERS,
+                new Envelope("ID:1", 4, 1000, 0, 0, null, Bytes.utf8("h"), body),
+                new Envelope("ID:2", 4, 2000, 0, 0, null, Bytes.utf8("h"), body),
+                new Envelope("ID:3", 4, 3000, 9000, 0, null, Bytes.utf8("h"), body));
+        master.write(Change.prepare(Samples.branch(Samples.xid("holds"), List.of(added.get(1)))));
+
+        assertThat(store.lanes())
+                .containsExactlyInAnyOrder(new LaneDepth(ORDERS, 4, 2, 1, 1000), new LaneDepth(ORDERS, -6, 1, 0, 3000));
+    }
+
+    @Test
+    void makeADestinationAnewAfterItWasDropped() {
+        master.remove(master.add(ORDERS, message("old")).get(0));
+        master.write(Change.moving(List.of(new Change.Horizon(ORDERS, 1))));
+
+        master.write(Change.dropping(ORDERS));
+
+        assertThat(store.destinations()).isEmpty();
+        master.add(DestinationName.queue("other"), message("elsewhere"));
+        master.add(ORDERS, message("new"));
+        assertThat(ids()).containsExactly("ID:new");
+        assertThat(store.horizon(ORDERS)).isZero();
+    }
+
+    @Test
+    void canBeHeldByABranchOfTheBatchThatAddsThem() {
+        Change adding = Samples.adding(ORDERS, message("held"));
+        Branch branch =
+                Samples.branch(Samples.xid("restored"), master.next(adding).added());
+
+        master.write(adding.withPrepares(List.of(branch)));
+
+        assertThat(store.depths()).containsExactly(new Depth(ORDERS, 1, 1));
+        master.write(Change.commit(branch));
+        assertThat(ids()).isEmpty();
     }
 }

@@ -61,6 +61,7 @@ public final class LeaseKeeper {
 
     private final Map<Lease, String> resignations = new ConcurrentHashMap<>();
     private volatile boolean stopping;
+    private volatile long abstainsInEpoch;
 
     private NodeStatus status;
     private @Nullable Election election;
@@ -94,6 +95,12 @@ public final class LeaseKeeper {
     public void resign(Lease ending, String reason) {
         resignations.put(ending, reason);
         runner.wake();
+    }
+
+    /** Like {@link #resign}, but leaves the lease to the other nodes for one term. */
+    public void handOver(Lease ending, String reason) {
+        abstainsInEpoch = ending.epoch();
+        resign(ending, reason);
     }
 
     /** Releases the lease and closes the Store. */
@@ -139,7 +146,9 @@ public final class LeaseKeeper {
         }
         long askedAt = scheduler.nanoTime();
         // Two nodes that a Locker elects at once would otherwise depose each other faster than either can commit.
-        boolean yields = hasLed && askedAt - renewedAtNanos < term.toNanos() && contest.isTaken(seen);
+        boolean yields = hasLed
+                && askedAt - renewedAtNanos < term.toNanos()
+                && (contest.isTaken(seen) || seen.epoch() == abstainsInEpoch);
         Lease won = yields ? null : contest.tryAcquire(seen, term).orElse(null);
         if (won == null) {
             // A lease that looked free has gone to another node, or the Locker prefers one that has yet to claim it.
@@ -219,12 +228,20 @@ public final class LeaseKeeper {
             giveUp("another node has taken the lease, or the locker has withdrawn it");
             return Duration.ZERO;
         }
+        if (renewalFailed) {
+            LOG.log(Level.INFO, describe("has its store back, and is still master"));
+        }
         return confirm(askedAt);
     }
 
     private Duration survive(StoreException failure) {
         claims.unreachable();
         if (lease != null) {
+            if (!renewalFailed) {
+                LOG.log(
+                        Level.WARNING,
+                        describe("has lost touch with its store, and keeps trying. " + failure.getMessage()));
+            }
             renewalFailed = true;
             if (scheduler.nanoTime() - renewedAtNanos < term.toNanos()) {
                 // Its session may be gone, and a standby that sees that does not wait for the term.

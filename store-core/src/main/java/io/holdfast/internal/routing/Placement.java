@@ -21,7 +21,7 @@ public record Placement(DestinationName destination, long version, String store,
     private static final Pattern FOLDER = Pattern.compile("[qt]-[a-z0-9_-]{0,40}-[0-9a-f]{16}");
 
     public static String keyOf(DestinationName destination) {
-        return PREFIX + destination.kind().code() + destination.name();
+        return PREFIX + destination.key();
     }
 
     /** Returns nothing for a Fact of another kind. */
@@ -31,9 +31,7 @@ public record Placement(DestinationName destination, long version, String store,
         }
         boolean moving = fact.value().startsWith(MOVING);
         return Optional.of(new Placement(
-                new DestinationName(
-                        DestinationName.Kind.ofCode(fact.key().charAt(PREFIX.length())),
-                        fact.key().substring(PREFIX.length() + 1)),
+                DestinationName.ofKey(fact.key().substring(PREFIX.length())),
                 fact.version(),
                 fact.value().substring(moving ? MOVING.length() : 0),
                 moving));

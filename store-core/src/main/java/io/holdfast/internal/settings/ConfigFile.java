@@ -26,7 +26,7 @@ final class ConfigFile {
     /** Returns the values under each setting's own spelling of its key. */
     static Map<String, String> read(String file) {
         Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        List<String> lines = decode(bytesOf(file)).lines().toList();
+        List<String> lines = textOf(file, "settings").lines().toList();
         for (int i = 0; i < lines.size(); i++) {
             try {
                 readLine(SPACE_AT_ENDS.matcher(lines.get(i)).replaceAll(""), values);
@@ -60,17 +60,21 @@ final class ConfigFile {
         }
     }
 
-    private static byte[] bytesOf(String file) {
+    static String textOf(String file, String kind) {
+        return decode(bytesOf(file, kind));
+    }
+
+    private static byte[] bytesOf(String file, String kind) {
         try (InputStream in = Files.newInputStream(Path.of(file))) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
-                throw new SettingException("The settings file %s is over the limit of 1 MiB.".formatted(file));
+                throw new SettingException("The %s file %s is over the limit of 1 MiB.".formatted(kind, file));
             }
             return bytes;
         } catch (NoSuchFileException e) {
-            throw new SettingException("The settings file %s does not exist.".formatted(file));
+            throw new SettingException("The %s file %s does not exist.".formatted(kind, file));
         } catch (IOException | java.nio.file.InvalidPathException e) {
-            throw new SettingException("The settings file %s cannot be read: %s".formatted(file, e));
+            throw new SettingException("The %s file %s cannot be read: %s".formatted(kind, file, e));
         }
     }
 

@@ -36,12 +36,16 @@ public final class Settings {
     /** Empty unless these are the settings of one of several stores. */
     private final String storeName;
 
+    private final boolean caretaker;
+
     private Settings(
             Map<Setting, String> given,
             Map<String, String> statements,
             Policies policies,
             StoreKeys stores,
-            String storeName) {
+            String storeName,
+            boolean caretaker) {
+        this.caretaker = caretaker;
         this.stores = stores;
         this.storeName = storeName;
         this.statements = statements;
@@ -89,7 +93,7 @@ public final class Settings {
                 given.put(Setting.named(key), value);
             }
         });
-        Settings settings = new Settings(given, statements, new Policies(policies), new StoreKeys(stores), "");
+        Settings settings = new Settings(given, statements, new Policies(policies), new StoreKeys(stores), "", false);
         // Now, so that a wrong store is refused like any other setting.
         var unused = settings.stores();
         return settings;
@@ -144,13 +148,13 @@ public final class Settings {
     public Settings with(Setting setting, String value) {
         Map<Setting, String> more = new EnumMap<>(given);
         more.put(setting, setting.clean(value));
-        return new Settings(more, statements, policies, stores, storeName);
+        return new Settings(more, statements, policies, stores, storeName, caretaker);
     }
 
     public Settings without(Setting setting) {
         Map<Setting, String> fewer = new EnumMap<>(given);
         fewer.remove(setting);
-        return new Settings(fewer, statements, policies, stores, storeName);
+        return new Settings(fewer, statements, policies, stores, storeName, caretaker);
     }
 
     /** Returns these settings with the values of the most specific policy that matches a topic or a queue. */
@@ -162,7 +166,7 @@ public final class Settings {
         Map<Setting, String> more = new EnumMap<>(Setting.class);
         more.putAll(given);
         more.putAll(values);
-        return new Settings(more, statements, policies, stores, storeName);
+        return new Settings(more, statements, policies, stores, storeName, caretaker);
     }
 
     /** Lists the stores that {@code stores.*} sets, and the default one. There are none without such a setting. */
@@ -191,11 +195,20 @@ public final class Settings {
                 values.put(Setting.named(key), value);
             }
         });
-        return new Settings(values, overrides, policies, new StoreKeys(Map.of()), name);
+        return new Settings(values, overrides, policies, new StoreKeys(Map.of()), name, caretaker);
     }
 
     Settings named(String name) {
-        return new Settings(given, statements, policies, stores, name);
+        return new Settings(given, statements, policies, stores, name, caretaker);
+    }
+
+    /** For a node that only stands in for a command. It may lack the servers' policies, so it lets no message expire. */
+    public Settings asCaretaker() {
+        return new Settings(given, statements, policies, stores, storeName, true);
+    }
+
+    public boolean isCaretaker() {
+        return caretaker;
     }
 
     /** Returns an empty name for a store that is not one of several. */

@@ -1,7 +1,6 @@
 package io.holdfast.internal.store;
 
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
@@ -36,10 +35,10 @@ public final class BodyReferences {
             branch.adds().forEach(add -> count.accept(add.envelope().stagedBodyId(), 1));
         }
         for (Post post : change.posts()) {
-            sent(post).forEach(add -> count.accept(add.envelope().stagedBodyId(), 1));
+            post.carried().forEach(add -> count.accept(add.envelope().stagedBodyId(), 1));
         }
         for (InboxRow row : change.drained()) {
-            sent(row.post()).forEach(add -> count.accept(add.envelope().stagedBodyId(), -1));
+            row.post().carried().forEach(add -> count.accept(add.envelope().stagedBodyId(), -1));
         }
         for (Change.Settlement settlement : change.settlements()) {
             settlement
@@ -55,10 +54,5 @@ public final class BodyReferences {
         }
 
         return gains;
-    }
-
-    /** A Decision keeps the references that its Branch had. */
-    private static List<Change.Add> sent(Post post) {
-        return post instanceof Post.Send send ? send.adds() : List.of();
     }
 }

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 /** An Xid as a value. */
 public record BranchId(int formatId, Bytes globalId, Bytes qualifier) implements Xid {
 
+    /** The ASCII of HFMG. */
+    public static final int MIGRATION_FORMAT = 0x48464D47;
+
     public BranchId {
         if (globalId.length() > MAXGTRIDSIZE || qualifier.length() > MAXBQUALSIZE) {
             throw new IllegalArgumentException("The parts of an Xid have %d and %d bytes; the limit is 64 each"
@@ -33,6 +36,11 @@ public record BranchId(int formatId, Bytes globalId, Bytes qualifier) implements
         HexFormat hex = HexFormat.of();
         return new BranchId(
                 Integer.parseInt(parts[0]), Bytes.wrap(hex.parseHex(parts[1])), Bytes.wrap(hex.parseHex(parts[2])));
+    }
+
+    /** Such a Branch records the decision for another provider's, and is no transaction manager's business. */
+    public boolean isOfMigration() {
+        return formatId == MIGRATION_FORMAT;
     }
 
     public String digest() {

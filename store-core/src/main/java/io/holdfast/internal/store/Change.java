@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The one way to alter a Store. It is applied whole or not at all. */
 public record Change(
@@ -19,7 +20,8 @@ public record Change(
         List<Post> posts,
         List<InboxRow> drained,
         List<Subscription> subscriptions,
-        List<DedupKey> dedupKeys) {
+        List<DedupKey> dedupKeys,
+        List<DestinationName> drops) {
     public static final Change NONE = new Draft().change();
 
     private static final int REF_WEIGHT = 64;
@@ -122,6 +124,11 @@ public record Change(
         return NONE.withSubscriptions(List.of(subscription));
     }
 
+    /** Deletes a destination's record. The master leaves that out, unless the destination is empty. */
+    public static Change dropping(DestinationName destination) {
+        return NONE.withDrops(List.of(destination));
+    }
+
     /** For the {@link Inbox} alone. */
     public static Change posting(Post post) {
         return NONE.edit(draft -> {
@@ -132,12 +139,17 @@ public record Change(
         });
     }
 
-    /** Deletes the row, and applies its sends or its decision. */
+    /** Deletes the row, and applies its sends, its decision or its keys. */
     public static Change draining(InboxRow row) {
         Change effect = row.post() instanceof Post.Decision decision
                 ? settling(new Settlement(decision.branch(), decision.committed(), true))
                 : NONE.withAdds(row.post() instanceof Post.Send send ? send.adds() : List.of());
-        return effect.edit(draft -> draft.drained = List.of(row));
+        return effect.edit(draft -> {
+            draft.drained = List.of(row);
+            if (row.post() instanceof Post.Remember remember) {
+                draft.dedupKeys = remember.keys();
+            }
+        });
     }
 
     public Change withAdds(List<Add> others) {
@@ -154,6 +166,34 @@ public record Change(
 
     public Change withDedupKeys(List<DedupKey> others) {
         return edit(draft -> draft.dedupKeys = others);
+    }
+
+    public Change withPrepares(List<Branch> others) {
+        return edit(draft -> draft.prepares = others);
+    }
+
+    public Change withDrops(List<DestinationName> others) {
+        return edit(draft -> draft.drops = others);
+    }
+
+    /** Returns the destinations whose records it deletes: those that are dropped, and those of purged subscriptions. */
+    public List<DestinationName> deletedDestinations() {
+        return subscriptions.isEmpty()
+                ? drops
+                : Stream.concat(
+                                drops.stream(),
+                                subscriptions.stream()
+                                        .filter(subscription -> subscription.state() == Subscription.State.PURGED)
+                                        .map(Subscription::queue))
+                        .toList();
+    }
+
+    /** Says whether the Branch comes with the messages that it holds, in a {@link Post.Restore}. */
+    public boolean restores(Branch branch) {
+        return !drained.isEmpty()
+                && drained.stream()
+                        .anyMatch(row -> row.post() instanceof Post.Restore restore
+                                && restore.branch().id().equals(branch.id()));
     }
 
     /** Leaves out all that concerns messages which are not persistent. A Branch's record stays. */
@@ -190,7 +230,8 @@ public record Change(
                 join(changes, Change::posts),
                 join(changes, Change::drained),
                 join(changes, Change::subscriptions),
-                join(changes, Change::dedupKeys));
+                join(changes, Change::dedupKeys),
+                join(changes, Change::drops));
     }
 
     private static <T> List<T> join(List<Change> changes, Function<Change, List<T>> part) {
@@ -233,11 +274,7 @@ public record Change(
             weight += (long) REF_WEIGHT * settlement.branch().consumed().size();
         }
         for (Post post : posts) {
-            if (post instanceof Post.Send send) {
-                weight += weigh(send.adds());
-            } else if (post instanceof Post.Decision decision) {
-                weight += weigh(decision.branch());
-            }
+            weight += post instanceof Post.Decision decision ? weigh(decision.branch()) : weigh(post.carried());
         }
         return weight;
     }
@@ -271,6 +308,7 @@ public record Change(
         List<InboxRow> drained = List.of();
         List<Subscription> subscriptions = List.of();
         List<DedupKey> dedupKeys = List.of();
+        List<DestinationName> drops = List.of();
 
         Draft() {}
 
@@ -285,6 +323,7 @@ public record Change(
             drained = from.drained;
             subscriptions = from.subscriptions;
             dedupKeys = from.dedupKeys;
+            drops = from.drops;
         }
 
         Change change() {
@@ -298,7 +337,8 @@ public record Change(
                     posts,
                     drained,
                     List.copyOf(subscriptions),
-                    List.copyOf(dedupKeys));
+                    List.copyOf(dedupKeys),
+                    List.copyOf(drops));
         }
     }
 }

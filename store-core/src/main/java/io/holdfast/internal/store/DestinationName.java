@@ -58,6 +58,16 @@ public record DestinationName(Kind kind, String name) {
         return new DestinationName(Kind.TOPIC, name);
     }
 
+    /** Reads what {@link #key} wrote, or throws {@link IllegalArgumentException}. */
+    public static DestinationName ofKey(String key) {
+        return new DestinationName(Kind.ofCode(key.isEmpty() ? ' ' : key.charAt(0)), key.substring(1));
+    }
+
+    /** Returns the kind's code and the name, a form that is stored. */
+    public String key() {
+        return kind.code() + name;
+    }
+
     public boolean isTopic() {
         return kind == Kind.TOPIC;
     }
@@ -67,7 +77,7 @@ public record DestinationName(Kind kind, String name) {
     }
 
     public String digest() {
-        return Bytes.utf8(kind.code() + name).digest();
+        return Bytes.utf8(key()).digest();
     }
 
     @Override

@@ -26,6 +26,7 @@ public record Envelope(
     public static final int MAX_HEADER_BYTES = 256 * 1024;
 
     private static final int FIELD_BYTES = 200;
+    private static final Pattern PLAIN_ID = Pattern.compile("ID:[0-9a-f-]{1,60}");
     private static final Pattern PLAIN_GROUP = Pattern.compile("[!-~]{1,64}");
 
     public Envelope {
@@ -77,6 +78,13 @@ public record Envelope(
     /** Returns a short ASCII name as it is, so that plain SQL can read it, and any other as its digest. */
     public static String groupKey(String group) {
         return PLAIN_GROUP.matcher(group).matches() ? group : Bytes.utf8(group).digest();
+    }
+
+    /** Returns an id of Holdfast's own form as it is, and any other, such as a migrated message has, as its digest. */
+    public static String idKey(String messageId) {
+        return PLAIN_ID.matcher(messageId).matches()
+                ? messageId
+                : "ID:" + Bytes.utf8(messageId).digest();
     }
 
     /** Returns roughly what this takes in memory, and in a Batch. */

@@ -21,4 +21,8 @@ public record Holder(String nodeName, String process, String instance) {
                                 .orElse(0L),
                 instance);
     }
+
+    public boolean isInThisProcess() {
+        return process.equals(inThisProcess("", "").process());
+    }
 }

@@ -46,5 +46,10 @@ public interface Inbox {
     List<End> ends();
 
     /** Like {@link #read()}, but only one writer's rows, and none past that end. */
-    Page read(End end);
+    default Page read(End end) {
+        return read(end, 0);
+    }
+
+    /** Like {@link #read(End)}, from the row that follows that number. */
+    Page read(End end, long after);
 }

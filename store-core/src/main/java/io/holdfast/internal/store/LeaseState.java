@@ -45,6 +45,11 @@ public record LeaseState(
         return expiresAt > readAt ? Optional.ofNullable(holder) : Optional.empty();
     }
 
+    /** Like {@link #liveHolder}. An embedded database that is open here has no master elsewhere, whatever a crash left. */
+    public Optional<Holder> masterOf(StoreInfo store) {
+        return liveHolder().filter(live -> !store.singleProcess() || live.isInThisProcess());
+    }
+
     public Duration timeLeft() {
         return Duration.ofMillis(Math.max(0, expiresAt - readAt));
     }

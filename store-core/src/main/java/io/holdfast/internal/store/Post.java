@@ -1,14 +1,25 @@
 package io.holdfast.internal.store;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What a node that is not master asks the master to do, through the inbox. */
 public sealed interface Post {
-    /** Sends nothing. A journal in front of the database moves its Branches there before it drains this. */
-    Post FLUSH = new Send(List.of());
+
+    /** Returns the messages whose large bodies its row keeps. A Decision has the references that its Branch had. */
+    default List<Change.Add> carried() {
+        if (this instanceof Restore restore) {
+            return Stream.concat(restore.held().stream(), restore.branch().adds().stream())
+                    .toList();
+        }
+        return this instanceof Send send ? send.adds() : List.of();
+    }
 
     /** The messages of one transaction, which has committed. */
     record Send(List<Change.Add> adds) implements Post {
+        /** Sends nothing. A journal in front of the database moves its Branches there before it drains this. */
+        public static final Send FLUSH = new Send(List.of());
+
         public Send {
             adds = List.copyOf(adds);
         }
@@ -23,6 +34,23 @@ public sealed interface Post {
 
     /** Makes a durable subscription, unless there is one of that name. */
     record Subscribe(Subscription subscription) implements Post {}
+
+    /** An operator's order, which the master carries out once the row is drained. No Store reads the bytes. */
+    record Order(Bytes content) implements Post {}
+
+    /** Records a prepared Branch from another Store, with the messages that it holds there. */
+    record Restore(Branch branch, List<Change.Add> held) implements Post {
+        public Restore {
+            held = List.copyOf(held);
+        }
+    }
+
+    /** Brings duplicate keys from another Store. */
+    record Remember(List<Change.DedupKey> keys) implements Post {
+        public Remember {
+            keys = List.copyOf(keys);
+        }
+    }
 
     /** What a row reads as if it is damaged, or of a later format. */
     record Unreadable(String reason) implements Post {}

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** The stored form of a Post. docs/storage.md describes it. */
 public final class PostCodec {
@@ -23,6 +24,15 @@ public final class PostCodec {
         if (post instanceof Post.Subscribe subscribe) {
             return frame(
                     'U', "", SubscriptionCodec.encode(subscribe.subscription()).array());
+        }
+        if (post instanceof Post.Order order) {
+            return frame('O', "", order.content().array());
+        }
+        if (post instanceof Post.Remember remember) {
+            return frame('K', "", ImportCodec.encode(remember));
+        }
+        if (post instanceof Post.Restore restore) {
+            return frame('B', restore.branch().id().toString(), ImportCodec.encode(restore));
         }
         return encode('S', new Branch(NO_BRANCH, "", 0, ((Post.Send) post).adds(), List.of()));
     }
@@ -63,14 +73,15 @@ public final class PostCodec {
             byte[] xid = new byte[Short.toUnsignedInt(in.getShort())];
             in.get(xid);
             byte[] contents = Arrays.copyOfRange(bytes, in.position(), bytes.length - CHECKSUM_BYTES);
-            if (kind == 'U') {
-                return new Post.Subscribe(SubscriptionCodec.decode(contents, Subscription.State.ACTIVE));
-            }
-            BranchId id = kind == 'S' ? NO_BRANCH : BranchId.parse(new String(xid, StandardCharsets.UTF_8));
-            Branch branch = BranchCodec.decode(id, "", 0, contents);
+            Supplier<BranchId> id = () -> BranchId.parse(new String(xid, StandardCharsets.UTF_8));
             return switch (kind) {
-                case 'S' -> new Post.Send(branch.adds());
-                case 'C', 'R' -> new Post.Decision(branch, kind == 'C', false);
+                case 'S' ->
+                    new Post.Send(BranchCodec.decode(NO_BRANCH, "", 0, contents).adds());
+                case 'C', 'R' -> new Post.Decision(BranchCodec.decode(id.get(), "", 0, contents), kind == 'C', false);
+                case 'U' -> new Post.Subscribe(SubscriptionCodec.decode(contents, Subscription.State.ACTIVE));
+                case 'O' -> new Post.Order(Bytes.wrap(contents));
+                case 'K' -> ImportCodec.remember(contents);
+                case 'B' -> ImportCodec.restore(id.get(), contents);
                 default -> new Post.Unreadable("It is of a kind that this release does not know");
             };
         } catch (StoreException | IllegalArgumentException | BufferUnderflowException e) {

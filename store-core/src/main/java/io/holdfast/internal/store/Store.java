@@ -2,7 +2,9 @@ package io.holdfast.internal.store;
 
 import io.holdfast.locker.Locker;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -83,8 +85,29 @@ public interface Store extends AutoCloseable {
     /** Lists the destinations that have, or have had, messages. */
     List<DestinationName> destinations();
 
-    /** Counts every destination's messages, which takes as long as the backlog is deep. */
-    List<Depth> depths();
+    /** Counts the messages of every lane that has any, which takes as long as the backlog is deep. */
+    List<LaneDepth> lanes();
+
+    /** Sums {@link #lanes} for every destination. */
+    default List<Depth> depths() {
+        List<LaneDepth> lanes = lanes();
+        Map<DestinationName, Depth> depths = new LinkedHashMap<>();
+        destinations().forEach(name -> depths.put(name, new Depth(name, 0, 0)));
+        lanes.forEach(lane -> depths.merge(
+                lane.destination(),
+                new Depth(lane.destination(), lane.messages(), lane.held()),
+                (one, other) ->
+                        new Depth(one.destination(), one.messages() + other.messages(), one.held() + other.held())));
+        return List.copyOf(depths.values());
+    }
+
+    /**
+     * Has all later reads but the lease row's show the Store as it is now, if it can. From then on it serves one thread,
+     * and takes no writes.
+     */
+    default boolean holdSnapshot() {
+        return false;
+    }
 
     /** Returns roughly how many bytes its messages take. In a database that takes as long as the backlog is deep. */
     long bytesHeld();

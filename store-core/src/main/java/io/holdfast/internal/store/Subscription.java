@@ -35,6 +35,11 @@ public record Subscription(
         PURGED
     }
 
+    /** Returns the {@link Change.Add#publisher()} of a connection that has a client id. */
+    public static String publisherOf(String clientId) {
+        return "client " + clientId;
+    }
+
     public DestinationName queue() {
         String client = key.clientId().isEmpty() ? "" : key.clientId() + " ";
         return new DestinationName(DestinationName.Kind.SUBSCRIPTION, id + " " + client + key.name());

@@ -1,9 +1,5 @@
 package io.holdfast.internal.store;
 
-import java.io.ByteArrayOutputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -15,8 +11,7 @@ public final class SubscriptionCodec {
     private SubscriptionCodec() {}
 
     public static Bytes encode(Subscription subscription) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (DataOutputStream out = new DataOutputStream(bytes)) {
+        return Bytes.wrap(Encoding.of(out -> {
             out.writeByte(VERSION);
             for (String text : List.of(
                     subscription.id(),
@@ -25,13 +20,10 @@ public final class SubscriptionCodec {
                     subscription.topic().name(),
                     subscription.selector(),
                     subscription.ignoredPublisher())) {
-                BranchCodec.write(out, Bytes.utf8(text));
+                Encoding.writeText(out, text);
             }
             out.writeBoolean(subscription.shared());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return Bytes.wrap(bytes.toByteArray());
+        }));
     }
 
     /** Throws {@link IllegalArgumentException} if the bytes cannot be read. */
@@ -44,11 +36,11 @@ public final class SubscriptionCodec {
                         "it has format %d and this release reads %d; upgrade this node".formatted(version, VERSION));
             }
             return new Subscription(
-                    BranchCodec.text(in),
-                    new Subscription.Key(BranchCodec.text(in), BranchCodec.text(in)),
-                    DestinationName.topic(BranchCodec.text(in)),
-                    BranchCodec.text(in),
-                    BranchCodec.text(in),
+                    Encoding.readText(in),
+                    new Subscription.Key(Encoding.readText(in), Encoding.readText(in)),
+                    DestinationName.topic(Encoding.readText(in)),
+                    Encoding.readText(in),
+                    Encoding.readText(in),
                     in.get() != 0,
                     state);
         } catch (BufferUnderflowException e) {

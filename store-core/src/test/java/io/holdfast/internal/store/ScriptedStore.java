@@ -159,7 +159,7 @@ public final class ScriptedStore implements Store, LeaseRow {
     }
 
     @Override
-    public List<Depth> depths() {
+    public List<LaneDepth> lanes() {
         throw new AssertionError("Not scripted");
     }
 

@@ -65,6 +65,11 @@ abstract class MySqlFamily implements Dialect {
     }
 
     @Override
+    public Optional<String> snapshot() {
+        return Optional.of("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+    }
+
+    @Override
     public Optional<String> sessionQuery() {
         return Optional.of("SELECT CONNECTION_ID()");
     }

@@ -103,6 +103,11 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
+    public Optional<String> snapshot() {
+        return Optional.of("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+    }
+
+    @Override
     public Optional<String> sessionQuery() {
         return Optional.of("SELECT pg_backend_pid()");
     }

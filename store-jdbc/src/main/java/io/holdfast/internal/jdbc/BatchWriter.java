@@ -65,6 +65,7 @@ final class BatchWriter {
         Change change = batch.change();
         boolean needsAnswers = !change.dedupKeys().isEmpty()
                 || !change.subscriptions().isEmpty()
+                || !change.drops().isEmpty()
                 || !BodyReferences.gains(change).isEmpty();
         if (oneTrip.isEmpty() || needsAnswers || change.weight() > MAX_SCRIPT_BYTES) {
             return false;
@@ -86,13 +87,12 @@ final class BatchWriter {
         writeRows(link, destinations, batch);
         DedupTable.insert(link, change.dedupKeys());
         SubscriptionTable.record(link, change.subscriptions());
+        destinations.delete(change.deletedDestinations());
         BodyTable.countReferences(link, change);
         // A long Batch has kept renewals out, and a standby may be waiting for the row.
         if (isLong(lockedAtNanos)) {
             leases.restartTerm(link, term);
         }
-        // The number of a purged subscription may be given out again.
-        change.subscriptions().forEach(subscription -> destinations.forget(subscription.queue()));
     }
 
     private boolean isLong(long startNanos) {
@@ -106,7 +106,7 @@ final class BatchWriter {
         destinations.moveHorizons(writes, change.horizons());
         messages.count(change.counts());
         BranchTable.insert(writes, change.prepares());
-        messages.hold(MessageTable.Hold.of(change.prepares()));
+
         InboxTable.delete(writes, change.drained());
         BranchTable.delete(writes, branches(change, one -> !one.decided()));
         for (boolean decided : List.of(false, true)) {
@@ -120,6 +120,8 @@ final class BatchWriter {
         messages.delete(change.removes());
         List<StoredMessage> added = batch.added();
         messages.insert(added);
+        // After the adds, since a restored Branch holds some of those.
+        messages.hold(MessageTable.Hold.of(change.prepares()));
         TimerTable.delete(writes, change.removes());
         TimerTable.delete(
                 writes,

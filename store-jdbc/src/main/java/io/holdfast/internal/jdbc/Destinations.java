@@ -52,9 +52,13 @@ final class Destinations {
         return id != null ? id : requireNonNull(learned.get(destination));
     }
 
-    void forget(DestinationName destination) {
-        committed.remove(destination);
-        learned.remove(destination);
+    /** Their numbers may be given out again. */
+    void delete(List<DestinationName> destinations) throws SQLException {
+        for (DestinationName destination : destinations) {
+            committed.remove(destination);
+            learned.remove(destination);
+            link.update(Sql.DELETE_DESTINATION, destination.digest());
+        }
     }
 
     /** Returns the numbers that may be cached once the transaction has committed. */

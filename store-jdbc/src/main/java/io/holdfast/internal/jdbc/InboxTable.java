@@ -125,8 +125,8 @@ final class InboxTable implements Inbox {
     }
 
     @Override
-    public Page read(End end) {
-        return read(Sql.PAGE_WRITERS_POSTS, end.writer(), end.number());
+    public Page read(End end, long after) {
+        return read(Sql.PAGE_WRITERS_POSTS, end.writer(), after, end.number());
     }
 
     private Page read(Sql query, Object... values) {

@@ -9,9 +9,9 @@ import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
-import io.holdfast.internal.store.Depth;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.store.LaneDepth;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.Position;
@@ -209,8 +209,16 @@ final class JdbcStore implements Store {
     }
 
     @Override
-    public List<Depth> depths() {
-        return query(MessageTable::depths);
+    public List<LaneDepth> lanes() {
+        return opened().database().readBesideWriter(MessageTable::lanes);
+    }
+
+    @Override
+    public boolean holdSnapshot() {
+        Database database = opened().database();
+        Optional<String> statement = database.dialect().snapshot();
+        statement.ifPresent(database.shared()::pin);
+        return statement.isPresent();
     }
 
     /** No portable SQL gives the size of a row, so headers and indexes count by a flat rate. */

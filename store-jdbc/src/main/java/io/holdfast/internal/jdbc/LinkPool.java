@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,7 @@ final class LinkPool {
     private final int maxIdle;
     private final Deque<Link> idle = new ArrayDeque<>();
     private boolean closed;
+    private volatile @Nullable Link pinned;
 
     LinkPool(Database database, Locks locks, int maxIdle) {
         this.database = database;
@@ -67,7 +69,25 @@ final class LinkPool {
         }
     }
 
+    /** Runs all later work in one transaction, which that statement begins, and which is never committed. */
+    void pin(String opening) {
+        pinned = database.open(false);
+        read(link -> {
+            link.begin(true);
+            link.execute(opening);
+            return true;
+        });
+    }
+
     private <T> T run(Work<T> work, boolean transactional) {
+        Link only = pinned;
+        if (only != null) {
+            try {
+                return work.apply(only);
+            } catch (SQLException e) {
+                throw database.failures().ofStatement(database.dialect(), e, only::isAlive);
+            }
+        }
         Link kept = takeIdle();
         if (kept != null) {
             try {
@@ -132,5 +152,6 @@ final class LinkPool {
             idle.clear();
         }
         links.forEach(Link::close);
+        Optional.ofNullable(pinned).ifPresent(Link::close);
     }
 }

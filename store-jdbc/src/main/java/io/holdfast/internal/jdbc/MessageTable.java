@@ -4,9 +4,9 @@ import io.holdfast.internal.store.Body;
 import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
-import io.holdfast.internal.store.Depth;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
+import io.holdfast.internal.store.LaneDepth;
 import io.holdfast.internal.store.MessageRef;
 import io.holdfast.internal.store.Position;
 import io.holdfast.internal.store.StoreException;
@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -153,15 +154,16 @@ final class MessageTable {
                 .toList();
     }
 
-    static List<Depth> depths(Link link) throws SQLException {
-        List<Depth> depths = new ArrayList<>();
-        for (Map.Entry<Integer, DestinationName> destination : Destinations.all(link)) {
-            long messages = link.query(Sql.COUNT_MESSAGES, row -> row.getLong(1), destination.getKey())
-                    .get(0);
-            long held = link.query(Sql.COUNT_HELD, row -> row.getLong(1), destination.getKey())
-                    .get(0);
-            depths.add(new Depth(destination.getValue(), messages, held));
-        }
-        return depths;
+    static List<LaneDepth> lanes(Link link) throws SQLException {
+        record Row(int destination, int lane, long messages, long held, long oldestSentAt) {}
+        List<Row> rows = link.query(
+                Sql.COUNT_MESSAGES,
+                row -> new Row(row.getInt(1), row.getInt(2), row.getLong(3), row.getLong(4), row.getLong(5)));
+        Map<Integer, DestinationName> names =
+                Destinations.all(link).stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return rows.stream()
+                .flatMap(row -> Stream.ofNullable(names.get(row.destination()))
+                        .map(name -> new LaneDepth(name, row.lane(), row.messages(), row.held(), row.oldestSentAt())))
+                .toList();
     }
 }

@@ -70,9 +70,10 @@ enum Sql {
             UPDATE {prefix}MESSAGE SET branch_key = NULL, delivery_count = ?
              WHERE branch_key = ? AND destination_id = ? AND priority = ? AND seq = ?"""),
     LOCATE_MESSAGE("SELECT destination_id, priority, seq FROM {prefix}MESSAGE WHERE message_id = ?"),
-    COUNT_MESSAGES("SELECT COUNT(*) FROM {prefix}MESSAGE WHERE destination_id = ?"),
+    COUNT_MESSAGES("""
+            SELECT destination_id, priority, COUNT(*), COUNT(branch_key), MIN(sent_at) FROM {prefix}MESSAGE
+            GROUP BY destination_id, priority"""),
     WEIGH_MESSAGES("SELECT SUM(body_length * 1.0), COUNT(*) FROM {prefix}MESSAGE"),
-    COUNT_HELD("SELECT COUNT(*) FROM {prefix}MESSAGE WHERE destination_id = ? AND branch_key IS NOT NULL"),
 
     INSERT_TIMER("INSERT INTO {prefix}TIMER (fire_at, seq, destination_id, priority) VALUES (?, ?, ?, ?)"),
     PAGE_TIMERS("""
@@ -117,7 +118,7 @@ enum Sql {
     PAGE_POSTS("SELECT writer_id, post_no, content_length, content FROM {prefix}INBOX ORDER BY writer_id, post_no"),
     PAGE_WRITERS_POSTS("""
             SELECT writer_id, post_no, content_length, content FROM {prefix}INBOX
-            WHERE writer_id = ? AND post_no <= ? ORDER BY writer_id, post_no"""),
+            WHERE writer_id = ? AND post_no > ? AND post_no <= ? ORDER BY writer_id, post_no"""),
     WEIGH_POSTS("SELECT SUM(content_length * 1.0), COUNT(*) FROM {prefix}INBOX"),
     LAST_POSTS("SELECT writer_id, MAX(post_no) FROM {prefix}INBOX GROUP BY writer_id ORDER BY writer_id"),
     DELETE_POST("DELETE FROM {prefix}INBOX WHERE writer_id = ? AND post_no = ?"),

@@ -14,9 +14,7 @@ final class SubscriptionTable {
     static void record(Link link, List<Subscription> subscriptions) throws SQLException {
         for (Subscription subscription : subscriptions) {
             link.update(Sql.DELETE_SUBSCRIPTION, subscription.id());
-            if (subscription.state() == Subscription.State.PURGED) {
-                link.update(Sql.DELETE_DESTINATION, subscription.queue().digest());
-            } else {
+            if (subscription.state() != Subscription.State.PURGED) {
                 link.update(
                         Sql.INSERT_SUBSCRIPTION,
                         subscription.id(),

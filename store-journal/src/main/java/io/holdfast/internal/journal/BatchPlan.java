@@ -40,7 +40,7 @@ final class BatchPlan {
         Change change = batch.change();
         change.horizons().forEach(destinations::move);
         change.counts().forEach(this::count);
-        change.prepares().forEach(this::prepare);
+        change.prepares().forEach(branch -> BranchRows.insert(draft, branch));
         for (InboxRow row : change.drained()) {
             expect(
                     draft.delete(JournalInbox.keyOf(row.writer(), row.number())) != null,
@@ -49,8 +49,11 @@ final class BatchPlan {
         change.settlements().forEach(this::settle);
         change.removes().forEach(ref -> remove(free(ref), ref));
         batch.added().forEach(this::add);
+        // After the adds, since a restored Branch holds some of those.
+        change.prepares().forEach(this::hold);
         change.dedupKeys().forEach(key -> DedupRows.insert(draft, key, now));
-        change.subscriptions().forEach(subscription -> SubscriptionRows.record(draft, destinations, subscription));
+        change.subscriptions().forEach(subscription -> SubscriptionRows.record(draft, subscription));
+        change.deletedDestinations().forEach(destinations::delete);
         BodyRows.countReferences(draft, change, fronting);
         return true;
     }
@@ -87,8 +90,7 @@ final class BatchPlan {
         return key;
     }
 
-    private void prepare(Branch branch) {
-        BranchRows.insert(draft, branch);
+    private void hold(Branch branch) {
         String holder = branch.id().toString();
         for (Branch.Consumed consumed : branch.consumed()) {
             Bytes key = free(consumed.ref());

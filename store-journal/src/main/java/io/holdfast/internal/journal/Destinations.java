@@ -25,12 +25,11 @@ final class Destinations {
     }
 
     private static Bytes keyOf(DestinationName name) {
-        return Table.DESTINATION.key(name.kind().code() + name.name());
+        return Table.DESTINATION.key(name.key());
     }
 
     private static DestinationName nameIn(Bytes key) {
-        String text = Table.nameIn(key);
-        return new DestinationName(DestinationName.Kind.ofCode(text.charAt(0)), text.substring(1));
+        return DestinationName.ofKey(Table.nameIn(key));
     }
 
     private static Bytes horizonKey(int number) {

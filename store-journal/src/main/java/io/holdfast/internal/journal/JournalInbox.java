@@ -101,8 +101,10 @@ final class JournalInbox implements Inbox {
     }
 
     @Override
-    public Page read(End end) {
-        return read(Range.startingWith(prefixOf(end.writer()).bytes()).through(keyOf(end.writer(), end.number())));
+    public Page read(End end, long after) {
+        return read(Range.startingWith(prefixOf(end.writer()).bytes())
+                .after(keyOf(end.writer(), after))
+                .through(keyOf(end.writer(), end.number())));
     }
 
     private Page read(Range keys) {

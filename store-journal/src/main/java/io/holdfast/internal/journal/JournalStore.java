@@ -8,10 +8,10 @@ import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
-import io.holdfast.internal.store.Depth;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.DiskUse;
 import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.store.LaneDepth;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.Position;
@@ -210,8 +210,8 @@ final class JournalStore implements Store {
     }
 
     @Override
-    public List<Depth> depths() {
-        return journal().read(MessageRows::depths);
+    public List<LaneDepth> lanes() {
+        return journal().read(MessageRows::lanes);
     }
 
     @Override

@@ -10,10 +10,10 @@ import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
-import io.holdfast.internal.store.Depth;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.DiskUse;
 import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.store.LaneDepth;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.LeaseState;
@@ -296,17 +296,21 @@ final class JournaledStore implements Store {
     }
 
     @Override
-    public List<Depth> depths() {
+    public List<LaneDepth> lanes() {
         writes.copyMessages();
-        return joined(database::depths, (stored, view) -> {
-            Map<DestinationName, Depth> depths = new LinkedHashMap<>();
-            Stream.concat(stored.stream(), MessageRows.depths(view).stream())
-                    .forEach(depth -> depths.merge(
-                            depth.destination(),
-                            depth,
-                            (one, other) -> new Depth(
-                                    one.destination(), one.messages() + other.messages(), one.held() + other.held())));
-            return List.copyOf(depths.values());
+        return joined(database::lanes, (stored, view) -> {
+            Map<Position, LaneDepth> lanes = new LinkedHashMap<>();
+            Stream.concat(stored.stream(), MessageRows.lanes(view).stream())
+                    .forEach(lane -> lanes.merge(
+                            new Position(lane.destination(), lane.lane(), 0),
+                            lane,
+                            (older, newer) -> new LaneDepth(
+                                    older.destination(),
+                                    older.lane(),
+                                    older.messages() + newer.messages(),
+                                    older.held() + newer.held(),
+                                    older.oldestSentAt())));
+            return List.copyOf(lanes.values());
         });
     }
 

@@ -14,7 +14,6 @@ import io.holdfast.internal.store.Span;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
-import io.holdfast.internal.store.Subscription;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
@@ -190,6 +189,7 @@ final class JournaledWrites {
     private static boolean needsDatabase(View view, Change change) {
         return !change.drained().isEmpty()
                 || !change.subscriptions().isEmpty()
+                || !change.drops().isEmpty()
                 || hasLargeBody(change.adds())
                 || change.prepares().stream().anyMatch(branch -> hasLargeBody(branch.adds()))
                 || change.settlements().stream()
@@ -213,19 +213,20 @@ final class JournaledWrites {
         // to be settled in the database too, and would take that Batch's new Branches with it, without end.
         if (!change.horizons().isEmpty()
                 || change.prepares().stream()
-                        .anyMatch(branch -> !hasLargeBody(branch.adds()) && !endsAnother(branch))) {
+                        .anyMatch(branch ->
+                                !hasLargeBody(branch.adds()) && !endsAnother(branch) && !change.restores(branch))) {
             throw new StoreException(
                     Kind.REJECTED, "Part of this batch belongs in the journal, and part in the database");
         }
         Set<BranchId> settled = change.settlements().stream()
                 .map(settlement -> settlement.branch().id())
                 .collect(Collectors.toSet());
-        boolean all = change.drained().stream().anyMatch(row -> row.post().equals(Post.FLUSH));
+        boolean all = change.drained().stream().anyMatch(row -> row.post().equals(Post.Send.FLUSH));
         try {
             withoutEffect(() -> {
                 copier.copyMessages();
                 copier.moveBranches(branch -> all || settled.contains(branch.id()));
-                dropPurged(held.journal(), change);
+                dropDeleted(held.journal(), change);
             });
         } catch (StoreException e) {
             // The writer would try again and again, with consumers waiting behind. Only a settlement is worth that.
@@ -243,11 +244,9 @@ final class JournaledWrites {
     }
 
     /** Its horizon would otherwise make it anew in the database. */
-    private static void dropPurged(Journal journal, Change change) {
+    private static void dropDeleted(Journal journal, Change change) {
         journal.commitLazily(draft -> {
-            change.subscriptions().stream()
-                    .filter(subscription -> subscription.state() == Subscription.State.PURGED)
-                    .forEach(subscription -> new Destinations(draft).delete(subscription.queue()));
+            change.deletedDestinations().forEach(new Destinations(draft)::delete);
             return true;
         });
     }

@@ -9,9 +9,9 @@ import io.holdfast.internal.log.Range;
 import io.holdfast.internal.log.View;
 import io.holdfast.internal.store.Body;
 import io.holdfast.internal.store.Bytes;
-import io.holdfast.internal.store.Depth;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
+import io.holdfast.internal.store.LaneDepth;
 import io.holdfast.internal.store.Position;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoredMessage;
@@ -21,6 +21,8 @@ import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The stored form of messages, and the ways to read them. */
@@ -230,21 +232,39 @@ final class MessageRows {
                 .toList();
     }
 
-    static List<Depth> depths(View view) {
-        List<Depth> depths = new ArrayList<>();
-        Destinations.all(view)
-                .forEach((number, name) -> depths.add(new Depth(
-                        name,
-                        view.count(Range.startingWith(
-                                Table.MESSAGE.key().int32(number).bytes())),
-                        view
-                                .scan(
-                                        Range.startingWith(
-                                                Table.STATE.key().int32(number).bytes()),
-                                        View.ALL)
-                                .stream()
-                                .filter(entry -> State.decode(entry.note()).isHeld())
-                                .count())));
-        return depths;
+    static List<LaneDepth> lanes(View view) {
+        List<LaneDepth> lanes = new ArrayList<>();
+        Destinations.all(view).forEach((number, name) -> {
+            Map<Integer, Long> held =
+                    view.scan(Range.startingWith(Table.STATE.key().int32(number).bytes()), View.ALL).stream()
+                            .filter(entry -> State.decode(entry.note()).isHeld())
+                            .collect(Collectors.groupingBy(
+                                    entry -> positionOf(entry.key(), name).lane(), Collectors.counting()));
+            for (int lane = Envelope.LOWEST_LANE; lane <= Envelope.MAX_PRIORITY; lane++) {
+                Range keys = Range.startingWith(laneOf(number, lane).bytes());
+                List<Entry> first = view.scan(keys, 1);
+                if (!first.isEmpty() || held.containsKey(lane)) {
+                    lanes.add(new LaneDepth(
+                            name,
+                            lane,
+                            view.count(keys),
+                            held.getOrDefault(lane, 0L),
+                            first.isEmpty() ? 0 : sentAt(view, first.get(0))));
+                }
+            }
+        });
+        return lanes;
+    }
+
+    /** Returns 0 for a damaged message, which whoever reads it reports. */
+    private static long sentAt(View view, Entry entry) {
+        try {
+            return view.content(entry).getLong();
+        } catch (StoreException e) {
+            if (e.kind() != StoreException.Kind.DAMAGED) {
+                throw e;
+            }
+            return 0;
+        }
     }
 }

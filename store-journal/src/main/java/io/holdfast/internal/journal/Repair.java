@@ -302,8 +302,8 @@ public final class Repair {
         Post post = JournalInbox.row(source, entry).post();
         if (post instanceof Post.Decision decision) {
             keep(draft, decision.branch());
-        } else if (post instanceof Post.Send send) {
-            keep(send.adds());
+        } else {
+            keep(post.carried());
         }
     }
 

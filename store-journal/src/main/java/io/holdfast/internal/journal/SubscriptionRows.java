@@ -15,11 +15,11 @@ import java.util.List;
 final class SubscriptionRows {
     private SubscriptionRows() {}
 
-    static void record(Draft draft, Destinations destinations, Subscription subscription) {
+    static void record(Draft draft, Subscription subscription) {
         Bytes key = Table.SUBSCRIPTION.key(subscription.id());
         if (subscription.state() == Subscription.State.PURGED) {
             draft.delete(key);
-            destinations.delete(subscription.queue());
+
         } else {
             draft.put(
                     key,

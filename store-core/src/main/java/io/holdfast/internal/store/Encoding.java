@@ -1,0 +1,36 @@
+package io.holdfast.internal.store;
+
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+
+/** The fields of which the small stored formats are made: big-endian numbers, and text with its length in front. */
+public final class Encoding {
+    /** Writes the fields of one record. */
+    public interface Fields {
+        void writeTo(DataOutputStream out) throws IOException;
+    }
+
+    private Encoding() {}
+
+    public static byte[] of(Fields fields) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (DataOutputStream out = new DataOutputStream(bytes)) {
+            fields.writeTo(out);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    public static void writeText(DataOutputStream out, String text) throws IOException {
+        BranchCodec.write(out, Bytes.utf8(text));
+    }
+
+    /** Throws {@link BufferUnderflowException} if the bytes end too early. */
+    public static String readText(ByteBuffer in) {
+        return BranchCodec.text(in);
+    }
+}

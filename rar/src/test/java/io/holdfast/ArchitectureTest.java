@@ -17,7 +17,8 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final String[] ADAPTER = {"io.holdfast.ra", "io.holdfast.internal.ra"};
     private static final String[] MESSAGING = {
-        "io.holdfast.jms", "io.holdfast.internal.(client|context|message|selector|node|broker|multistore)"
+        "io.holdfast.jms",
+        "io.holdfast.internal.(client|context|message|selector|node|broker|multistore|order|admin|transfer|jmx)"
     };
     private static final String[] JDBC = {"io.holdfast.internal.jdbc"};
     private static final String[] JOURNAL = {"io.holdfast.internal.(journal|log)"};

@@ -65,6 +65,10 @@ record Probe(URI base) {
         return call("drain?queue=" + queue);
     }
 
+    List<String> move(String queue, String target) throws Exception {
+        return call("move?queue=" + queue + "&target=" + target);
+    }
+
     List<String> nodes(String attribute) throws Exception {
         return call("nodes?attribute=" + attribute);
     }

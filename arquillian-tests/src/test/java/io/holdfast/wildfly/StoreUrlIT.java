@@ -50,7 +50,11 @@ class StoreUrlIT extends ServerSuite {
         server.reload();
 
         probe.awaitRole("MASTER");
-        assertThat(probe.drain("by-url")).containsExactly("kept");
+        Patience.until(() -> assertThat(probe.move("by-url", "parked")).containsExactly("1", "0"));
+        assertThat(probe.drain("parked")).containsExactly("kept");
+        assertThat(server.log())
+                .filteredOn(line -> line.matches(".* INFO +\\[io.holdfast.lease] .* is master of .* in epoch 2.*"))
+                .hasSize(1);
         assertThat(server.log().stream().filter(line -> line.contains(postgres.password())))
                 .isEmpty();
     }

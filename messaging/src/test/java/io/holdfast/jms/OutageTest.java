@@ -146,4 +146,18 @@ class OutageTest extends OnPostgres {
         node.awaitRole("MASTER").send("last");
         assertThat(node.drain()).containsExactly("kept", "finds the fence", "after", "last");
     }
+
+    @Test
+    void anOutageWithinTheLeaseIsLoggedOnceAndSoIsItsEnd() {
+        TestNode node = start("storeUrl", proxiedUrl(), "leaseMillis", "30000").awaitRole("MASTER");
+        try (RecordedLog log = new RecordedLog()) {
+            proxy.cut();
+            await().until(() -> log.everything().contains("has lost touch with its store"));
+            proxy.restore();
+            await().until(() -> log.everything().contains("has its store back"));
+
+            assertThat(log.everything().lines().filter(line -> line.contains(node.name)))
+                    .hasSize(2);
+        }
+    }
 }

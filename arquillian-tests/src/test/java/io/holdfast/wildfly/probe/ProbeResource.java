@@ -160,4 +160,22 @@ public class ProbeResource {
         }
         return values;
     }
+
+    /** Moves a queue's messages through its MBean, and answers with the depths before and after. */
+    @POST
+    @Path("move")
+    public List<String> move(@QueryParam("queue") String queue, @QueryParam("target") String target)
+            throws JMException {
+        MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+        List<String> depths = new ArrayList<>();
+        for (ObjectName bean : server.queryNames(
+                new ObjectName("io.holdfast:type=Destination,queue=" + ObjectName.quote(queue) + ",*"), null)) {
+            depths.add(String.valueOf(server.getAttribute(bean, "Depth")));
+            server.invoke(bean, "move", new Object[] {"", target}, new String[] {
+                String.class.getName(), String.class.getName()
+            });
+            depths.add(String.valueOf(server.getAttribute(bean, "Depth")));
+        }
+        return depths;
+    }
 }

@@ -9,8 +9,10 @@ import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.MessageRef;
 import io.holdfast.internal.store.StoredMessage;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
@@ -41,13 +43,23 @@ final class Aftermath {
                 .forEach(row -> replacements.put(row.sequence(), row));
 
         change.counts().forEach(count -> count(count.ref(), count.deliveryCount()));
+        Set<Long> restored = new HashSet<>();
         for (Branch branch : change.prepares()) {
+            if (change.restores(branch)) {
+                branch.consumed()
+                        .forEach(consumed -> restored.add(consumed.ref().sequence()));
+                continue;
+            }
             prepared.put(branch.id(), branch);
             branch.consumed().forEach(consumed -> inQueueOf(consumed.ref(), queue -> queue.prepared(consumed)));
         }
         change.settlements().forEach(settlement -> settled(settlement, replacements));
         change.removes().forEach(ref -> removed(ref, replacements));
+        change.drops().forEach(tenure::drop);
         for (StoredMessage row : added) {
+            if (restored.contains(row.sequence())) {
+                tenure.queue(row.destination()).hold(row);
+            }
             if (row.sequence() > batch.previousSequence()) {
                 added(row);
             }

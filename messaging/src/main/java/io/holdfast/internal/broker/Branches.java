@@ -127,7 +127,8 @@ public final class Branches {
     public CompletableFuture<List<BranchId>> recover(Predicate<BranchId> bearsOwnIdentifier) {
         return read(store -> {
             Map<Boolean, List<BranchSummary>> byHidden = store.branches().stream()
-                    .filter(branch -> Span.Step.of(branch.id()).isEmpty())
+                    .filter(branch ->
+                            Span.Step.of(branch.id()).isEmpty() && !branch.id().isOfMigration())
                     .collect(Collectors.partitioningBy(
                             branch -> !branch.nodeName().equals(nodeName) && bearsOwnIdentifier.test(branch.id())));
             checkAreOthers(requireNonNull(byHidden.get(true)));

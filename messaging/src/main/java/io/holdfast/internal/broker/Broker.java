@@ -27,13 +27,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the node's role on one store, and has a Tenure for as long as the node is its master. */
 public final class Broker {
-    private static final Duration HANDOVER_PATIENCE = Duration.ofSeconds(3);
 
     /**
      * What ties a Broker to the rest of its node.
@@ -50,6 +50,7 @@ public final class Broker {
 
     private volatile NodeStatus status = new NodeStatus(Role.STARTING, "", 0, "");
     private volatile @Nullable Tenure tenure;
+    private final AtomicLong takeovers = new AtomicLong();
 
     /** It takes no thread, and does not open the Store, until it is started. */
     public Broker(Store store, Settings settings, Scheduler scheduler, Ties ties) {
@@ -118,6 +119,20 @@ public final class Broker {
     private synchronized void announce(NodeStatus next) {
         status = next;
         notifyAll();
+    }
+
+    /** Counts the times that this node has become master. */
+    public long takeovers() {
+        return takeovers.get();
+    }
+
+    void handOver(Lease lease) {
+        keeper.handOver(lease, "an operator has asked it to hand over");
+    }
+
+    /** For calls that would hold {@link #read} up for too long. */
+    public Store store() {
+        return services.store();
     }
 
     public Limits limits() {
@@ -297,12 +312,13 @@ public final class Broker {
         @Override
         public void promoted(Lease lease) {
             tenure = Tenure.begin(Broker.this, services, lease, reason -> keeper.resign(lease, reason));
+            takeovers.incrementAndGet();
         }
 
         @Override
         public void unwanted() {
             tenure().filter(Tenure::isDelivering).ifPresent(current -> {
-                var unused = Handover.windDown(current, HANDOVER_PATIENCE)
+                var unused = Handover.windDown(current, Handover.PATIENCE)
                         .whenComplete((quiet, failure) -> current.resign("it hands the lease to another node"));
             });
         }

@@ -25,6 +25,14 @@ final class Candidate {
 
     /** One that is damaged matches, so that whoever receives it sets it aside. */
     boolean matches(Selector selector) {
+        return matches(selector, true);
+    }
+
+    boolean isKnownToMatch(Selector selector) {
+        return matches(selector, false);
+    }
+
+    private boolean matches(Selector selector, boolean ifDamaged) {
         if (selector.isAll()) {
             return true;
         }
@@ -34,7 +42,7 @@ final class Candidate {
             }
             return selector.matches(headers);
         } catch (JMSException damaged) {
-            return true;
+            return ifDamaged;
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.holdfast.internal.broker;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.holdfast.internal.message.EncodedMessage;
 import io.holdfast.internal.message.Messages;
 import io.holdfast.internal.store.Body;
@@ -15,6 +17,8 @@ import jakarta.jms.Message;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Makes what goes to the dead-letter queue, and logs why. */
@@ -23,27 +27,39 @@ final class DeadLetters {
 
     private static final System.Logger LOG = System.getLogger("io.holdfast");
     private static final String ORIGIN = "HoldfastOrigin";
+    private static final String ORIGIN_KEY = "HoldfastOriginKey";
     private static final String ORIGINAL_ID = "HoldfastOriginalId";
     private static final String REASON = "HoldfastReason";
     private static final int MAX_REASON = 1000;
 
+    /** Where a message was sent, and where it waited: for a topic's, that is a subscription. */
+    record Origin(DestinationName destination, DestinationName queue) {}
+
     private DeadLetters() {}
 
-    static Change.Add of(DestinationName origin, Envelope old, String reason, DestinationName queue) {
+    static Change.Add of(Origin origin, Envelope old, String reason, DestinationName queue) {
         LOG.log(
                 Level.WARNING,
-                Text.printable(
-                        "Moving message %s from %s to %s. %s".formatted(old.messageId(), origin, queue, reason)));
+                Text.printable("Moving message %s from %s to %s. %s"
+                        .formatted(old.messageId(), origin.destination(), queue, reason)));
         return quietly(origin, old, reason, queue);
     }
 
     /** A dead letter keeps its id and its body, never expires, and is in no group that could hold it up. */
-    static Change.Add quietly(DestinationName origin, Envelope old, String reason, DestinationName queue) {
+    static Change.Add quietly(Origin origin, Envelope old, String reason, DestinationName queue) {
         Bytes headers;
         try {
             headers = Bytes.wrap(Messages.withProperties(
                     old.headers().array(),
-                    Map.of(ORIGIN, origin.name(), ORIGINAL_ID, old.messageId(), REASON, shortened(reason))));
+                    Map.of(
+                            ORIGIN,
+                            origin.destination().name(),
+                            ORIGIN_KEY,
+                            origin.queue().key(),
+                            ORIGINAL_ID,
+                            old.messageId(),
+                            REASON,
+                            shortened(reason))));
         } catch (JMSException unreadable) {
             headers = old.headers();
         }
@@ -59,6 +75,52 @@ final class DeadLetters {
                         headers,
                         old.body(),
                         old.persistent()));
+    }
+
+    /** Returns nothing for a message that does not say, such as one that an application has put there. */
+    static Optional<Origin> originOf(Envelope letter) {
+        try {
+            Message headers = Messages.headersOf(letter.headers().array(), 1);
+            DestinationName queue =
+                    DestinationName.ofKey(requireNonNullElse(headers.getStringProperty(ORIGIN_KEY), ""));
+            return Optional.of(new Origin(
+                    queue.kind() == DestinationName.Kind.SUBSCRIPTION
+                            ? DestinationName.topic(requireNonNullElse(headers.getStringProperty(ORIGIN), ""))
+                            : queue,
+                    queue));
+        } catch (JMSException | IllegalArgumentException unknown) {
+            return Optional.empty();
+        }
+    }
+
+    /** For one whose origin is known. */
+    static Envelope unmarked(Envelope letter) {
+        try {
+            return letter.with(
+                    Bytes.wrap(Messages.withoutProperties(
+                            letter.headers().array(), Set.of(ORIGIN, ORIGIN_KEY, ORIGINAL_ID, REASON))),
+                    letter.body());
+        } catch (JMSException e) {
+            throw new IllegalStateException("Headers that were read a moment ago are damaged", e);
+        }
+    }
+
+    static Envelope inGroupAgain(Envelope old) {
+        try {
+            String group = Messages.groupOf(Messages.headersOf(old.headers().array(), 1));
+            return new Envelope(
+                    old.messageId(),
+                    old.priority(),
+                    old.sentAt(),
+                    old.dueAt(),
+                    old.expiresAt(),
+                    group == null ? null : Envelope.groupKey(group),
+                    old.headers(),
+                    old.body(),
+                    old.persistent());
+        } catch (JMSException unreadable) {
+            return old;
+        }
     }
 
     /** Returns a bytes message that holds the row as it was stored. */

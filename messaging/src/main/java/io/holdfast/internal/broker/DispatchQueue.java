@@ -110,6 +110,15 @@ final class DispatchQueue {
         update(() -> feed.added(message));
     }
 
+    /** For a message that is about to be added, and that a restored Branch holds from the start. */
+    void hold(StoredMessage message) {
+        update(() -> custody.put(message, Place.HELD));
+    }
+
+    synchronized boolean isDropped() {
+        return dropped;
+    }
+
     void tidy() {
         update(feed::tidy);
     }
@@ -147,6 +156,10 @@ final class DispatchQueue {
     }
 
     private Feed.Next nextFor(Receiver receiver) {
+        Feed.Next hindrance = tenure.pauses().hindrance(this);
+        if (hindrance != null) {
+            return hindrance;
+        }
         while (tenure.isDelivering() && custody.count(Place.RESTING) < MAX_RESTING) {
             if (custody.count(Place.LEAVING) >= MAX_LEAVING) {
                 return Feed.Next.PENDING;
@@ -161,6 +174,10 @@ final class DispatchQueue {
     }
 
     private boolean disposeIfSpent(StoredMessage message) {
+        if (tenure.services().settings().isCaretaker()) {
+            return false;
+        }
+
         if (message.envelope().hasExpired(tenure.services().scheduler().currentTimeMillis())) {
             dispose(message, policy().expire(message));
         } else if (policy().isExhausted(message)) {

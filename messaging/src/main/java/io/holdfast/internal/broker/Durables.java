@@ -5,6 +5,7 @@ import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Subscription;
 import jakarta.jms.InvalidSelectorException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -73,6 +74,10 @@ final class Durables {
 
     List<Route> routesOf(DestinationName topic) {
         return byTopic.getOrDefault(topic, List.of());
+    }
+
+    Collection<Subscription> active() {
+        return byQueue.values();
     }
 
     List<Subscription> ended() {

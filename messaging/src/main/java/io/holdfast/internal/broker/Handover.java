@@ -5,6 +5,8 @@ import java.util.concurrent.CompletableFuture;
 
 /** Winds a Tenure down, so that the next master finds nothing half done and flags nothing as redelivered. */
 final class Handover {
+    static final Duration PATIENCE = Duration.ofSeconds(3);
+
     private static final Duration POLL = Duration.ofMillis(5);
 
     private Handover() {}

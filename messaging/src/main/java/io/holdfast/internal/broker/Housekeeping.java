@@ -36,6 +36,8 @@ final class Housekeeping {
     private void round() {
         later(PERIOD, this::round);
         tenure.queues().forEach(DispatchQueue::tidy);
+        // In case the order to do so was never given.
+        var unused = tenure.pauses().read();
         sweepKeys();
         purgeEnded();
     }

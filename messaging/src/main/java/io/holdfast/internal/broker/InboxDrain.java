@@ -261,7 +261,7 @@ final class InboxDrain {
                 Change refused = Change.draining(row);
                 yield refused.withAdds(refused.adds().stream()
                         .map(add -> DeadLetters.of(
-                                add.destination(),
+                                new DeadLetters.Origin(add.destination(), add.destination()),
                                 add.envelope(),
                                 "The store refused it: " + refusal,
                                 DeadLetters.QUEUE))

@@ -32,7 +32,7 @@ final class JournalFlush {
         return broker.read(this::isMarked)
                 .thenCompose(marked -> !marked
                         ? CompletableFuture.completedFuture(null)
-                        : broker.post(Post.FLUSH)
+                        : broker.post(Post.Send.FLUSH)
                                 .thenCompose(posted ->
                                         broker.read(store -> store.inbox().ends()))
                                 .thenCompose(ends -> awaitDrained(ends, deadline)));

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /**
  * Moves all of a queue's messages to another store, in order, a page for each transaction. It passes no message that
@@ -56,8 +55,7 @@ public final class Move {
     }
 
     public static CompletableFuture<Boolean> isEmpty(Tenure tenure, DestinationName queue) {
-        return tenure.read(shelf -> IntStream.rangeClosed(Envelope.LOWEST_LANE, Envelope.MAX_PRIORITY)
-                .allMatch(lane -> shelf.page(queue, lane, 0, Long.MAX_VALUE, 1).isEmpty()));
+        return tenure.read(shelf -> shelf.isEmpty(queue));
     }
 
     /** Fails with {@code CONFLICT} at a message that cannot be taken now. */
@@ -113,7 +111,8 @@ public final class Move {
                 });
     }
 
-    private static List<StoredMessage> leading(List<StoredMessage> rows) {
+    /** Returns as many of the first as one transaction should carry. */
+    static List<StoredMessage> leading(List<StoredMessage> rows) {
         int count = 0;
         for (long bytes = 0; count < rows.size() && bytes < MAX_BYTES_AT_ONCE; count++) {
             Envelope envelope = rows.get(count).envelope();
@@ -157,15 +156,20 @@ public final class Move {
                 : CompletableFuture.completedFuture(null);
     }
 
-    private CompletableFuture<Optional<Change.Add>> copyOf(StoredMessage row) {
-        Envelope envelope = row.envelope();
-        int count = Math.max(row.deliveryCount(), envelope.persistent() && row.sequence() <= horizon ? 1 : 0);
-        return tenure.services()
+    /** Reads a body, and makes it ready to be sent in that store. */
+    static CompletableFuture<Body> bodyFor(Broker target, Tenure from, Envelope envelope) {
+        return from.services()
                 .bodies()
                 .read(envelope.body())
                 .thenCompose(bytes -> envelope.persistent() && bytes.length() > Body.MAX_INLINE_BYTES
                         ? target.stage(bytes)
-                        : CompletableFuture.<Body>completedFuture(new Body.Inline(bytes)))
+                        : CompletableFuture.<Body>completedFuture(new Body.Inline(bytes)));
+    }
+
+    private CompletableFuture<Optional<Change.Add>> copyOf(StoredMessage row) {
+        Envelope envelope = row.envelope();
+        int count = Math.max(row.deliveryCount(), envelope.persistent() && row.sequence() <= horizon ? 1 : 0);
+        return bodyFor(target, tenure, envelope)
                 .thenApply(body -> Optional.of(
                         new Change.Add(targetName, envelope.with(envelope.headers(), body), "", "", 0, count)))
                 .exceptionally(failure -> {

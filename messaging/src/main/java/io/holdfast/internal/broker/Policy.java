@@ -30,6 +30,14 @@ final class Policy {
         return new Policy(settings.forDestination(origin.isTopic(), origin.name()), origin);
     }
 
+    DestinationName origin() {
+        return origin;
+    }
+
+    private DeadLetters.Origin originOf(StoredMessage message) {
+        return new DeadLetters.Origin(origin, message.destination());
+    }
+
     Duration dedupWindow() {
         return settings.millis(Setting.DEDUP_WINDOW_MILLIS);
     }
@@ -55,12 +63,16 @@ final class Policy {
     Change deadLetterExhausted(StoredMessage message) {
         return deadLetter(
                 message,
-                "It was delivered %d times, and maxDeliveries is %d".formatted(message.deliveryCount(), maxDeliveries));
+                "It was delivered %s, and maxDeliveries is %d"
+                        .formatted(
+                                message.deliveryCount() == 1 ? "once" : message.deliveryCount() + " times",
+                                maxDeliveries));
     }
 
     Change deadLetter(StoredMessage message, String reason) {
         return Change.of(
-                List.of(DeadLetters.of(origin, message.envelope(), reason, deadLetterQueue)), List.of(message.ref()));
+                List.of(DeadLetters.of(originOf(message), message.envelope(), reason, deadLetterQueue)),
+                List.of(message.ref()));
     }
 
     Change expire(StoredMessage message) {
@@ -68,7 +80,7 @@ final class Policy {
                 .find(Setting.EXPIRY_QUEUE)
                 .map(DestinationName::queue)
                 .filter(queue -> !queue.equals(origin))
-                .map(queue -> DeadLetters.quietly(origin, message.envelope(), "It expired", queue))
+                .map(queue -> DeadLetters.quietly(originOf(message), message.envelope(), "It expired", queue))
                 .stream()
                 .toList();
         return Change.of(kept, List.of(message.ref()));

@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.holdfast.internal.store.Batch;
 import io.holdfast.internal.store.Body;
+import io.holdfast.internal.store.Branch;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
+import io.holdfast.internal.store.InboxRow;
+import io.holdfast.internal.store.Post;
+import io.holdfast.internal.store.StoredMessage;
 import io.holdfast.internal.store.Subscription;
 import io.holdfast.internal.write.BatchSink;
 import java.lang.System.Logger.Level;
@@ -14,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,10 +37,20 @@ final class Router implements BatchSink {
     private final Topics topics;
     private final MemoryTable memory;
     private final BatchSink sink;
+    private final Figures figures;
+    private final LongSupplier lastSequence;
     private final List<Body> unusedBodies = new ArrayList<>();
     private boolean dropping;
 
-    Router(Services services, Topics topics, MemoryTable memory, BatchSink sink) {
+    Router(
+            Services services,
+            Topics topics,
+            MemoryTable memory,
+            BatchSink sink,
+            Figures figures,
+            LongSupplier lastSequence) {
+        this.figures = figures;
+        this.lastSequence = lastSequence;
         this.services = services;
         this.topics = topics;
         this.memory = memory;
@@ -44,7 +59,12 @@ final class Router implements BatchSink {
 
     @Override
     public boolean write(Batch batch) {
-        return sink.write(batch);
+        long start = services.scheduler().nanoTime();
+        boolean stored = sink.write(batch);
+        if (stored) {
+            figures.written(batch.change(), services.scheduler().nanoTime() - start);
+        }
+        return stored;
     }
 
     @Override
@@ -54,6 +74,48 @@ final class Router implements BatchSink {
 
     @Override
     public Change route(Change change) {
+        return withoutHastyDrops(withRestored(routeAdds(change)));
+    }
+
+    /** What a restored Branch holds goes first, where it is likely to have been. */
+    private Change withRestored(Change change) {
+        if (change.drained().isEmpty()) {
+            return change;
+        }
+        List<Change.Add> adds = new ArrayList<>();
+        List<Branch> prepares = new ArrayList<>(change.prepares());
+        for (InboxRow row : change.drained()) {
+            if (row.post() instanceof Post.Restore restore) {
+                List<Branch.Consumed> consumed = new ArrayList<>();
+                for (Change.Add held : restore.held()) {
+                    adds.add(held);
+                    StoredMessage stored = new StoredMessage(
+                            held.destination(),
+                            lastSequence.getAsLong() + adds.size(),
+                            held.envelope(),
+                            held.deliveryCount(),
+                            true);
+                    consumed.add(new Branch.Consumed(stored.ref(), held.deliveryCount()));
+                }
+                prepares.add(restore.branch().with(restore.branch().adds(), consumed));
+            }
+        }
+        adds.addAll(change.adds());
+        return change.withAdds(adds).withPrepares(prepares);
+    }
+
+    /** Only here can no message come between the look and the drop. */
+    private Change withoutHastyDrops(Change change) {
+        return change.drops().isEmpty()
+                ? change
+                : change.withDrops(change.drops().stream()
+                        .filter(queue -> change.adds().stream()
+                                        .noneMatch(add -> add.destination().equals(queue))
+                                && new Shelf(services.store(), memory).isEmpty(queue))
+                        .toList());
+    }
+
+    private Change routeAdds(Change change) {
         unusedBodies.clear();
         List<Subscription> records = topics.plan(change);
         if (records.isEmpty()
@@ -63,6 +125,8 @@ final class Router implements BatchSink {
         }
         List<Change.DedupKey> keys = new ArrayList<>(change.dedupKeys());
         Set<String> seen = seenKeys(change.adds());
+        // Those that an import brings.
+        keys.forEach(key -> seen.add(key.key()));
         Durables planned = records.isEmpty() ? null : topics.load().after(records);
         Set<String> noRoom = withoutRoom(change);
         List<Change.Add> routed = new ArrayList<>();

@@ -1,6 +1,7 @@
 package io.holdfast.internal.broker;
 
 import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Envelope;
 import io.holdfast.internal.store.Position;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoredMessage;
@@ -8,6 +9,7 @@ import io.holdfast.internal.store.Timer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads the Store and the MemoryTable as one. Its calls block. */
@@ -22,6 +24,11 @@ record Shelf(Store store, MemoryTable memory) {
                 memory.page(queue, lane, after, last, limit),
                 Comparator.comparingLong(StoredMessage::sequence),
                 limit);
+    }
+
+    boolean isEmpty(DestinationName queue) {
+        return IntStream.rangeClosed(Envelope.LOWEST_LANE, Envelope.MAX_PRIORITY)
+                .allMatch(lane -> page(queue, lane, 0, Long.MAX_VALUE, 1).isEmpty());
     }
 
     /** Leaves out those that have gone. */

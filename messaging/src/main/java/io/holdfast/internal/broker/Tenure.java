@@ -1,5 +1,6 @@
 package io.holdfast.internal.broker;
 
+import io.holdfast.internal.order.Report;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.store.Batch;
 import io.holdfast.internal.store.Branch;
@@ -7,8 +8,10 @@ import io.holdfast.internal.store.BranchId;
 import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.InboxRow;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.Position;
+import io.holdfast.internal.store.Post;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Subscription;
 import io.holdfast.internal.write.BatchSink;
@@ -47,10 +50,15 @@ public final class Tenure {
     private final Timers timers;
     private final Aftermath aftermath;
     private final Housekeeping housekeeping;
+    private final Figures figures;
+    private final Pauses pauses;
+    private final Orders orders;
+    private final Inventory inventory = new Inventory(this);
     private volatile boolean live = true;
     private volatile boolean delivering = true;
     private volatile long confirmedUntilNanos;
     private volatile long lastBatch;
+    private volatile long lastSequence;
 
     private Tenure(Broker broker, Services services, Lease lease, Consumer<String> resign) {
         this.broker = broker;
@@ -65,7 +73,12 @@ public final class Tenure {
                 services.limits()::maySpill);
         this.shelf = new Shelf(services.store(), memory);
         this.topics = new Topics(services.store());
-        this.router = new Router(services, topics, memory, BatchSink.of(services.store(), lease));
+        this.lastSequence = lease.lastSequence();
+        this.figures = new Figures(services.scheduler());
+        this.pauses = new Pauses(this);
+        this.orders = new Orders(this);
+        this.router = new Router(
+                services, topics, memory, BatchSink.of(services.store(), lease), figures, this::lastSequence);
         this.timers = new Timers(this, shelf);
         this.aftermath = new Aftermath(this, memory, timers);
         this.housekeeping = new Housekeeping(this);
@@ -85,11 +98,14 @@ public final class Tenure {
         tenure.writer.start();
         try {
             tenure.drain.start();
-            tenure.timers.start();
+            if (!services.settings().isCaretaker()) {
+                tenure.timers.start();
+            }
         } catch (RuntimeException | Error e) {
             var unused = tenure.end("The node could not take up the work");
             throw e;
         }
+        tenure.pauses.start();
         tenure.housekeeping.start();
         services.bodies().sweepWhile(tenure::isLive);
         return tenure;
@@ -138,6 +154,31 @@ public final class Tenure {
 
     void resign(String reason) {
         resign.accept(reason);
+    }
+
+    void handOver() {
+        broker.handOver(lease);
+    }
+
+    long epoch() {
+        return lease.epoch();
+    }
+
+    long lastSequence() {
+        return lastSequence;
+    }
+
+    Pauses pauses() {
+        return pauses;
+    }
+
+    /** See {@link Inventory#list}. */
+    public Map<DestinationName, Optional<Subscription>> destinations() {
+        return inventory.list();
+    }
+
+    public Report report() {
+        return figures.report();
     }
 
     /** Returns nothing until the subscriptions have been read. */
@@ -258,7 +299,10 @@ public final class Tenure {
         live = false;
         delivering = false;
         services.limits().end(shelf.memory().spill());
-        CompletableFuture<Void> ended = CompletableFuture.allOf(writer.stop(reason), drain.stop(reason), timers.stop());
+        CompletableFuture<Void> ended = CompletableFuture.allOf(
+                writer.stop(reason),
+                drain.stop(reason),
+                services.settings().isCaretaker() ? CompletableFuture.completedFuture(null) : timers.stop());
         queues.values().forEach(DispatchQueue::dispatch);
         return ended;
     }
@@ -267,12 +311,20 @@ public final class Tenure {
         @Override
         public void committed(Batch batch) {
             lastBatch = batch.number();
+            lastSequence = batch.lastSequence();
+            figures.committed(batch.change());
+            inventory.committed(batch.change());
             router.committed();
             if (!batch.change().subscriptions().isEmpty()) {
                 topics.committed(batch.change().subscriptions());
                 housekeeping.purgeEnded();
             }
             aftermath.committed(batch);
+            for (InboxRow row : batch.change().drained()) {
+                if (row.post() instanceof Post.Order order) {
+                    orders.drained(order);
+                }
+            }
         }
 
         @Override

@@ -17,7 +17,6 @@ import io.holdfast.internal.store.StoredMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads or changes the queue message that has an id, as the session's transaction sees it. */
@@ -26,7 +25,6 @@ record ById(HoldfastSession session, String id) {
     private static final int MOST_LOOKS = 3;
 
     private static final String NEEDS_MASTER = "Only the master changes a stored message.";
-    private static final Pattern POSSIBLE_ID = Pattern.compile("ID:[0-9a-f-]{1,60}");
 
     Optional<Message> find() throws JMSException {
         return session.mode().within(transaction -> {
@@ -34,7 +32,7 @@ record ById(HoldfastSession session, String id) {
             if (own.isPresent()) {
                 return session.client().read(own.get().destination(), own.get().envelope(), 0);
             }
-            for (int look = 0; look < MOST_LOOKS && !transaction.hasDeleted(id); look++) {
+            for (int look = 0; look < MOST_LOOKS && !transaction.hasDeleted(key()); look++) {
                 Position at = locate().orElse(null);
                 if (at == null) {
                     break;
@@ -59,7 +57,7 @@ record ById(HoldfastSession session, String id) {
             if (own != null) {
                 return ensure(transaction.amend(own, body == null ? null : own.with(withBody(own.envelope(), body))));
             }
-            Delivery claim = transaction.hasDeleted(id) ? null : claim().orElse(null);
+            Delivery claim = transaction.hasDeleted(key()) ? null : claim().orElse(null);
             if (claim == null) {
                 return false;
             }
@@ -105,8 +103,7 @@ record ById(HoldfastSession session, String id) {
     }
 
     private Optional<Position> locate() {
-        // Any other text is no id of ours, and a database may refuse it or fold it into one.
-        if (id == null || !POSSIBLE_ID.matcher(id).matches()) {
+        if (id == null) {
             return Optional.empty();
         }
         return node().search(store -> locateIn(store).or(() -> {
@@ -118,7 +115,7 @@ record ById(HoldfastSession session, String id) {
 
     /** A dead letter that has yet to be forwarded to its queue's store is not found. */
     private Optional<Position> locateIn(StoreAccess at) {
-        return at.query(store -> store.locate(id)).stream()
+        return at.query(store -> store.locate(key())).stream()
                 .filter(found -> found.destination().kind() == DestinationName.Kind.QUEUE
                         && node().homeOf(found.destination()).broker().equals(at.broker()))
                 .findFirst();
@@ -135,6 +132,10 @@ record ById(HoldfastSession session, String id) {
             throw TransactionalMode.ended();
         }
         return true;
+    }
+
+    private String key() {
+        return Envelope.idKey(String.valueOf(id));
     }
 
     private Node node() {

@@ -94,7 +94,7 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
 
     /** Returns what a {@code noLocal} subscription knows this connection's messages by. */
     synchronized String publisher() {
-        return clientId == null ? ownId : "client " + clientId;
+        return clientId == null ? ownId : Subscription.publisherOf(clientId);
     }
 
     Receiver open(Demand demand) throws JMSException {

@@ -8,7 +8,9 @@ import jakarta.jms.MessageEOFException;
 import jakarta.jms.ObjectMessage;
 import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
+import java.util.Base64;
 import java.util.Enumeration;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Copies another provider's message through the standard interfaces. */
@@ -18,7 +20,23 @@ final class ForeignMessages {
     private ForeignMessages() {}
 
     static HoldfastMessage copy(Message foreign, TrustedClasses trusted) throws JMSException {
-        HoldfastMessage copy = copyBody(foreign, trusted);
+        return withHeaders(copyBody(foreign, trusted), foreign, value -> value);
+    }
+
+    static HoldfastMessage takeOver(Message foreign, byte @Nullable [] serialized, TrustedClasses trusted)
+            throws JMSException {
+        return withHeaders(
+                serialized == null ? copyBody(foreign, trusted) : new HoldfastObjectMessage(trusted, serialized),
+                foreign,
+                value -> Values.fitsProperty(value)
+                        ? value
+                        : value instanceof byte[] bytes
+                                ? Base64.getEncoder().encodeToString(bytes)
+                                : String.valueOf(value));
+    }
+
+    private static HoldfastMessage withHeaders(
+            HoldfastMessage copy, Message foreign, UnaryOperator<@Nullable Object> property) throws JMSException {
         copy.setJMSMessageID(foreign.getJMSMessageID());
         copy.setJMSTimestamp(foreign.getJMSTimestamp());
         copy.setJMSReplyTo(foreign.getJMSReplyTo());
@@ -35,7 +53,7 @@ final class ForeignMessages {
         for (Enumeration<?> names = foreign.getPropertyNames(); names.hasMoreElements(); ) {
             String name = (String) names.nextElement();
             // Some providers allow names that are no identifiers, and their messages must still be accepted.
-            copy.putProperty(name, foreign.getObjectProperty(name));
+            copy.putProperty(name, property.apply(foreign.getObjectProperty(name)));
         }
         return copy;
     }

@@ -17,6 +17,13 @@ final class HoldfastObjectMessage extends HoldfastMessage implements ObjectMessa
         this.trusted = trusted;
     }
 
+    HoldfastObjectMessage(TrustedClasses trusted, byte[] serialized) {
+        this.trusted = trusted;
+        var out = new FrameWriter(serialized.length);
+        out.write(serialized);
+        this.frame = out.toFrame();
+    }
+
     @Override
     public void setObject(@Nullable Serializable object) throws JMSException {
         checkBodyWritable();

@@ -10,7 +10,10 @@ import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes messages, and turns them into stored bytes and back. Thread-safe. */
@@ -115,14 +118,35 @@ public final class Messages {
 
     /** Returns new headers for the same body, with these properties added or replaced. */
     public static byte[] withProperties(byte[] headers, Map<String, String> added) throws JMSException {
+        return edited(headers, properties -> properties.putAll(added));
+    }
+
+    public static byte[] withoutProperties(byte[] headers, Set<String> names) throws JMSException {
+        return edited(headers, properties -> properties.keySet().removeAll(names));
+    }
+
+    private static byte[] edited(byte[] headers, Consumer<Map<String, @Nullable Object>> edit) throws JMSException {
         FrameReader in = FrameReader.open(headers, "headers");
         BodyType bodyType = BodyType.read(in);
         var carrier = new PlainMessage();
         HeaderCodec.decodeInto(carrier, in);
-        for (Map.Entry<String, String> property : added.entrySet()) {
-            carrier.setStringProperty(property.getKey(), property.getValue());
-        }
+        edit.accept(carrier.properties());
         return HeaderCodec.encode(bodyType, carrier);
+    }
+
+    /** Returns none, text, bytes, map, stream or object. */
+    public static String bodyTypeOf(byte[] headers) throws JMSException {
+        return BodyType.read(FrameReader.open(headers, "headers")).name().toLowerCase(Locale.ROOT);
+    }
+
+    /**
+     * Copies another provider's message so that nothing about it can be refused: a property of a type that the
+     * specification lacks becomes text.
+     *
+     * @param serialized the payload of an ObjectMessage, which is then not deserialized
+     */
+    public HoldfastMessage takeOver(Message foreign, byte @Nullable [] serialized) throws JMSException {
+        return ForeignMessages.takeOver(foreign, serialized, trusted);
     }
 
     /** Returns a message with no body, as it would be at that delivery. */

@@ -1,5 +1,6 @@
 package io.holdfast.internal.node;
 
+import io.holdfast.internal.jmx.Beans;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.work.Scheduler;
@@ -26,16 +27,13 @@ public final class NodeShare implements AutoCloseable {
     private static final class Running {
         final Node node;
         final ResourceManager resourceManager;
-        final List<NodeBean> beans;
+        final Beans beans;
         int shares;
 
         Running(Node node) {
             this.node = node;
             this.resourceManager = new ResourceManager(node);
-            this.beans = node.brokers().all().stream()
-                    .filter(broker -> !broker.storeName().contains("/"))
-                    .map(NodeBean::new)
-                    .toList();
+            this.beans = Beans.start(node.brokers(), node.scheduler(), node.settings());
         }
     }
 
@@ -58,7 +56,7 @@ public final class NodeShare implements AutoCloseable {
             Running running = RUNNING.get(identity);
             if (running == null) {
                 running = new Running(new Node(settings, scheduler));
-                running.beans.forEach(NodeBean::register);
+
                 RUNNING.put(identity, running);
             }
             warnOfIgnored(settings, running.node);
@@ -100,7 +98,7 @@ public final class NodeShare implements AutoCloseable {
                 return;
             }
             RUNNING.remove(identity);
-            running.beans.forEach(NodeBean::unregister);
+            running.beans.stop();
         }
         running.node.stop();
     }

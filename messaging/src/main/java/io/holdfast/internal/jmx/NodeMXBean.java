@@ -1,4 +1,4 @@
-package io.holdfast.internal.node;
+package io.holdfast.internal.jmx;
 
 /** A node as JMX shows it, under {@code io.holdfast:type=Node}. */
 public interface NodeMXBean {
@@ -12,6 +12,9 @@ public interface NodeMXBean {
     String getMaster();
 
     long getEpoch();
+
+    /** Counts the times that this node has become master since it started. */
+    long getTakeovers();
 
     String getStore();
 }

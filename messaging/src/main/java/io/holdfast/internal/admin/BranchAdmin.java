@@ -1,0 +1,224 @@
+package io.holdfast.internal.admin;
+
+import io.holdfast.internal.routing.Placement;
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Branch;
+import io.holdfast.internal.store.BranchId;
+import io.holdfast.internal.store.BranchSummary;
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Post;
+import io.holdfast.internal.store.Span;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoreException.Kind;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Shows and settles one store's branches. It needs no master: one applies a decision now or when there is one. */
+public final class BranchAdmin {
+    private static final int MAX_NAMED = 5;
+
+    private final Store store;
+    private final String storeName;
+    private final MasterLine master;
+    private final Settings all;
+
+    BranchAdmin(Store store, String storeName, MasterLine master, Settings all) {
+        this.store = store;
+        this.storeName = storeName;
+        this.master = master;
+        this.all = all;
+    }
+
+    /** Oldest first. A ballot or a verdict holds no message, is not for an operator to decide, and is left out. */
+    public List<BranchSummary> summaries() {
+        return store.branches().stream()
+                .filter(branch -> Span.Step.of(branch.id())
+                        .filter(step -> step != Span.Step.PART)
+                        .isEmpty())
+                .sorted(Comparator.comparingLong(BranchSummary::preparedAt))
+                .toList();
+    }
+
+    /** Counts those that are prepared, and gives the age of the oldest. */
+    public record Doubt(int branches, long oldestAgeMillis) {}
+
+    public Doubt doubt() {
+        List<BranchSummary> prepared = summaries().stream()
+                .filter(branch -> branch.state() == Branch.State.PREPARED)
+                .toList();
+        return new Doubt(
+                prepared.size(),
+                prepared.isEmpty() ? 0 : Math.max(0, now() - prepared.get(0).preparedAt()));
+    }
+
+    public List<BranchInfo> list(int limit) {
+        List<BranchSummary> branches = summaries();
+        long now = now();
+        return branches.stream()
+                .limit(limit)
+                .map(branch -> describe(branch, now))
+                .toList();
+    }
+
+    private long now() {
+        return store.leaseRow().read().readAt();
+    }
+
+    boolean has(BranchId id) {
+        return store.branches().stream().anyMatch(branch -> branch.id().equals(id));
+    }
+
+    /** It stays on record until it is forgotten. */
+    public BranchInfo decide(String xid, boolean commit) {
+        BranchId id = parse(xid);
+        if (id.isOfMigration()) {
+            throw ofMigration(id);
+        }
+        if (find(id).state() == Branch.State.PREPARED) {
+            store.branch(id).ifPresent(branch -> {
+                checkIsOperators(branch);
+                post(new Post.Decision(branch, commit, true));
+            });
+        }
+        // Read again, since its transaction manager or another operator may have come first.
+        BranchSummary after = find(id);
+        if (after.state() != (commit ? Branch.State.HEURISTIC_COMMIT : Branch.State.HEURISTIC_ROLLBACK)) {
+            throw Refusal.wrong(
+                    "Branch %s is %s, which this command cannot change.".formatted(id, words(after.state())));
+        }
+        return describe(after, now());
+    }
+
+    public BranchInfo forget(String xid) {
+        BranchId id = parse(xid);
+        BranchInfo last = describe(find(id), now());
+        if (id.isOfMigration()) {
+            throw ofMigration(id);
+        }
+        if (!store.forget(id)) {
+            throw Refusal.wrong("Branch %s is still prepared. Commit it or roll it back first.".formatted(id));
+        }
+        return last;
+    }
+
+    /** A part follows the store that decides for it, for as long as there is that store. */
+    private void checkIsOperators(Branch branch) {
+        Span span = branch.span();
+        if (span != null
+                && !branch.id().equals(span.head())
+                && all.stores().stream().anyMatch(one -> one.name().equals(Placement.namedStoreOf(span.decider())))) {
+            throw Refusal.wrong("Branch %s is part of a transaction that store '%s' decides. %s"
+                    .formatted(
+                            branch.id(),
+                            span.decider(),
+                            span.head() == null
+                                    ? "A running node settles it by itself."
+                                    : "Settle " + span.head() + " instead."));
+        }
+    }
+
+    private void post(Post.Decision decision) {
+        try {
+            master.post(Change.posting(decision));
+        } catch (StoreException e) {
+            if (e.kind() != Kind.REJECTED) {
+                throw new StoreException(
+                        e.kind(), "The decision may not be on record: see 'xa list'. " + e.getMessage(), e);
+            }
+        }
+    }
+
+    private BranchSummary find(BranchId id) {
+        return store.branches().stream()
+                .filter(branch -> branch.id().equals(id))
+                .findFirst()
+                .orElseThrow(() -> missing(id));
+    }
+
+    /** Without it the next run could not tell which way the source's branch must go. */
+    private static Refusal ofMigration(BranchId id) {
+        return Refusal.wrong(
+                "Branch %s is a migration's. Run 'holdfast migrate' again, which settles it.".formatted(id));
+    }
+
+    static Refusal missing(BranchId id) {
+        return Refusal.wrong("The store has no branch %s. Its transaction manager may have settled it.".formatted(id));
+    }
+
+    static BranchId parse(String xid) {
+        try {
+            return BranchId.parse(xid.strip());
+        } catch (IllegalArgumentException e) {
+            throw Refusal.wrong(
+                    "'%.300s' is not an Xid. Copy it from 'xa list': format:global:qualifier, the last two in hex."
+                            .formatted(xid));
+        }
+    }
+
+    private BranchInfo describe(BranchSummary summary, long now) {
+        Branch branch = new Branch(summary.id(), summary.nodeName(), summary.preparedAt(), List.of(), List.of());
+        String damage = "";
+        try {
+            branch = store.branch(summary.id()).orElse(branch);
+        } catch (StoreException e) {
+            if (e.kind() != Kind.DAMAGED) {
+                throw e;
+            }
+            damage = e.getMessage();
+        }
+        return new BranchInfo(
+                summary.id().toString(),
+                storeName,
+                words(summary.state()),
+                summary.nodeName(),
+                summary.preparedAt(),
+                Math.max(0, now - summary.preparedAt()),
+                spanOf(branch),
+                shares(
+                        branch.adds(),
+                        Change.Add::destination,
+                        add -> add.envelope().messageId()),
+                shares(
+                        branch.consumed(),
+                        one -> one.ref().destination(),
+                        one -> "seq " + one.ref().sequence()),
+                damage);
+    }
+
+    private static String spanOf(Branch branch) {
+        Span span = branch.span();
+        if (span == null) {
+            return branch.id().isOfMigration() ? "Part of: a migration, which settles it when it is run again" : "";
+        }
+        return branch.id().equals(span.head())
+                ? "Also in: " + String.join(", ", span.others())
+                : "Part of: %s, which store '%s' decides"
+                        .formatted(span.head() == null ? "a local transaction" : span.head(), span.decider());
+    }
+
+    private static <T> List<BranchInfo.Share> shares(
+            List<T> messages, Function<T, DestinationName> destination, Function<T, String> name) {
+        return messages.stream()
+                .collect(Collectors.groupingBy(destination, LinkedHashMap::new, Collectors.toList()))
+                .entrySet()
+                .stream()
+                .map(share -> new BranchInfo.Share(
+                        share.getKey().toString(),
+                        share.getValue().size(),
+                        share.getValue().stream().limit(MAX_NAMED).map(name).toList()))
+                .toList();
+    }
+
+    private static String words(Branch.State state) {
+        return switch (state) {
+            case PREPARED -> BranchInfo.PREPARED;
+            case HEURISTIC_COMMIT -> "committed by an operator";
+            case HEURISTIC_ROLLBACK -> "rolled back by an operator";
+        };
+    }
+}

@@ -1,0 +1,42 @@
+package io.holdfast.internal.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import io.holdfast.internal.node.NodeShare;
+import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.work.ThreadScheduler;
+import org.jspecify.annotations.Nullable;
+
+/** A node of this process, which runs from when it is needed until it is dismissed. */
+final class NodeCaretaker implements Caretaker {
+    private final Settings settings;
+    private @Nullable NodeShare share;
+
+    NodeCaretaker(Settings settings) {
+        this.settings = settings.without(Setting.SPREAD_LEASES).asCaretaker();
+    }
+
+    @Override
+    public synchronized void engage() {
+        if (share == null) {
+            share = NodeShare.open(settings, ThreadScheduler.onDaemonThreads());
+            share.node().awaitOpen();
+        }
+    }
+
+    /** Returns the settings of the store that a destination belongs in. */
+    synchronized Settings storeOf(DestinationName destination) {
+        engage();
+        return requireNonNull(share).node().homeOf(destination).broker().settings();
+    }
+
+    @Override
+    public synchronized void dismiss() {
+        if (share != null) {
+            share.close();
+            share = null;
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package io.holdfast.internal.admin;
+
+import io.holdfast.internal.store.Text;
+
+/** An operator's request is at fault, and has changed nothing. */
+public final class Refusal extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    public enum Reason {
+        WRONG,
+        NOT_FOUND,
+        DAMAGED_FILE
+    }
+
+    private final Reason reason;
+
+    public Refusal(Reason reason, String message) {
+        super(Text.printable(message));
+        this.reason = reason;
+    }
+
+    public static Refusal wrong(String message) {
+        return new Refusal(Reason.WRONG, message);
+    }
+
+    public Reason reason() {
+        return reason;
+    }
+}

@@ -1,0 +1,26 @@
+package io.holdfast.internal.admin;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A store, its lease and its nodes.
+ *
+ * @param name empty unless it is one of several
+ * @param master empty if there is none
+ * @param readable false for a journal that another process has
+ * @param limits as the settings at hand have them
+ */
+public record StoreStatus(
+        String name,
+        String place,
+        String id,
+        String dialect,
+        int format,
+        List<String> warnings,
+        String master,
+        long epoch,
+        long leaseMillisLeft,
+        List<String> nodes,
+        boolean readable,
+        Map<String, String> limits) {}

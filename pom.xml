@@ -36,6 +36,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <artemis.version>2.57.0</artemis.version>
+    <classic.version>6.3.3</classic.version>
     <derby.version>10.16.1.1</derby.version>
     <wildfly.version>39.0.1.Final</wildfly.version>
     <!-- True turns a suite that lacks its database server from a skip into a failure. -->

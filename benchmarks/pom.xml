@@ -11,11 +11,6 @@
   <name>Holdfast benchmarks</name>
   <description>Measures and soaks real processes on real databases.</description>
 
-  <properties>
-    <classic.version>6.3.3</classic.version>
-    <artemis.version>2.57.0</artemis.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.holdfast</groupId>

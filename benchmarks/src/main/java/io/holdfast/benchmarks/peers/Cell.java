@@ -1,12 +1,12 @@
 package io.holdfast.benchmarks.peers;
 
-import jdk.jfr.Recording;
-import jdk.jfr.FlightRecorder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
+import jdk.jfr.FlightRecorder;
+import jdk.jfr.Recording;
 
 /** A JVM that runs one workload on one contender, and writes its Reading to a file in the Site's folder. */
 public final class Cell {

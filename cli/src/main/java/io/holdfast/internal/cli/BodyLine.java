@@ -1,29 +1,18 @@
 package io.holdfast.internal.cli;
 
-import jakarta.jms.JMSException;
-import jakarta.jms.Message;
-import jakarta.jms.MessageEOFException;
-import jakarta.jms.StreamMessage;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Base64;
 import java.util.HexFormat;
-import java.util.List;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/** Shows a body of any type as one line, from which a text can be recovered exactly. */
+/** Shows a body as one line, from which it can be recovered exactly. */
 final class BodyLine {
     private static final Pattern NEEDS_ESCAPE = Pattern.compile("\\p{Cc}|\\p{Cs}|\\\\(?=[\\\\nrtu\\p{Cc}\\p{Cs}])");
 
     private BodyLine() {}
 
-    static String of(Message message) throws JMSException {
+    static String of(String body) {
         return NEEDS_ESCAPE
-                .matcher(show(bodyOf(message)))
+                .matcher(body)
                 .replaceAll(
                         found -> Matcher.quoteReplacement(escape(found.group().charAt(0))));
     }
@@ -36,38 +25,5 @@ final class BodyLine {
             case '\t' -> "\\t";
             default -> "\\u" + HexFormat.of().toHexDigits(c);
         };
-    }
-
-    private static @Nullable Object bodyOf(Message message) throws JMSException {
-        if (!(message instanceof StreamMessage stream)) {
-            return message.getBody(Object.class);
-        }
-        List<@Nullable Object> items = new ArrayList<>();
-        try {
-            while (true) {
-                items.add(stream.readObject());
-            }
-        } catch (MessageEOFException end) {
-            return items;
-        }
-    }
-
-    private static String show(@Nullable Object value) {
-        if (value instanceof byte[] bytes) {
-            return Base64.getEncoder().encodeToString(bytes);
-        }
-        if (value instanceof Map<?, ?> map) {
-            return map.entrySet().stream()
-                    .map(entry -> entry.getKey() + "=" + show(entry.getValue()))
-                    .sorted()
-                    .collect(Collectors.joining(", ", "{", "}"));
-        }
-        if (value instanceof List<?> list) {
-            return list.stream().map(BodyLine::show).collect(Collectors.joining(", ", "[", "]"));
-        }
-        if (value instanceof Object[] array) {
-            return Arrays.deepToString(array);
-        }
-        return value == null ? "" : value.toString();
     }
 }

@@ -7,33 +7,26 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreProvider;
-import io.holdfast.internal.store.Text;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
-import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.ParentCommand;
-import picocli.CommandLine.Spec;
 
 /** Lets a user prove their own database, on tables that no store uses. */
 @Command(
         name = "check-db",
         description = "Tests the database on scratch tables, which it removes. It leaves any store there alone.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class CheckDbCommand implements Callable<Integer> {
-    @ParentCommand
-    private HoldfastCommand root;
+final class CheckDbCommand extends Subcommand {
 
-    @Spec
-    private CommandSpec spec;
+    private record Check(String subject, boolean passed, String finding) {}
 
-    private boolean failed;
+    private final List<Check> done = new ArrayList<>();
 
     @Override
-    public Integer call() {
-        Settings given = root.databaseSettings();
+    int run(Output out) {
+        Settings given = root().settings().ofOneDatabase();
         JdbcTools.checkOverridesFollowPrefix(given);
         String schema = given.text(Setting.TABLE_PREFIX).replaceFirst("\\w+$", "");
         String prefix = schema + "HFCHK_%.8s_".formatted(UUID.randomUUID()).toUpperCase(Locale.ROOT);
@@ -57,8 +50,9 @@ final class CheckDbCommand implements Callable<Integer> {
         } finally {
             verdict("clean-up", () -> cleanUp(scratch));
             Runtime.getRuntime().removeShutdownHook(cleanUpAtCtrlC);
+            out.result(done, "");
         }
-        return failed ? HoldfastCommand.FAILED : 0;
+        return done.stream().allMatch(Check::passed) ? ExitCode.DONE : ExitCode.FAILED;
     }
 
     private static String cleanUp(Settings scratch) {
@@ -75,10 +69,8 @@ final class CheckDbCommand implements Callable<Integer> {
         } catch (RuntimeException e) {
             finding = requireNonNullElse(e.getMessage(), e.toString());
         }
-        spec.commandLine()
-                .getOut()
-                .printf("%-4s  %-17s %s%n", passed ? "ok" : "FAIL", subject + ":", Text.printable(finding));
-        failed |= !passed;
+        root().output().line("%-4s  %-17s %s".formatted(passed ? "ok" : "FAIL", subject + ":", finding));
+        done.add(new Check(subject, passed, finding));
         return passed;
     }
 }

@@ -3,8 +3,11 @@ package io.holdfast.internal.cli;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
@@ -15,6 +18,7 @@ final class DriverJars {
 
     static int within(Set<Path> jars, CommandLine.ParseResult parsed) {
         URL[] urls = jars.stream()
+                .flatMap(path -> jarsIn(path, parsed.commandSpec().commandLine()))
                 .map(jar -> urlOf(jar, parsed.commandSpec().commandLine()))
                 .toArray(URL[]::new);
         Thread thread = Thread.currentThread();
@@ -25,6 +29,21 @@ final class DriverJars {
             return new CommandLine.RunLast().execute(parsed);
         } finally {
             thread.setContextClassLoader(before);
+        }
+    }
+
+    private static Stream<Path> jarsIn(Path path, CommandLine command) {
+        if (!Files.isDirectory(path)) {
+            return Stream.of(path);
+        }
+        try (Stream<Path> files = Files.list(path)) {
+            return files
+                    .filter(file -> file.toString().toLowerCase(Locale.ROOT).endsWith(".jar"))
+                    .sorted()
+                    .toList()
+                    .stream();
+        } catch (IOException e) {
+            throw new ParameterException(command, "--driver %s cannot be listed: %s".formatted(path, e), e);
         }
     }
 
@@ -48,7 +67,8 @@ final class DriverJars {
             String file = name.replace('.', '/') + ".class";
             if (findResource(file) == null
                     || getPlatformClassLoader().getResource(file) != null
-                    || name.startsWith("io.holdfast.")) {
+                    || name.startsWith("io.holdfast.")
+                    || name.startsWith("jakarta.jms.")) {
                 return super.loadClass(name, resolve);
             }
             synchronized (getClassLoadingLock(name)) {

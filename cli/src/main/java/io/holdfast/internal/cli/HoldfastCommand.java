@@ -2,28 +2,19 @@ package io.holdfast.internal.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.holdfast.internal.admin.Refusal;
 import io.holdfast.internal.client.MetaData;
-import io.holdfast.internal.node.HostName;
+import io.holdfast.internal.console.Json;
 import io.holdfast.internal.node.NodeShare;
-import io.holdfast.internal.routing.Placement;
-import io.holdfast.internal.settings.NamedStore;
-import io.holdfast.internal.settings.Setting;
-import io.holdfast.internal.settings.SettingException;
 import io.holdfast.internal.settings.Settings;
-import io.holdfast.internal.store.Store;
-import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Text;
 import io.holdfast.internal.work.ThreadScheduler;
-import jakarta.jms.InvalidDestinationException;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -32,21 +23,41 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 
-/** The root command: the options that name the store, and the way that failures are told. */
+/** The root command: the options that every command takes, and the way that failures are told. */
 @Command(
         name = "holdfast",
-        description = "Looks at a Holdfast store, and sends and receives messages.",
+        description = "Shows and mends a Holdfast store. No command that only reads takes the lease.",
         subcommands = {
             StatusCommand.class,
+            ListCommand.Queues.class,
+            ListCommand.Subscriptions.class,
+            BrowseCommand.class,
+            ShowCommand.class,
+            MoveCommand.class,
+            RetryCommand.class,
+            DeleteCommand.Some.class,
+            DeleteCommand.All.class,
+            RemoveCommand.class,
+            PauseCommand.Pause.class,
+            PauseCommand.Resume.class,
+            HandoverCommand.class,
+            XaCommand.class,
             SendCommand.class,
             ReceiveCommand.class,
-            XaCommand.class,
+            ExportCommand.class,
+            ImportCommand.class,
+            MigrateCommand.class,
+            ConsoleCommand.class,
             SchemaCommand.class,
             CheckDbCommand.class,
             RepairCommand.class,
             RelocateCommand.class,
-            RetireCommand.class
+            RetireCommand.class,
+            CompletionCommand.class
         },
+        synopsisSubcommandLabel = "COMMAND",
+        abbreviateSynopsis = true,
+        usageHelpAutoWidth = true,
         mixinStandardHelpOptions = true,
         versionProvider = HoldfastCommand.Version.class,
         scope = ScopeType.INHERIT,
@@ -56,15 +67,16 @@ import picocli.CommandLine.ScopeType;
             "1:The store failed or could not be reached, or a check failed.",
             "2:The command or a setting is wrong.",
             "3:Another node is master.",
-            "4:A repair is done, and something was lost."
+            "4:A repair is done, and something was lost.",
+            "5:There is no such destination or message.",
+            "6:Done in part: some messages are left.",
+            "7:It was not confirmed.",
+            "8:The file to import is damaged."
         })
 final class HoldfastCommand {
-    static final int FAILED = 1;
-    private static final int WRONG_INPUT = 2;
-    private static final int NOT_MASTER = 3;
-    static final int LOSSES = 4;
-
+    private final Surroundings surroundings;
     private final Set<String> assignments = new LinkedHashSet<>();
+    private final Set<Path> driverJars = new LinkedHashSet<>();
 
     @Option(
             names = "--config",
@@ -74,19 +86,45 @@ final class HoldfastCommand {
     private @Nullable Path config;
 
     @Option(
+            names = "--password-file",
+            paramLabel = "FILE",
+            scope = ScopeType.INHERIT,
+            description = "Holds storePassword, which can also be in the variable HOLDFAST_PASSWORD.")
+    private @Nullable Path passwordFile;
+
+    @Option(
             names = "--store",
             paramLabel = "NAME",
             scope = ScopeType.INHERIT,
             description = "One of several stores, for a command that works on one.")
     private @Nullable String store;
 
-    private final Set<Path> driverJars = new LinkedHashSet<>();
+    private boolean json;
+    private boolean stackTrace;
+
+    private HoldfastCommand(Surroundings surroundings) {
+        this.surroundings = surroundings;
+    }
+
+    @Option(names = "--json", scope = ScopeType.INHERIT, description = "Prints the result, or the error, as JSON.")
+    void printJson(boolean given) {
+        json |= given;
+    }
+
+    @Option(
+            names = "--stack-trace",
+            scope = ScopeType.INHERIT,
+            description = "Shows where in the code a failure comes from.")
+    void printStackTrace(boolean given) {
+        stackTrace |= given;
+    }
 
     @Option(
             names = "--driver",
             paramLabel = "JAR",
             scope = ScopeType.INHERIT,
-            description = "A jar with a JDBC driver or a dialect. Repeat it for each jar that those need.")
+            description =
+                    "A jar, or a folder of jars, with a JDBC driver, a dialect or ActiveMQ's client. It can be repeated.")
     void addDrivers(List<Path> jars) {
         driverJars.addAll(jars);
     }
@@ -101,99 +139,83 @@ final class HoldfastCommand {
         assignments.addAll(given);
     }
 
-    static int run(PrintWriter out, PrintWriter err, String... args) {
+    static int run(Surroundings surroundings, String... args) {
+        HoldfastCommand root = new HoldfastCommand(surroundings);
         if (Stream.of(args).anyMatch(arg -> arg.indexOf('\uFFFD') >= 0)) {
-            err.println(
-                    "holdfast: An argument holds bytes that this locale cannot read. Use a UTF-8 one, such as LC_ALL=C.UTF-8.");
-            return WRONG_INPUT;
+            return root.report(Refusal.wrong(
+                    "An argument holds bytes that this locale cannot read. Use a UTF-8 one, such as LC_ALL=C.UTF-8."));
         }
-        HoldfastCommand root = new HoldfastCommand();
-        return new CommandLine(root)
-                .setExecutionStrategy(parsed -> DriverJars.within(root.driverJars, parsed))
-                .setOut(out)
-                .setErr(err)
-                // A message's text may start with @ or a dash, or be the name of a command.
-                .setExpandAtFiles(false)
-                .setAllowOptionsAsOptionParameters(true)
-                .setAllowSubcommandsAsOptionParameters(true)
-                .setParameterExceptionHandler(HoldfastCommand::reportUsage)
-                .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, err))
-                .execute(args);
+        try {
+            return new CommandLine(root)
+                    .setExecutionStrategy(parsed -> DriverJars.within(root.driverJars, parsed))
+                    .setOut(surroundings.out())
+                    .setErr(surroundings.err())
+                    .setCaseInsensitiveEnumValuesAllowed(true)
+                    // A message's text may start with @ or a dash, or be the name of a command.
+                    .setExpandAtFiles(false)
+                    .setAllowOptionsAsOptionParameters(true)
+                    .setAllowSubcommandsAsOptionParameters(true)
+                    .setParameterExceptionHandler(root::reportUsage)
+                    .setExecutionExceptionHandler((failure, command, parsed) -> root.report(failure))
+                    .execute(args);
+        } catch (LinkageError | VirtualMachineError e) {
+            return root.report(e);
+        }
     }
 
-    private static int reportUsage(ParameterException failure, String[] args) {
-        CommandLine command = failure.getCommandLine();
+    private int reportUsage(ParameterException failure, String[] args) {
+        json |= List.of(args).contains("--json");
         // A setting that lacks its --set is echoed as an unknown argument.
-        String message = String.valueOf(failure.getMessage()).replaceAll("(?is)(password=).*", "$1...");
-        command.getErr().println("holdfast: " + Text.printable(message));
-        command.getErr().println("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
-        return WRONG_INPUT;
-    }
-
-    private static int report(Exception failure, PrintWriter err) {
-        err.println("holdfast: " + Text.printable(requireNonNullElse(failure.getMessage(), failure.toString())));
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof SettingException || cause instanceof InvalidDestinationException) {
-                return WRONG_INPUT;
-            }
-            if (cause instanceof StoreException store) {
-                return switch (store.kind()) {
-                    case NOT_MASTER -> NOT_MASTER;
-                    case MISCONFIGURED -> WRONG_INPUT;
-                    default -> FAILED;
-                };
-            }
+        tell(String.valueOf(failure.getMessage()).replaceAll("(?is)(password=).*", "$1..."), ExitCode.WRONG_INPUT);
+        if (!json) {
+            surroundings
+                    .err()
+                    .println("Try '" + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
         }
-        return FAILED;
+        return ExitCode.WRONG_INPUT;
     }
 
-    /** Returns the settings of the only store, or of the one that {@code --store} names. */
-    Settings settings() {
-        List<Settings> chosen = chosenStores();
-        if (chosen.size() > 1) {
-            throw new SettingException(
-                    "This command works on one store. Add --store with one of: %s.".formatted(namesOf(chosen)));
+    private int report(Throwable failure) {
+        int code = ExitCode.of(failure);
+        tell(
+                withoutPasswords(
+                        failure instanceof Error
+                                ? failure.toString()
+                                : requireNonNullElse(failure.getMessage(), failure.toString())),
+                code);
+        if (stackTrace) {
+            StringWriter trace = new StringWriter();
+            failure.printStackTrace(new PrintWriter(trace));
+            trace.toString()
+                    .lines()
+                    .forEach(line -> surroundings
+                            .err()
+                            .println(Text.printable(withoutPasswords(line).replace("\t", "    "))));
         }
-        return chosen.get(0);
+        return code;
     }
 
-    private List<Settings> chosenStores() {
-        Settings all = readSettings();
-        if (store == null) {
-            return all.ofEachStore();
-        }
-        for (NamedStore named : all.stores()) {
-            if (named.name().equalsIgnoreCase(store)) {
-                return List.of(named.settings());
-            }
-            if (named.isJournal() && store.startsWith(named.name() + "/")) {
-                return List.of(named.journalIn(Placement.folderOf(store)));
-            }
-        }
-        throw new SettingException(
-                all.stores().isEmpty()
-                        ? "--store needs settings of the form stores.NAME.*."
-                        : "There is no store '%s'. The stores are: %s.".formatted(store, namesOf(all.ofEachStore())));
+    /** Another product's client may quote its URL. */
+    private static String withoutPasswords(String text) {
+        return text.replaceAll("(?i)(password=)[^&;\\s]+", "$1...");
     }
 
-    private static String namesOf(List<Settings> stores) {
-        return stores.stream().map(Settings::storeName).collect(Collectors.joining(", "));
+    private void tell(String error, int code) {
+        record Failure(String error, int exitCode) {}
+        surroundings.err().println(json ? Json.of(new Failure(error, code)) : "holdfast: " + Text.printable(error));
     }
 
-    void eachStore(BiConsumer<Settings, Store> work) {
-        StoreWalk.each(chosenStores(), readSettings(), work);
+    Surroundings surroundings() {
+        return surroundings;
     }
 
-    /** For a command that is a node, and so has every store. */
-    Settings allSettings() {
-        if (store != null) {
-            throw new SettingException("This command uses every store. Leave --store out.");
-        }
-        return readSettings();
+    Output output() {
+        return new Output(surroundings, json);
     }
 
-    static String ownNodeName() {
-        return "cli-%.64s-%d".formatted(HostName.get(), ProcessHandle.current().pid());
+    GivenSettings settings() {
+        return new GivenSettings(
+                GivenSettings.read(config, surroundings.environment(), passwordFile, assignments), store);
     }
 
     static NodeShare openNode(Settings settings) {
@@ -201,31 +223,6 @@ final class HoldfastCommand {
         // After Ctrl-C a server should not have to wait for this lease to run out.
         Runtime.getRuntime().addShutdownHook(new Thread(share::close));
         return share;
-    }
-
-    Settings readSettings() {
-        Map<String, String> values = new TreeMap<>();
-        if (config != null) {
-            values.put(Setting.CONFIG_FILE.key(), config.toString());
-        }
-        for (String assignment : assignments) {
-            String[] parts = assignment.split("=", 2);
-            String key = Settings.key(parts[0]);
-            if (parts.length < 2) {
-                throw new SettingException("Setting %s has no value. Write --set %s=VALUE.".formatted(key, key));
-            }
-            values.put(key, parts[1]);
-        }
-        return Settings.of(values);
-    }
-
-    /** It leaves the {@code journalDirectory} of a JDBC store to its node. */
-    Settings databaseSettings() {
-        Settings settings = settings().without(Setting.JOURNAL_DIRECTORY);
-        if (settings.journalFolder().isPresent()) {
-            throw new SettingException("This command is for a database, and storeUrl names a journal.");
-        }
-        return settings;
     }
 
     static final class Version implements CommandLine.IVersionProvider {

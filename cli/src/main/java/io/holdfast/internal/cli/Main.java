@@ -1,5 +1,7 @@
 package io.holdfast.internal.cli;
 
+import io.holdfast.internal.store.Text;
+import java.io.Console;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -15,10 +17,18 @@ import java.util.logging.Logger;
 public final class Main {
     private Main() {}
 
+    @SuppressWarnings("SystemConsoleNull") // On Java 22 to 24 a script is asked too, and no input means no.
     public static void main(String[] args) {
         quietenLogs();
         // Not System.out, which hides a failed write; a message must not be consumed unless it was printed.
-        System.exit(HoldfastCommand.run(writerOn(FileDescriptor.out), writerOn(FileDescriptor.err), args));
+        Console terminal = System.console();
+        System.exit(HoldfastCommand.run(
+                new Surroundings(
+                        writerOn(FileDescriptor.out),
+                        writerOn(FileDescriptor.err),
+                        terminal == null ? null : terminal.reader(),
+                        System.getenv()),
+                args));
     }
 
     private static PrintWriter writerOn(FileDescriptor stream) {
@@ -35,7 +45,7 @@ public final class Main {
         handler.setFormatter(new Formatter() {
             @Override
             public String format(LogRecord entry) {
-                return "holdfast: " + entry.getMessage() + System.lineSeparator();
+                return "holdfast: " + Text.printable(String.valueOf(entry.getMessage())) + System.lineSeparator();
             }
         });
         Logger.getLogger("").addHandler(handler);

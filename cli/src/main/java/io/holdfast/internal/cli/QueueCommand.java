@@ -11,22 +11,11 @@ import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
-import java.io.PrintWriter;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
-import picocli.CommandLine.Spec;
 
 /** A command that is a node of the store for as long as it works on one queue: the master, if there is no other. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-abstract class QueueCommand implements Callable<Integer> {
-    @ParentCommand
-    private HoldfastCommand root;
-
-    @Spec
-    private CommandSpec spec;
+abstract class QueueCommand extends Subcommand {
 
     @Parameters(paramLabel = "QUEUE", description = "The queue's name, in which letter case counts.")
     private String queueName;
@@ -36,17 +25,15 @@ abstract class QueueCommand implements Callable<Integer> {
     abstract boolean needsLease();
 
     /** Works in a transacted session of a started connection. */
-    abstract void work(Session session, Queue queue, PrintWriter out) throws JMSException;
+    abstract void work(Session session, Queue queue, Output out) throws JMSException;
 
     @Override
-    public final Integer call() throws JMSException {
-        if (count() < 1) {
-            throw new ParameterException(spec.commandLine(), "--count is " + count() + "; it must be 1 or more");
-        }
+    final int run(Output out) throws JMSException {
+        checkIsPositive("--count", count());
         Queue queue = new HoldfastQueue(
                 Client.named(DestinationName.Kind.QUEUE, queueName).name());
-        Settings settings = root.allSettings().orElse(Setting.NODE_NAME, HoldfastCommand::ownNodeName);
-        try (NodeShare share = HoldfastCommand.openNode(settings)) {
+        Settings settings = root().settings().ofNode().orElse(Setting.NODE_NAME, GivenSettings::ownNodeName);
+        try (NodeShare share = HoldfastCommand.openNode(needsLease() ? settings : settings.asCaretaker())) {
             Client client = new Client(share, settings);
             if (needsLease()) {
                 share.node()
@@ -56,12 +43,9 @@ abstract class QueueCommand implements Callable<Integer> {
             }
             try (Connection connection = client.connect(Domain.QUEUES, closed -> {})) {
                 connection.start();
-                work(
-                        connection.createSession(Session.SESSION_TRANSACTED),
-                        queue,
-                        spec.commandLine().getOut());
+                work(connection.createSession(Session.SESSION_TRANSACTED), queue, out);
             }
         }
-        return 0;
+        return ExitCode.DONE;
     }
 }

@@ -1,11 +1,11 @@
 package io.holdfast.internal.cli;
 
+import io.holdfast.internal.admin.BodyText;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
-import java.io.PrintWriter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -15,6 +15,8 @@ import picocli.CommandLine.Option;
         description = "Consumes messages and prints one body a line, until the queue is empty."
                 + " It needs the lease, so it is refused beside a live master.")
 final class ReceiveCommand extends QueueCommand {
+    private record Received(String id, String body) {}
+
     @Option(names = "--count", paramLabel = "N", description = "Stop after this many.")
     private long count = Long.MAX_VALUE;
 
@@ -29,19 +31,21 @@ final class ReceiveCommand extends QueueCommand {
     }
 
     @Override
-    void work(Session session, Queue queue, PrintWriter out) throws JMSException {
+    void work(Session session, Queue queue, Output out) throws JMSException {
         MessageConsumer consumer = session.createConsumer(queue);
-        for (long received = 0; received < count; received++) {
-            Message message = consumer.receiveNoWait();
-            if (message == null) {
-                return;
+        try (Output.Listing<Received> listing = out.listing(received -> out.line(BodyLine.of(received.body())))) {
+            while (listing.count() < count) {
+                Message message = consumer.receiveNoWait();
+                if (message == null) {
+                    return;
+                }
+                listing.add(new Received(message.getJMSMessageID(), BodyText.of(message)));
+                if (out.hasFailed()) {
+                    throw new JMSException("The output is closed or full, so message %s stays in the queue"
+                            .formatted(message.getJMSMessageID()));
+                }
+                session.commit();
             }
-            out.println(BodyLine.of(message));
-            if (out.checkError()) {
-                throw new JMSException("The output is closed or full, so message %s stays in the queue"
-                        .formatted(message.getJMSMessageID()));
-            }
-            session.commit();
         }
     }
 }

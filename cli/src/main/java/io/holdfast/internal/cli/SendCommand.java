@@ -5,7 +5,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
-import java.io.PrintWriter;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -36,7 +36,7 @@ final class SendCommand extends QueueCommand {
     }
 
     @Override
-    void work(Session session, Queue queue, PrintWriter out) throws JMSException {
+    void work(Session session, Queue queue, Output out) throws JMSException {
         MessageProducer producer = session.createProducer(queue);
         long committed = 0;
         try {
@@ -49,8 +49,9 @@ final class SendCommand extends QueueCommand {
             }
         } finally {
             // After a failure too, so that the user knows where to go on from.
-            out.println("Sent " + StatusCommand.count(committed, "message", "messages") + " to "
-                    + Text.printable(queue.getQueueName()));
+            out.result(
+                    Map.of("sent", committed),
+                    "Sent " + Words.messages(committed) + " to " + Text.printable(queue.getQueueName()));
         }
     }
 }

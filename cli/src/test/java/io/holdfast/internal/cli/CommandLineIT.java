@@ -29,15 +29,9 @@ class CommandLineIT {
     private record Result(int exitCode, String out, String err) {}
 
     private Result holdfast(String... args) throws Exception {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-jar",
-                Path.of("target/holdfast-cli.jar").toAbsolutePath().toString()));
-        command.addAll(List.of(args));
+
         Path err = folder.resolve("err");
-        Process process = new ProcessBuilder(command)
+        Process process = new ProcessBuilder(Cli.packaged(List.of(args)))
                 .directory(folder.toFile())
                 .redirectError(err.toFile())
                 .start();

@@ -30,7 +30,7 @@ class CommandsTest {
     private int run(Writer out, String... args) {
         String[] all = Stream.concat(Stream.of("--set", "storeUrl=" + url), Stream.of(args))
                 .toArray(String[]::new);
-        return HoldfastCommand.run(new PrintWriter(out), new PrintWriter(err), all);
+        return Cli.run(new PrintWriter(out), new PrintWriter(err), all);
     }
 
     private String output(String... args) {

@@ -29,7 +29,7 @@ class DatabaseCommandsTest {
     Path folder;
 
     private int run(String... args) {
-        return HoldfastCommand.run(new PrintWriter(out), new PrintWriter(err), args);
+        return Cli.run(new PrintWriter(out), new PrintWriter(err), args);
     }
 
     private String sqlite() {

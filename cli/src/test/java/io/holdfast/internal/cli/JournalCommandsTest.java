@@ -25,7 +25,7 @@ class JournalCommandsTest {
 
     private int run(String journal, String... args) {
         out.getBuffer().setLength(0);
-        return HoldfastCommand.run(
+        return Cli.run(
                 new PrintWriter(out),
                 new PrintWriter(err),
                 Stream.concat(
@@ -52,7 +52,7 @@ class JournalCommandsTest {
         assertThat(run("old", "status")).isOne();
         assertThat(err.toString()).contains("0000000001.log at offset", "holdfast repair");
 
-        assertThat(run("old", "repair", folder.resolve("new").toString())).isEqualTo(HoldfastCommand.LOSSES);
+        assertThat(run("old", "repair", folder.resolve("new").toString())).isEqualTo(ExitCode.LOSSES);
 
         assertThat(out.toString())
                 .containsPattern("Message ID:\\S+ of queue 'orders' is lost")

@@ -76,7 +76,7 @@ class SeveralStoresCommandsTest {
     private int run(String... args) {
         out.getBuffer().setLength(0);
         err.getBuffer().setLength(0);
-        return HoldfastCommand.run(
+        return Cli.run(
                 new PrintWriter(out), new PrintWriter(err), withSettings(args).toArray(String[]::new));
     }
 

@@ -61,7 +61,7 @@ class XaCommandTest {
         String[] all = Stream.of(List.of("xa"), List.of(args), List.of("--set", "storeUrl=" + url))
                 .flatMap(List::stream)
                 .toArray(String[]::new);
-        return HoldfastCommand.run(new PrintWriter(out), new PrintWriter(err), all);
+        return Cli.run(new PrintWriter(out), new PrintWriter(err), all);
     }
 
     @Test

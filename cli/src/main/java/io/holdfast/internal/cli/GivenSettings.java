@@ -1,0 +1,106 @@
+package io.holdfast.internal.cli;
+
+import io.holdfast.internal.admin.Administration;
+import io.holdfast.internal.node.HostName;
+import io.holdfast.internal.routing.Placement;
+import io.holdfast.internal.settings.NamedStore;
+import io.holdfast.internal.settings.SecretFile;
+import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.settings.SettingException;
+import io.holdfast.internal.settings.Settings;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The settings that a command line gives, and the stores that it means. */
+record GivenSettings(Settings all, @Nullable String store) {
+    private static final String PASSWORD = "HOLDFAST_PASSWORD";
+
+    /** Each source wins over the one before it. */
+    static Settings read(
+            @Nullable Path config,
+            Map<String, String> environment,
+            @Nullable Path passwordFile,
+            Set<String> assignments) {
+        Map<String, String> values = new TreeMap<>();
+        if (config != null) {
+            values.put(Setting.CONFIG_FILE.key(), config.toString());
+        }
+        environment.forEach((name, value) -> {
+            if (name.equals(PASSWORD) && !value.isEmpty()) {
+                values.put(Setting.STORE_PASSWORD.key(), value);
+            } else if (name.startsWith(PASSWORD + "_") && !value.isEmpty()) {
+                values.put(Settings.key("stores." + name.substring(PASSWORD.length() + 1) + ".storePassword"), value);
+            }
+        });
+        if (passwordFile != null) {
+            values.put(Setting.STORE_PASSWORD.key(), SecretFile.read(passwordFile));
+        }
+        for (String assignment : assignments) {
+            String[] parts = assignment.split("=", 2);
+            String key = Settings.key(parts[0]);
+            if (parts.length < 2) {
+                throw new SettingException("Setting %s has no value. Write --set %s=VALUE.".formatted(key, key));
+            }
+            values.put(key, parts[1]);
+        }
+        return Settings.of(values);
+    }
+
+    static String ownNodeName() {
+        return "cli-%.64s-%d".formatted(HostName.get(), ProcessHandle.current().pid());
+    }
+
+    Administration administration() {
+        return new Administration(all.orElse(Setting.NODE_NAME, GivenSettings::ownNodeName), chosenStores());
+    }
+
+    /** Returns those of the only store, or of the one that {@code --store} names. */
+    Settings ofOneStore() {
+        return Administration.onlyOf(chosenStores());
+    }
+
+    /** It leaves the {@code journalDirectory} of a JDBC store to its node. */
+    Settings ofOneDatabase() {
+        Settings settings = ofOneStore().without(Setting.JOURNAL_DIRECTORY);
+        if (settings.journalFolder().isPresent()) {
+            throw new SettingException("This command is for a database, and storeUrl names a journal.");
+        }
+        return settings;
+    }
+
+    /** For a command that is a node, and so has every store. */
+    Settings ofNode() {
+        if (store != null) {
+            throw new SettingException("This command uses every store. Leave --store out.");
+        }
+        return all;
+    }
+
+    private List<Settings> chosenStores() {
+        if (store == null) {
+            return all.ofEachStore();
+        }
+        for (NamedStore named : all.stores()) {
+            if (named.name().equalsIgnoreCase(store)) {
+                return List.of(named.settings());
+            }
+            if (named.isJournal() && store.startsWith(named.name() + "/")) {
+                return List.of(named.journalIn(Placement.folderOf(store)));
+            }
+        }
+        throw new SettingException(
+                all.stores().isEmpty()
+                        ? "--store needs settings of the form stores.NAME.*."
+                        : "There is no store '%s'. The stores are: %s."
+                                .formatted(
+                                        store,
+                                        all.stores().stream()
+                                                .map(NamedStore::name)
+                                                .collect(Collectors.joining(", "))));
+    }
+}

@@ -1,0 +1,128 @@
+package io.holdfast.internal.cli;
+
+import io.holdfast.internal.admin.Administration;
+import io.holdfast.internal.admin.Refusal;
+import io.holdfast.internal.admin.StoreAdmin;
+import io.holdfast.internal.migrate.Migration;
+import io.holdfast.internal.migrate.Source;
+import io.holdfast.internal.settings.SecretFile;
+import jakarta.jms.JMSException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Drains an ActiveMQ broker into the store. */
+@Command(
+        name = "migrate",
+        description = {
+            "Moves the messages of a running ActiveMQ Classic or Artemis into the store. Give the broker's client with --driver.",
+            "If it is cut short, run it again: nothing is lost or repeated."
+        })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class MigrateCommand extends AdminCommand {
+    private static final String PASSWORD = "HOLDFAST_SOURCE_PASSWORD";
+
+    private enum Product {
+        CLASSIC,
+        ARTEMIS
+    }
+
+    @Parameters(paramLabel = "BROKER", description = "classic or artemis.")
+    private Product product;
+
+    @Option(
+            names = "--from",
+            required = true,
+            paramLabel = "URL",
+            description = "The broker, such as tcp://localhost:61616.")
+    private String url;
+
+    @Option(names = "--source-user", paramLabel = "NAME", description = "The login at the broker.")
+    private String user = "";
+
+    @Option(
+            names = "--source-password-file",
+            paramLabel = "FILE",
+            description = "Holds its password, which can also be in the variable " + PASSWORD + ".")
+    private @Nullable Path passwordFile;
+
+    @Option(
+            names = "--jmx",
+            paramLabel = "URL",
+            description = "Classic's JMX service URL, which --all and --subscription need.")
+    private String jmxUrl = "";
+
+    @Option(names = "--all", description = "Every durable queue and subscription.")
+    private boolean all;
+
+    @Option(names = "--queue", paramLabel = "NAME", description = "A queue. It can be repeated.")
+    private List<String> queues = new ArrayList<>();
+
+    @Option(
+            names = "--subscription",
+            paramLabel = "[CLIENT_ID:]NAME",
+            description = "A durable subscription. It can be repeated.")
+    private List<String> subscriptions = new ArrayList<>();
+
+    @Option(
+            names = "--shared",
+            paramLabel = "CLIENT_ID:NAME",
+            description = "Says that this subscription of Artemis is shared, though it has a client id.")
+    private Set<String> shared = new HashSet<>();
+
+    @Option(
+            names = "--no-local",
+            paramLabel = "CLIENT_ID:NAME",
+            description =
+                    "A subscription of Classic that has noLocal, or none. If this is wrong, Classic deletes its messages.")
+    private Set<String> noLocal = new HashSet<>();
+
+    @Option(
+            names = "--idle-millis",
+            paramLabel = "N",
+            description = "A destination is done once it has yielded nothing for this long. The default is 2000.")
+    private int idleMillis = 2000;
+
+    @Override
+    int run(Administration admin, Output out) throws JMSException {
+        checkIsPositive("--idle-millis", idleMillis);
+        if (all != (queues.isEmpty() && subscriptions.isEmpty())) {
+            throw Refusal.wrong("Give either --all, or any of --queue and --subscription.");
+        }
+        Source.Access access = new Source.Access(
+                url,
+                user,
+                passwordFile == null
+                        ? root().surroundings().environment().getOrDefault(PASSWORD, "")
+                        : SecretFile.read(passwordFile));
+        Source source =
+                product == Product.CLASSIC ? Source.classic(access, jmxUrl, noLocal) : Source.artemis(access, shared);
+        var unused = root().settings().ofNode();
+        List<StoreAdmin> stores = new ArrayList<>();
+        admin.each(stores::add);
+        AtomicLong left = new AtomicLong();
+        try (Output.Listing<Migration.Drained> listing = out.listing(drained -> out.line("Moved %s of %s.%s"
+                .formatted(
+                        Words.messages(drained.messages()),
+                        drained.destination(),
+                        drained.left() == 0
+                                ? ""
+                                : " The source still counts %d, which may be scheduled or new."
+                                        .formatted(drained.left()))))) {
+            new Migration(source, stores, admin::homeOf, Duration.ofMillis(idleMillis))
+                    .run(new Migration.Wanted(all, queues, subscriptions), out.progress(), drained -> {
+                        left.addAndGet(drained.left());
+                        listing.add(drained);
+                    });
+        }
+        return left.get() == 0 ? ExitCode.DONE : ExitCode.PARTLY_DONE;
+    }
+}

@@ -1,0 +1,39 @@
+package io.holdfast.internal.cli;
+
+import io.holdfast.internal.admin.Administration;
+import io.holdfast.internal.admin.DestinationAdmin;
+import io.holdfast.internal.admin.Outcome;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Removes a destination, once the operator has been told how many messages go with it. */
+@Command(
+        name = "remove",
+        description = "Removes a queue, a durable subscription, or all those of a topic, with their messages.")
+final class RemoveCommand extends AdminCommand {
+    @Mixin
+    private final DestinationOptions destination = new DestinationOptions();
+
+    @Option(names = "--topic", description = "NAME is a topic.")
+    private boolean topic;
+
+    @Mixin
+    private final Confirmation confirmation = new Confirmation();
+
+    @Override
+    int run(Administration admin, Output out) {
+        DestinationAdmin target = admin.destination(destination.address(topic));
+        DestinationAdmin.Plan plan = target.planToRemove();
+        confirmation.obtain(
+                root().surroundings(), "This removes %s with %s.".formatted(target, Words.messages(plan.messages())));
+        Outcome outcome = plan.carryOut(out.progress());
+        return report(
+                out,
+                outcome,
+                deleted -> outcome.remark().isEmpty()
+                        ? "Removed %s with %s.".formatted(target, deleted)
+                        : "Deleted %s from %s.".formatted(deleted, target),
+                OUT_OR_IN_DOUBT);
+    }
+}

@@ -1,0 +1,153 @@
+package io.holdfast.internal.console;
+
+import io.holdfast.internal.admin.DestinationInfo;
+import io.holdfast.internal.store.Text;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+
+/** An Overview in Prometheus's text format. */
+final class Metrics {
+    private final Overview overview;
+    private final StringBuilder text = new StringBuilder();
+
+    private Metrics(Overview overview) {
+        this.overview = overview;
+    }
+
+    static String of(Overview overview) {
+        Metrics metrics = new Metrics(overview);
+        metrics.addStores();
+        metrics.addDestinations();
+        return metrics.text.toString();
+    }
+
+    private void addStores() {
+        ofStores("store_up", "Whether the store could be read.", store -> 1);
+        overview.failures().forEach(failure -> sample("store_up", label("store", failure.store()), 0));
+        ofStores(
+                "store_has_master",
+                "Whether a node holds the lease.",
+                store -> store.status().master().isEmpty() ? 0 : 1);
+        ofStores(
+                "store_takeovers_total",
+                "How often a node has become master.",
+                store -> store.status().epoch());
+        ofStores(
+                "store_lease_left_seconds",
+                "Until the lease runs out.",
+                store -> store.status().leaseMillisLeft() / 1e3);
+        ofStores(
+                "store_branches_in_doubt",
+                "Prepared branches.",
+                store -> store.doubt().branches());
+        ofStores(
+                "store_oldest_in_doubt_seconds",
+                "The age of the oldest prepared branch.",
+                store -> store.doubt().oldestAgeMillis() / 1e3);
+        ofMasters("store_batches_total", "Commits of the present master.", Overview.Counted::batches);
+        ofMasters("store_batch_size", "Messages in a commit, over ten seconds.", Overview.Counted::batchSize);
+        ofMasters(
+                "store_commit_seconds",
+                "The time of a commit, over ten seconds.",
+                counted -> counted.commitMillis() / 1e3);
+        family("node_master", "1 for the master, and 0 for another live node.");
+        for (Overview.OfStore store : overview.stores()) {
+            store.status()
+                    .nodes()
+                    .forEach(node -> sample(
+                            "node_master",
+                            labelOf(store) + "," + label("node", node),
+                            node.equals(store.status().master()) ? 1 : 0));
+        }
+    }
+
+    private void addDestinations() {
+        ofDestinations(
+                "destination_depth",
+                "Stored messages.",
+                false,
+                row -> row.info().depth());
+        ofDestinations(
+                "destination_delayed",
+                "Stored messages that are not due.",
+                false,
+                row -> row.info().delayed());
+        ofDestinations(
+                "destination_in_doubt",
+                "Messages that prepared branches hold.",
+                false,
+                row -> row.info().inDoubt());
+        ofDestinations(
+                "destination_oldest_seconds",
+                "Since the oldest message that is due was sent.",
+                false,
+                row -> row.info().oldestAgeMillis() / 1e3);
+        ofDestinations(
+                "destination_paused",
+                "Whether delivery is paused.",
+                false,
+                row -> row.info().paused() ? 1 : 0);
+        ofDestinations(
+                "destination_arrived_total",
+                "Messages that became deliverable under the present master.",
+                true,
+                row -> row.flow().arrived());
+        ofDestinations(
+                "destination_left_total",
+                "Messages that were taken out under the present master.",
+                true,
+                row -> row.flow().left());
+    }
+
+    private void ofStores(String name, String help, ToDoubleFunction<Overview.OfStore> value) {
+        family(name, help);
+        overview.stores().forEach(store -> sample(name, labelOf(store), value.applyAsDouble(store)));
+    }
+
+    private void ofMasters(String name, String help, ToDoubleFunction<Overview.Counted> value) {
+        family(name, help);
+        overview.stores()
+                .forEach(store -> Optional.ofNullable(store.counted())
+                        .ifPresent(counted -> sample(name, labelOf(store), value.applyAsDouble(counted))));
+    }
+
+    /** A counter that no master has reported is left out, since a 0 would look like a restart. */
+    private void ofDestinations(String name, String help, boolean fromMaster, ToDoubleFunction<Overview.Row> value) {
+        family(name, help);
+        for (Overview.OfStore store : overview.stores()) {
+            if (!fromMaster || store.counted() != null) {
+                store.destinations()
+                        .forEach(row ->
+                                sample(name, labelOf(store) + "," + labelsOf(row.info()), value.applyAsDouble(row)));
+            }
+        }
+    }
+
+    private void family(String name, String help) {
+        text.append("# HELP holdfast_%1$s %2$s\n# TYPE holdfast_%1$s %3$s\n"
+                .formatted(name, help, name.endsWith("_total") ? "counter" : "gauge"));
+    }
+
+    private void sample(String name, String labels, double value) {
+        text.append("holdfast_" + name + "{" + labels + "} "
+                + java.math.BigDecimal.valueOf(value).stripTrailingZeros().toPlainString() + "\n");
+    }
+
+    private static String labelOf(Overview.OfStore store) {
+        return label("store", store.status().name());
+    }
+
+    private static String labelsOf(DestinationInfo info) {
+        return info.isQueue()
+                ? label("queue", info.name())
+                : String.join(
+                        ",",
+                        label("topic", info.topic()),
+                        label("client_id", info.clientId()),
+                        label("subscription", info.name()));
+    }
+
+    private static String label(String name, String value) {
+        return name + "=\"" + Text.printable(value).replace("\\", "\\\\").replace("\"", "\\\"") + "\"";
+    }
+}

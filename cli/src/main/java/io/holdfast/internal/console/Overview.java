@@ -1,0 +1,72 @@
+package io.holdfast.internal.console;
+
+import io.holdfast.internal.admin.Administration;
+import io.holdfast.internal.admin.BranchAdmin;
+import io.holdfast.internal.admin.BranchInfo;
+import io.holdfast.internal.admin.DestinationInfo;
+import io.holdfast.internal.admin.StoreAdmin;
+import io.holdfast.internal.admin.StoreStatus;
+import io.holdfast.internal.order.Report;
+import io.holdfast.internal.store.StoreException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** All stores at about one moment. */
+record Overview(long readAt, List<OfStore> stores, List<Failure> failures) {
+    private static final int MAX_BRANCHES = 100;
+    private static final Duration REPORT_PATIENCE = Duration.ofSeconds(2);
+
+    /** {@code counted} is null unless a master has answered. */
+    record OfStore(
+            StoreStatus status,
+            @Nullable Counted counted,
+            BranchAdmin.Doubt doubt,
+            List<BranchInfo> branches,
+            List<Row> destinations) {}
+
+    record Counted(long batches, double batchesPerSecond, double batchSize, double commitMillis) {}
+
+    record Row(DestinationInfo info, Report.Flow flow, boolean deadLetters) {}
+
+    record Failure(String store, String reason) {}
+
+    static Overview of(Administration admin) {
+        List<OfStore> stores = new ArrayList<>();
+        List<Failure> failures = new ArrayList<>();
+        admin.each(
+                store -> stores.add(of(store)),
+                (settings, failure) -> failures.add(new Failure(settings.storeName(), failure.getMessage())));
+        return new Overview(System.currentTimeMillis(), stores, failures);
+    }
+
+    private static OfStore of(StoreAdmin store) {
+        Optional<Report> report = reportOf(store);
+        Set<String> deadLetterQueues = store.settings().queuesForDeadLetters();
+        return new OfStore(
+                store.status(),
+                report.map(one ->
+                                new Counted(one.batches(), one.batchesPerSecond(), one.batchSize(), one.commitMillis()))
+                        .orElse(null),
+                store.branches().doubt(),
+                store.branches().list(MAX_BRANCHES),
+                store.destinations().stream()
+                        .map(info -> new Row(
+                                info,
+                                report.orElse(Report.NONE).flowOf(info.destination()),
+                                info.isQueue() && deadLetterQueues.contains(info.name())))
+                        .toList());
+    }
+
+    /** A master that is frozen, or a login that may only read, must not hide what the tables say. */
+    private static Optional<Report> reportOf(StoreAdmin store) {
+        try {
+            return store.report(REPORT_PATIENCE);
+        } catch (StoreException e) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package io.holdfast.internal.console;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+
+/** The one page, with its style and script inside, and a policy under which nothing else loads or runs. */
+record Page(String html, String policy) {
+    static Page load() throws IOException {
+        String style = resource("console.css");
+        String script = resource("console.js");
+        return new Page(
+                resource("console.html")
+                        .replace("<style></style>", "<style>" + style + "</style>")
+                        .replace("<script></script>", "<script>" + script + "</script>"),
+                "default-src 'none'; style-src %s; script-src %s; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+                        .formatted(hashOf(style), hashOf(script)));
+    }
+
+    private static String resource(String name) throws IOException {
+        try (InputStream in = requireNonNull(Page.class.getResourceAsStream(name))) {
+            // A browser hashes the text with its line ends made alike.
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8).replace("\r\n", "\n");
+        }
+    }
+
+    private static String hashOf(String text) {
+        try {
+            return "'sha256-"
+                    + Base64.getEncoder()
+                            .encodeToString(
+                                    MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8)))
+                    + "'";
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every Java platform has SHA-256", e);
+        }
+    }
+}

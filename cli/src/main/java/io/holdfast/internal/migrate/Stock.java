@@ -1,0 +1,43 @@
+package io.holdfast.internal.migrate;
+
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Subscription;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue or a durable subscription at the source.
+ *
+ * @param place how the source's client names it
+ * @param name that of the queue or the subscription
+ */
+record Stock(String place, String name, @Nullable Subscription subscription, long messages, long consumers) {
+    static Stock of(String place, Subscription subscription, long messages, long consumers) {
+        return new Stock(place, subscription.key().name(), subscription, messages, consumers);
+    }
+
+    static Subscription subscription(
+            String clientId, String name, String topic, String selector, boolean noLocal, boolean shared) {
+        return new Subscription(
+                "",
+                new Subscription.Key(clientId, name),
+                DestinationName.topic(topic),
+                selector,
+                noLocal ? Subscription.publisherOf(clientId) : "",
+                shared,
+                Subscription.State.ACTIVE);
+    }
+
+    /** As {@code --queue} or {@code --subscription} gives it. */
+    String argument() {
+        return subscription == null || subscription.key().clientId().isEmpty()
+                ? name
+                : subscription.key().clientId() + ":" + name;
+    }
+
+    @Override
+    public String toString() {
+        return subscription == null
+                ? DestinationName.queue(name).toString()
+                : subscription.key().toString();
+    }
+}

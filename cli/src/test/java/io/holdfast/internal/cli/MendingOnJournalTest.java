@@ -1,0 +1,8 @@
+package io.holdfast.internal.cli;
+
+class MendingOnJournalTest extends MendingContract {
+    @Override
+    Cli emptyStore() {
+        return Cli.onJournal(folder);
+    }
+}

@@ -1,0 +1,337 @@
+package io.holdfast.internal.cli;
+
+import static io.holdfast.internal.cli.Traffic.DLQ;
+import static io.holdfast.internal.cli.Traffic.NEWS;
+import static io.holdfast.internal.cli.Traffic.ORDERS;
+import static io.holdfast.internal.cli.Traffic.drain;
+import static io.holdfast.internal.cli.Traffic.numbers;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.holdfast.internal.admin.Caretaker;
+import io.holdfast.internal.admin.StoreAdmin;
+import io.holdfast.internal.migrate.Migration;
+import io.holdfast.internal.migrate.Source;
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Batch;
+import io.holdfast.internal.store.BranchId;
+import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoreProvider;
+import io.holdfast.internal.work.ThreadScheduler;
+import io.holdfast.jms.HoldfastConnectionFactory;
+import io.holdfast.jms.HoldfastQueue;
+import io.holdfast.testkit.Samples;
+import jakarta.jms.BytesMessage;
+import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSException;
+import jakarta.jms.MapMessage;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Session;
+import jakarta.jms.StreamMessage;
+import jakarta.jms.XAConnection;
+import jakarta.jms.XAConnectionFactory;
+import jakarta.jms.XASession;
+import java.io.File;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Drains a real broker, embedded in this JVM and reached over loopback. */
+@Timeout(180)
+abstract class MigrateContract {
+    private static final Pattern CLIENT_JAR = Pattern.compile(
+            "(activemq-client|artemis-.*(client|commons|selector)|netty|hawtbuf|slf4j|commons-|jakarta\\.).*\\.jar");
+    private static final String SELECTOR = "n > 0 AND JMSPriority = 4";
+
+    @TempDir
+    Path folder;
+
+    Cli cli;
+
+    /** Its class is of no package that a node trusts by default. */
+    record Payload(String text) implements Serializable {}
+
+    abstract ConnectionFactory broker();
+
+    abstract XAConnectionFactory xaBroker();
+
+    abstract Source source();
+
+    /** Returns the arguments that name the broker. */
+    abstract List<String> from();
+
+    abstract void awaitNoConsumers();
+
+    @BeforeEach
+    void chooseStore() {
+        cli = new Cli(Map.of("storeUrl", "jdbc:derby:" + folder.resolve("store") + ";create=true"));
+    }
+
+    String[] migrate(String... more) {
+        return Stream.of(List.of("migrate", "--idle-millis", "700"), from(), List.of(more))
+                .flatMap(List::stream)
+                .toArray(String[]::new);
+    }
+
+    void fill(int count) throws JMSException {
+        try (Connection connection = broker().createConnection()) {
+            Session session = connection.createSession(true, Session.SESSION_TRANSACTED);
+            MessageProducer producer = session.createProducer(session.createQueue("orders"));
+            for (String text : numbers(count)) {
+                producer.send(session.createTextMessage(text));
+            }
+            session.commit();
+        }
+    }
+
+    private void assertHasAll(int count) {
+        try (HoldfastConnectionFactory node = cli.startNode("shop-1")) {
+            assertThat(drain(node, ORDERS)).isEqualTo(List.of(numbers(count)));
+        }
+        assertThat(cli.column("xid", "xa", "list")).isEmpty();
+    }
+
+    @Test
+    void headersPropertiesAndEveryKindOfBodyAreKept() throws JMSException {
+        byte[] large = Samples.randomBytes(300_000).array();
+        Message first;
+        try (Connection connection = broker().createConnection()) {
+            Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+            MessageProducer producer = session.createProducer(session.createQueue("orders"));
+            first = session.createTextMessage("text");
+            first.setJMSCorrelationID("c-1");
+            first.setJMSType("order");
+            first.setJMSReplyTo(session.createQueue("replies"));
+            first.setStringProperty("JMSXGroupID", "customer-7");
+            first.setLongProperty("cents", 1999);
+            first.setBooleanProperty("gift", true);
+            producer.send(first, DeliveryMode.PERSISTENT, 7, 3_600_000);
+            BytesMessage bytes = session.createBytesMessage();
+            bytes.writeBytes(large);
+            MapMessage map = session.createMapMessage();
+            map.setInt("a", 1);
+            map.setString("b", "two");
+            StreamMessage stream = session.createStreamMessage();
+            stream.writeDouble(0.5);
+            for (Message message : List.of(
+                    bytes, map, stream, session.createObjectMessage(new Payload("object")), session.createMessage())) {
+                producer.send(message);
+            }
+        }
+
+        assertThat(cli.output(migrate("--queue", "orders"))).contains("Moved 6 messages of queue 'orders'.");
+
+        assertThat(cli.column("body", "show", first.getJMSMessageID())).containsExactly("text");
+        try (HoldfastConnectionFactory node =
+                cli.with("trustedPackages", "io.holdfast").startNode("shop-1")) {
+            JMSConsumer consumer = node.createContext().createConsumer(ORDERS);
+            Message text = consumer.receiveNoWait();
+            assertThat(List.of(
+                            text.getJMSMessageID(),
+                            text.getJMSTimestamp(),
+                            text.getJMSExpiration(),
+                            text.getJMSPriority(),
+                            text.getJMSCorrelationID(),
+                            text.getJMSType(),
+                            text.getJMSReplyTo(),
+                            text.getObjectProperty("JMSXGroupID"),
+                            text.getObjectProperty("cents"),
+                            text.getObjectProperty("gift")))
+                    .isEqualTo(List.of(
+                            first.getJMSMessageID(),
+                            first.getJMSTimestamp(),
+                            first.getJMSExpiration(),
+                            7,
+                            "c-1",
+                            "order",
+                            new HoldfastQueue("replies"),
+                            "customer-7",
+                            1999L,
+                            true));
+            assertThat(consumer.receiveBodyNoWait(byte[].class)).isEqualTo(large);
+            assertThat(consumer.receiveBodyNoWait(Object.class)).isEqualTo(Map.of("a", 1, "b", "two"));
+            assertThat(((StreamMessage) consumer.receiveNoWait()).readDouble()).isEqualTo(0.5);
+            assertThat(consumer.receiveBodyNoWait(Payload.class)).isEqualTo(new Payload("object"));
+            assertThat(consumer.receiveNoWait().getBody(Object.class)).isNull();
+        }
+    }
+
+    @Test
+    void anApplicationFindsItsDurableSubscriptionAsItLeftIt() throws JMSException {
+        try (Connection connection = broker().createConnection()) {
+            connection.setClientID("shop.eu");
+            Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+            session.createDurableSubscriber(session.createTopic("news"), "audit.log", SELECTOR, true)
+                    .close();
+        }
+        try (Connection connection = broker().createConnection()) {
+            Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+            for (int n = 0; n < 3; n++) {
+                Message message = session.createTextMessage("" + n);
+                message.setIntProperty("n", n);
+                session.createProducer(session.createTopic("news")).send(message);
+            }
+        }
+        fill(2);
+        awaitNoConsumers();
+
+        cli = cli.with("stores.topics.storeUrl", "journal:" + folder.resolve("topics"))
+                .with("stores.topics.destinations", "news")
+                .with("segmentBytes", "1MiB");
+
+        assertThat(cli.attempt(migrate("--subscription", "shop.eu:audit")).exitCode())
+                .isEqualTo(ExitCode.NOT_FOUND);
+        assertThat(cli.output(migrate("--all", "--no-local", "shop.eu:audit.log")))
+                .contains(
+                        "2 messages of subscription 'audit.log' of client 'shop.eu'.", "2 messages of queue 'orders'.");
+
+        try (HoldfastConnectionFactory node = cli.with("clientId", "shop.eu").startNode("shop-1")) {
+            assertThat(drain(node, context -> context.createDurableConsumer(NEWS, "audit.log", SELECTOR, true)))
+                    .containsExactly("1", "2");
+        }
+    }
+
+    @Test
+    void aQueueWithAConsumerIsRefused() throws JMSException {
+        fill(1);
+        try (Connection connection = broker().createConnection()) {
+            Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+            session.createConsumer(session.createQueue("orders"));
+
+            assertThat(cli.attempt(migrate("--queue", "orders")).err()).contains("has a consumer at the source");
+        }
+    }
+
+    @Test
+    void aFailureAtEachStepOfATransactionLosesAndRepeatsNothing() throws JMSException {
+        fill(1300);
+        // Before and after the ballot, before and after the decision, and before the ballot is forgotten.
+        IntStream.rangeClosed(1, 5).forEach(this::failAtStep);
+        cli.output(migrate("--queue", "orders"));
+        assertHasAll(1300);
+    }
+
+    @Test
+    void whatARunHadReceivedAndNotPreparedIsNotOvertaken() throws JMSException, XAException {
+        fill(300);
+        failAtStep(2);
+        Xid xid = BranchId.parse(cli.column("xid", "xa", "list").get(0));
+        for (String verb : List.of("commit", "rollback", "forget")) {
+            assertThat(cli.attempt("xa", verb, xid.toString()).err()).contains("is a migration's");
+        }
+        try (XAConnection connection = xaBroker().createXAConnection()) {
+            connection.start();
+            XASession session = connection.createXASession();
+            MessageConsumer consumer = session.createConsumer(session.createQueue("orders"));
+            session.getXAResource().start(xid, XAResource.TMNOFLAGS);
+            assertThat(consumer.receive(Traffic.PATIENCE_MILLIS)).isNotNull();
+            session.getXAResource().end(xid, XAResource.TMSUCCESS);
+        }
+        awaitNoConsumers();
+
+        cli.output(migrate("--queue", "orders"));
+
+        assertHasAll(300);
+    }
+
+    private void failAtStep(int step) {
+        Settings settings = Settings.of(cli.settings());
+        try (Store store = StoreProvider.storeFor(settings);
+                HoldfastConnectionFactory node = cli.startNode("shop-1");
+                StoreAdmin target = new StoreAdmin(
+                        settings,
+                        failing(Store.class, store, new AtomicInteger(step), new AtomicBoolean()),
+                        ThreadScheduler.onDaemonThreads(),
+                        Caretaker.NONE,
+                        settings)) {
+            store.open();
+            assertThat(drain(node, DLQ)).isEmpty();
+            assertThatThrownBy(() -> new Migration(source(), List.of(target), name -> target, Duration.ofSeconds(5))
+                            .run(new Migration.Wanted(false, List.of("orders"), List.of()), moved -> {}, drained -> {}))
+                    .hasMessage("cut short");
+        }
+        awaitNoConsumers();
+    }
+
+    /** Counts the steps from the first ballot on. */
+    private static <T> T failing(Class<T> type, T real, AtomicInteger steps, AtomicBoolean begun) {
+        return type.cast(java.lang.reflect.Proxy.newProxyInstance(
+                type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    boolean post = method.getName().equals("post");
+                    if (post && !((Batch) arguments[1]).change().prepares().isEmpty()) {
+                        begun.set(true);
+                    }
+                    Runnable step = () -> {
+                        if (begun.get()
+                                && (post || method.getName().equals("forget"))
+                                && steps.decrementAndGet() == 0) {
+                            throw new StoreException(StoreException.Kind.REJECTED, "cut short");
+                        }
+                    };
+                    step.run();
+                    Object result = method.invoke(real, arguments);
+                    step.run();
+                    return result instanceof Inbox inbox ? failing(Inbox.class, inbox, steps, begun) : result;
+                }));
+    }
+
+    abstract long depthOfOrders();
+
+    @Test
+    void killingItMidwayLosesAndRepeatsNothing() throws Exception {
+        fill(3000);
+        List<String> arguments = cli.arguments(migrate("--queue", "orders"));
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(jar -> CLIENT_JAR
+                        .matcher(Path.of(jar).getFileName().toString())
+                        .matches())
+                .forEach(jar -> arguments.addAll(List.of("--driver", jar)));
+        for (int round = 0; round < 2; round++) {
+            long before = depthOfOrders();
+            Process process = new ProcessBuilder(Cli.packaged(arguments))
+                    .redirectErrorStream(true)
+                    .redirectOutput(folder.resolve("log").toFile())
+                    .start();
+            try {
+                await().atMost(Duration.ofMinutes(1))
+                        .pollInterval(Duration.ofMillis(2))
+                        .until(() -> depthOfOrders() < before || !process.isAlive());
+                assertThat(process.isAlive())
+                        .as(Files.readString(folder.resolve("log")))
+                        .isTrue();
+            } finally {
+                process.destroyForcibly().waitFor();
+            }
+            awaitNoConsumers();
+        }
+        assertThat(depthOfOrders()).isPositive();
+
+        cli.output(migrate("--queue", "orders"));
+
+        assertThat(depthOfOrders()).isZero();
+        assertHasAll(3000);
+    }
+}

@@ -279,7 +279,8 @@ UPDATE HF_MESSAGE SET branch_key = NULL, delivery_count = ?
 SELECT destination_id, priority, seq FROM HF_MESSAGE WHERE message_id = ?;
 
 -- statements.countMessages
-SELECT destination_id, priority, COUNT(*), COUNT(branch_key), MIN(sent_at) FROM HF_MESSAGE
+SELECT destination_id, priority, COUNT(*), SUM(CASE WHEN branch_key IS NULL THEN 0 ELSE 1 END), MIN(sent_at)
+  FROM HF_MESSAGE
 GROUP BY destination_id, priority;
 
 -- statements.weighMessages

@@ -71,7 +71,8 @@ enum Sql {
              WHERE branch_key = ? AND destination_id = ? AND priority = ? AND seq = ?"""),
     LOCATE_MESSAGE("SELECT destination_id, priority, seq FROM {prefix}MESSAGE WHERE message_id = ?"),
     COUNT_MESSAGES("""
-            SELECT destination_id, priority, COUNT(*), COUNT(branch_key), MIN(sent_at) FROM {prefix}MESSAGE
+            SELECT destination_id, priority, COUNT(*), SUM(CASE WHEN branch_key IS NULL THEN 0 ELSE 1 END), MIN(sent_at)
+              FROM {prefix}MESSAGE
             GROUP BY destination_id, priority"""),
     WEIGH_MESSAGES("SELECT SUM(body_length * 1.0), COUNT(*) FROM {prefix}MESSAGE"),
 

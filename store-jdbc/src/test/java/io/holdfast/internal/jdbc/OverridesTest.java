@@ -43,7 +43,7 @@ class OverridesTest {
                 "storeUrl", url,
                 "statements.READCLOCK", "VALUES 42",
                 "statements.countMessages",
-                        "SELECT 1000 + COUNT(*) FROM {prefix}MESSAGE WHERE destination_id = ? AND '?' <> ''"))) {
+                        "SELECT destination_id, priority, 1001, 0, sent_at FROM {prefix}MESSAGE WHERE '?' <> ''"))) {
             Store store = fixture.open();
             JdbcStoreContract.assertWorks(store);
 

@@ -54,7 +54,6 @@ import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -69,7 +68,7 @@ abstract class MigrateContract {
     @TempDir
     Path folder;
 
-    Cli cli;
+    Cli cli = Cli.onDerby();
 
     /** Its class is of no package that a node trusts by default. */
     record Payload(String text) implements Serializable {}
@@ -84,11 +83,6 @@ abstract class MigrateContract {
     abstract List<String> from();
 
     abstract void awaitNoConsumers();
-
-    @BeforeEach
-    void chooseStore() {
-        cli = new Cli(Map.of("storeUrl", "jdbc:derby:" + folder.resolve("store") + ";create=true"));
-    }
 
     String[] migrate(String... more) {
         return Stream.of(List.of("migrate", "--idle-millis", "700"), from(), List.of(more))
@@ -302,6 +296,7 @@ abstract class MigrateContract {
 
     @Test
     void killingItMidwayLosesAndRepeatsNothing() throws Exception {
+        cli = Cli.onJournal(folder.resolve("store"));
         fill(3000);
         List<String> arguments = cli.arguments(migrate("--queue", "orders"));
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))

@@ -10,6 +10,8 @@ import static org.awaitility.Awaitility.await;
 import io.holdfast.jms.HoldfastQueue;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Queue;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -38,5 +40,21 @@ class MendingOnDerbyTest extends MendingContract {
         cli.output("move", "orders", "parked");
         restart();
         assertThat(drain(node, parked)).isEqualTo(List.of(numbers(4000)));
+    }
+
+    @Test
+    void whileAQueuesStoreIsDownItsRecordInAnotherIsNotTakenForIt() throws IOException {
+        cli = cli.with("stores.dead.storeUrl", "journal:" + folder.resolve("dead"))
+                .with("stores.dead.destinations", "DLQ")
+                .with("segmentBytes", "1MiB");
+        restart();
+        send(node, ORDERS, "a");
+        Traffic.kill(node, 1, context -> context.createConsumer(ORDERS));
+        node.close();
+
+        Cli halfDown = cli.with("stores.dead.storeUrl", "journal:" + Files.createFile(folder.resolve("no folder")));
+
+        assertThat(halfDown.attempt("pause", "DLQ").exitCode()).isNotZero();
+        assertThat(halfDown.attempt("pause", "orders").exitCode()).isZero();
     }
 }

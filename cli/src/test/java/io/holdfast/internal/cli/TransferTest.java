@@ -312,4 +312,31 @@ class TransferTest {
         assertThat(folder.resolve("absent")).doesNotExist();
         assertThat(to.column("body", "browse", "orders")).containsExactly("a");
     }
+
+    @Test
+    void aDuplicateThatWaitedInTheInboxIsStillOne() {
+        Cli from = Cli.onDerby();
+        try (HoldfastConnectionFactory node = from.startNode("shop-1")) {
+            node.createContext()
+                    .createProducer()
+                    .setProperty("HoldfastDedupId", "once")
+                    .send(ORDERS, "first");
+        }
+        try (Store store = StoreProvider.storeFor(Settings.of(from.settings()))) {
+            store.open();
+            Change.Add again = new Change.Add(
+                    Samples.ORDERS,
+                    Samples.message("again"),
+                    "",
+                    store.dedupKeys("", 1).get(0).key(),
+                    0,
+                    0);
+            store.inbox().post("writer", new Batch(1, 0, Change.posting(new Post.Send(List.of(again)))));
+        }
+        Cli to = Cli.onJournal(folder.resolve("journal"));
+
+        to.output("import", export(from));
+
+        assertThat(to.column("body", "browse", "orders")).containsExactly("first");
+    }
 }

@@ -171,10 +171,13 @@ class TransferTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"postgresql", "mysql"})
+    @ValueSource(strings = {"postgresql", "mysql", "mariadb"})
     void anExportBesideABusyMasterIsOfOneMoment(String product) {
-        try (DatabaseServer server =
-                product.equals("mysql") ? MySqlServer.startMySqlOrSkip() : PostgresServer.startOrSkip()) {
+        try (DatabaseServer server = switch (product) {
+            case "mysql" -> MySqlServer.startMySqlOrSkip();
+            case "mariadb" -> MySqlServer.startMariaDbOrSkip();
+            default -> PostgresServer.startOrSkip();
+        }) {
             Cli from = new Cli(server.newStore());
             List<String> exports = new ArrayList<>();
             try (HoldfastConnectionFactory node = from.startNode("shop-1")) {

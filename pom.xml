@@ -5,7 +5,7 @@
 
   <groupId>io.holdfast</groupId>
   <artifactId>holdfast-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>1.0.0</version>
   <packaging>pom</packaging>
 
   <name>Holdfast</name>
@@ -48,6 +48,8 @@
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <!-- Test classes spend much of their time waiting for a database. -->
     <forkCount>2</forkCount>
+    <!-- A module that turns this off names PIT's targetClasses and targetTests. -->
+    <mutation.skip>true</mutation.skip>
   </properties>
 
   <dependencyManagement>
@@ -424,6 +426,43 @@
                 <phase>validate</phase>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Mutation testing, in each module that says what to mutate. -->
+      <id>mutation</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <skip>${mutation.skip}</skip>
+              <threads>2</threads>
+              <outputFormats>HTML,XML</outputFormats>
+              <avoidCallsTo>java.lang.System$Logger</avoidCallsTo>
+              <jvmArgs>
+                <arg>-Dderby.stream.error.file=${project.build.directory}/derby.log</arg>
+              </jvmArgs>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
                 </goals>
               </execution>
             </executions>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
   </parent>
 
   <artifactId>holdfast-messaging</artifactId>
@@ -16,6 +16,9 @@
   <properties>
     <!-- No other module can be built meanwhile, and these suites wait more than most. -->
     <forkCount>3</forkCount>
+    <mutation.skip>false</mutation.skip>
+    <targetClasses>*.ResourceManager,*.Enlistment,*.OpenBranches*,*.broker.Branches,*.broker.Part</targetClasses>
+    <targetTests>*.XaProtocolTest,*.StandbyTest,*.UnknownOutcomeTest,*.NarayanaTest*</targetTests>
   </properties>
 
   <dependencies>

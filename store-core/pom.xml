@@ -6,10 +6,16 @@
   <parent>
     <groupId>io.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
   </parent>
 
   <artifactId>holdfast-store-core</artifactId>
   <name>Holdfast store core</name>
   <description>The Store contract, the lease, group commit and settings.</description>
+
+  <properties>
+    <mutation.skip>false</mutation.skip>
+    <targetClasses>*.lease.*,*.write.*</targetClasses>
+    <targetTests>*.lease.*,*.write.*</targetTests>
+  </properties>
 </project>

@@ -6,12 +6,18 @@
   <parent>
     <groupId>io.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
   </parent>
 
   <artifactId>holdfast-store-jdbc</artifactId>
   <name>Holdfast JDBC store</name>
   <description>The Store on a relational database.</description>
+
+  <properties>
+    <mutation.skip>false</mutation.skip>
+    <targetClasses>*.LeaseTable,*.LeaseReader,*.BatchWriter,*.BranchTable</targetClasses>
+    <targetTests>*.H2StoreTest*,*.PostgresStoreTest*,*.OneTripTest</targetTests>
+  </properties>
 
   <dependencies>
     <dependency>

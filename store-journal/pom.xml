@@ -6,12 +6,18 @@
   <parent>
     <groupId>io.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
   </parent>
 
   <artifactId>holdfast-store-journal</artifactId>
   <name>Holdfast journal store</name>
   <description>The Store on a file journal, alone or in front of a database.</description>
+
+  <properties>
+    <mutation.skip>false</mutation.skip>
+    <targetClasses>*.log.Recovery*,*.log.SegmentReader*,*.log.Manifest,*.journal.Fence</targetClasses>
+    <targetTests>*.JournalStoreTest*,*.PowerLossTest,*.DamageTest,*.FailingDiskTest,*.UpkeepTest</targetTests>
+  </properties>
 
   <dependencies>
     <dependency>

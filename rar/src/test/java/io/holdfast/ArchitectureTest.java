@@ -3,6 +3,7 @@ package io.holdfast;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -24,7 +25,7 @@ class ArchitectureTest {
     private static final String[] JOURNAL = {"io.holdfast.internal.(journal|log)"};
     private static final String[] DIALECTS = {"io.holdfast.dialect", "io.holdfast.internal.dialect"};
     private static final String[] CORE = {
-        "io.holdfast.locker", "io.holdfast.internal.(store|lease|write|work|settings|limit|routing)"
+        "io.holdfast.locker", "io.holdfast.internal.(store|lease|write|work|settings|limit|routing|text)"
     };
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
@@ -63,6 +64,11 @@ class ArchitectureTest {
                 .whereLayer("core")
                 .mayNotAccessAnyLayer()
                 .check(CLASSES);
+    }
+
+    @Test
+    void noInternalPackagesFormACycle() {
+        slices().matching("io.holdfast.internal.(*)").should().beFreeOfCycles().check(CLASSES);
     }
 
     @Test

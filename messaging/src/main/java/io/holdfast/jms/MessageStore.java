@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
  * <p>A <i>body</i> is a {@code String}, a {@code byte[]}, a {@code Map} or another {@code Serializable}, as for
  * {@link jakarta.jms.JMSProducer}, or else a whole {@link Message}. Failures are
  * {@link jakarta.jms.JMSRuntimeException}s.
+ *
+ * <p>Applications call it and do not implement it: a later release may add methods.
  */
 public interface MessageStore {
-    /** The most messages that one page may be asked for. */
-    int MAX_PAGE = 10_000;
 
     /** Each call commits by itself, unless the factory is a server's and the caller has a transaction. */
     static MessageStore of(ConnectionFactory factory) {
@@ -41,7 +41,7 @@ public interface MessageStore {
         return MessageStores.over(session);
     }
 
-    /** Sends a persistent message, and returns its id. */
+    /** Sends a persistent message, with no expiry and no delay, and returns its id. */
     String add(Queue queue, Object body);
 
     /** Reads a message without taking it, on any node. It sees what its own transaction has added, changed or deleted. */
@@ -59,19 +59,24 @@ public interface MessageStore {
     boolean delete(String id);
 
     /** Messages in the order of delivery, and then delayed ones. {@code next} is empty on the last page. */
-    record Page(List<Message> messages, Optional<String> next) {}
+    record Page(List<Message> messages, Optional<String> next) {
+        public Page {
+            messages = List.copyOf(messages);
+        }
+    }
 
     /**
      * Reads committed messages without taking them, on any node. A page may be cut short to bound its size.
      *
      * @param selector null for all messages
      * @param next null for the first page, and then that of the page before
+     * @param limit from 1 to 10,000
      */
     Page browse(Queue queue, @Nullable String selector, @Nullable String next, int limit);
 
     /**
      * Sends a persistent message inside the open transaction of a connection to the store's own database, on any node
-     * and with no XA. It is delivered if, and after, that transaction commits.
+     * and with no XA. It is delivered if, and after, that transaction commits. It has no expiry and no delay.
      *
      * @return the message's id
      */

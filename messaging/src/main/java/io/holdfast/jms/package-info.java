@@ -1,4 +1,4 @@
-/** Holdfast's public Jakarta Messaging types: the connection factory and the destinations. */
+/** Holdfast's public Jakarta Messaging types: the connection factory, the destinations and the MessageStore. */
 @NullMarked
 package io.holdfast.jms;
 

@@ -1,4 +1,4 @@
-/** The classes that an application server's configuration names. Applications use {@code jakarta.jms} alone. */
+/** The classes that an application server's configuration names. An application needs none of them. */
 @NullMarked
 package io.holdfast.ra;
 

@@ -1,6 +1,6 @@
 package io.holdfast.dialect;
 
-/** The kinds of column that the tables have. */
+/** The kinds of column that the tables have. A later release may add some, so fall back on {@link #standard()}. */
 public enum ColumnType {
     /** 32 bits. */
     INTEGER("INTEGER"),

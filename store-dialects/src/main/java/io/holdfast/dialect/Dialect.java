@@ -69,14 +69,6 @@ public interface Dialect {
         return row.getBytes(column);
     }
 
-    /**
-     * Returns a query that sets the current transaction up. It is sent in one string with the transaction's first
-     * statement, so it costs no round trip. It must set those limits that no setting of the session does.
-     */
-    default Optional<String> preamble(Duration lockWait, Duration silenceLimit) {
-        return Optional.empty();
-    }
-
     /** Says whether the database has no row locks, so that this JVM's transactions must take turns. */
     default boolean lacksRowLocks() {
         return false;
@@ -116,14 +108,6 @@ public interface Dialect {
     }
 
     /**
-     * Says whether the clock's query gives milliseconds, and it and {@link #liveSessionQuery()} may stand in another
-     * query's select list. A look at the lease is then one statement.
-     */
-    default boolean nestsQueries() {
-        return false;
-    }
-
-    /**
      * Returns a statement after which the transaction that it begins reads one snapshot, and holds no writer up. With it,
      * a store can be exported beside a live master.
      */
@@ -157,7 +141,7 @@ public interface Dialect {
      * Makes commits durable where it can, and says what stands in the way. It runs at each start, in auto-commit mode,
      * once the tables exist. If it throws, Holdfast warns that durability could not be checked.
      */
-    default Durability secure(Connection connection, String tablePrefix) throws SQLException {
+    default Durability ensureDurability(Connection connection, String tablePrefix) throws SQLException {
         return Durability.ASSURED;
     }
 

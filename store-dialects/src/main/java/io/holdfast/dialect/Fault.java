@@ -2,7 +2,7 @@ package io.holdfast.dialect;
 
 import java.sql.SQLException;
 
-/** What an error from the database means. */
+/** What an error from the database means. A later release may add constants. */
 public enum Fault {
     /** A lost link, a deadlock, a lock time-out, a full disk or a read-only spell: the call may work later. */
     TRANSIENT,

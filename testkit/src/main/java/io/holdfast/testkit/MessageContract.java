@@ -152,7 +152,7 @@ abstract class MessageContract extends StoreCase {
     void haveAHorizonThatATakeoverLowersToTheLastSequence() {
         assertThat(store.horizon(ORDERS)).isZero();
         StoredMessage last = master.add(ORDERS, message("1"), message("2")).get(1);
-        master.write(Change.moving(List.of(new Change.Horizon(ORDERS, Long.MAX_VALUE))));
+        master.write(Change.movingHorizons(List.of(new Change.Horizon(ORDERS, Long.MAX_VALUE))));
         assertThat(store.horizon(ORDERS)).isEqualTo(Long.MAX_VALUE);
 
         restart();
@@ -177,7 +177,7 @@ abstract class MessageContract extends StoreCase {
     @Test
     void makeADestinationAnewAfterItWasDropped() {
         master.remove(master.add(ORDERS, message("old")).get(0));
-        master.write(Change.moving(List.of(new Change.Horizon(ORDERS, 1))));
+        master.write(Change.movingHorizons(List.of(new Change.Horizon(ORDERS, 1))));
 
         master.write(Change.dropping(ORDERS));
 

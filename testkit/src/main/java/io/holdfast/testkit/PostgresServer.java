@@ -69,6 +69,18 @@ public final class PostgresServer implements DatabaseServer {
         return replica;
     }
 
+    /** Returns what {@code pg_dump} prints, as statements that JDBC can run. */
+    public String dump(String url) {
+        String database = url.substring(url.lastIndexOf('/') + 1);
+        return run(
+                        "pg_dump",
+                        "--inserts",
+                        "--no-owner",
+                        "--dbname=host=127.0.0.1 port=%d user=%s password=%s dbname=%s"
+                                .formatted(port(), USER, password, database))
+                .replaceAll("(?m)^\\\\(un)?restrict .*\n", "");
+    }
+
     /** Makes a replica writable. */
     public void promote() {
         run("pg_ctl", "promote", "--wait", "--pgdata=" + data);
@@ -152,10 +164,10 @@ public final class PostgresServer implements DatabaseServer {
     }
 
     /** PostgreSQL refuses to run as root, which then borrows the {@code postgres} account. */
-    private void run(String program, String... arguments) {
+    private String run(String program, String... arguments) {
         List<String> command = new ArrayList<>(Workplace.ROOT ? List.of("runuser", "-u", "postgres", "--") : List.of());
         command.add(binaries.resolve(program).toString());
         command.addAll(List.of(arguments));
-        place.run(command);
+        return place.run(command);
     }
 }

@@ -163,7 +163,7 @@ abstract class GaleraStoreCases {
         Master.takeOver(store, "a");
 
         assertThat(store.leaseRow().read().session()).isNull();
-        assertThatThrownBy(() -> open(ahead.url(database), Map.of("locker", "row-lock")))
+        assertThatThrownBy(() -> open(ahead.url(database), Map.of("locker", "ROW-LOCK")))
                 .hasMessageContaining("a lock holds on one member only");
         assertThatThrownBy(() -> open(GaleraCluster.url(database, ahead.port()) + "&transactionReplay=true"))
                 .hasMessageContaining("With transactionReplay");

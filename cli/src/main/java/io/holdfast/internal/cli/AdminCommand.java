@@ -2,7 +2,7 @@ package io.holdfast.internal.cli;
 
 import io.holdfast.internal.admin.Administration;
 import io.holdfast.internal.admin.Outcome;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.util.function.Function;
 
 /** A command that is a face of the administration API. */

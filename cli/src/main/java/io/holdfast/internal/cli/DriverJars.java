@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Set;
+import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -49,7 +50,7 @@ final class DriverJars {
 
     private static URL urlOf(Path jar, CommandLine command) {
         try {
-            new java.util.jar.JarFile(jar.toFile()).close();
+            new JarFile(jar.toFile()).close();
             return jar.toUri().toURL();
         } catch (IOException e) {
             throw new ParameterException(command, "--driver %s is not a jar that can be read: %s".formatted(jar, e), e);

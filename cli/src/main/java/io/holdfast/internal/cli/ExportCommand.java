@@ -2,7 +2,7 @@ package io.holdfast.internal.cli;
 
 import io.holdfast.internal.admin.Administration;
 import io.holdfast.internal.settings.Settings;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import io.holdfast.internal.transfer.Export;
 import io.holdfast.internal.transfer.Totals;
 import java.nio.file.Path;

@@ -2,6 +2,7 @@ package io.holdfast.internal.cli;
 
 import io.holdfast.internal.admin.Administration;
 import io.holdfast.internal.node.HostName;
+import io.holdfast.internal.node.NodeCaretaker;
 import io.holdfast.internal.routing.Placement;
 import io.holdfast.internal.settings.NamedStore;
 import io.holdfast.internal.settings.SecretFile;
@@ -56,7 +57,9 @@ record GivenSettings(Settings all, @Nullable String store) {
     }
 
     Administration administration() {
-        return new Administration(all.orElse(Setting.NODE_NAME, GivenSettings::ownNodeName), chosenStores());
+        Settings named = all.orElse(Setting.NODE_NAME, GivenSettings::ownNodeName);
+        NodeCaretaker caretaker = new NodeCaretaker(named);
+        return new Administration(named, chosenStores(), caretaker, caretaker::storeOf);
     }
 
     /** Returns those of the only store, or of the one that {@code --store} names. */

@@ -7,7 +7,7 @@ import io.holdfast.internal.client.MetaData;
 import io.holdfast.internal.console.Json;
 import io.holdfast.internal.node.NodeShare;
 import io.holdfast.internal.settings.Settings;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import io.holdfast.internal.work.ThreadScheduler;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -102,7 +102,7 @@ final class HoldfastCommand {
     private boolean json;
     private boolean stackTrace;
 
-    private HoldfastCommand(Surroundings surroundings) {
+    HoldfastCommand(Surroundings surroundings) {
         this.surroundings = surroundings;
     }
 
@@ -146,21 +146,24 @@ final class HoldfastCommand {
                     "An argument holds bytes that this locale cannot read. Use a UTF-8 one, such as LC_ALL=C.UTF-8."));
         }
         try {
-            return new CommandLine(root)
-                    .setExecutionStrategy(parsed -> DriverJars.within(root.driverJars, parsed))
-                    .setOut(surroundings.out())
-                    .setErr(surroundings.err())
-                    .setCaseInsensitiveEnumValuesAllowed(true)
-                    // A message's text may start with @ or a dash, or be the name of a command.
-                    .setExpandAtFiles(false)
-                    .setAllowOptionsAsOptionParameters(true)
-                    .setAllowSubcommandsAsOptionParameters(true)
-                    .setParameterExceptionHandler(root::reportUsage)
-                    .setExecutionExceptionHandler((failure, command, parsed) -> root.report(failure))
-                    .execute(args);
+            return root.parser().execute(args);
         } catch (LinkageError | VirtualMachineError e) {
             return root.report(e);
         }
+    }
+
+    CommandLine parser() {
+        return new CommandLine(this)
+                .setExecutionStrategy(parsed -> DriverJars.within(driverJars, parsed))
+                .setOut(surroundings.out())
+                .setErr(surroundings.err())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                // A message's text may start with @ or a dash, or be the name of a command.
+                .setExpandAtFiles(false)
+                .setAllowOptionsAsOptionParameters(true)
+                .setAllowSubcommandsAsOptionParameters(true)
+                .setParameterExceptionHandler(this::reportUsage)
+                .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
     }
 
     private int reportUsage(ParameterException failure, String[] args) {

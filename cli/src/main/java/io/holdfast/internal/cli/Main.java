@@ -1,6 +1,6 @@
 package io.holdfast.internal.cli;
 
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.io.Console;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

@@ -1,7 +1,7 @@
 package io.holdfast.internal.cli;
 
 import io.holdfast.internal.console.Json;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.function.Consumer;

@@ -4,7 +4,7 @@ import io.holdfast.internal.journal.Repair;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.SettingException;
 import io.holdfast.internal.settings.Settings;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.holdfast.internal.cli;
 
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;

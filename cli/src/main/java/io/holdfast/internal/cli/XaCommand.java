@@ -3,7 +3,7 @@ package io.holdfast.internal.cli;
 import io.holdfast.internal.admin.Administration;
 import io.holdfast.internal.admin.BranchAdmin;
 import io.holdfast.internal.admin.BranchInfo;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;

@@ -2,7 +2,7 @@ package io.holdfast.internal.console;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 
 /** Writes records, lists and maps as one line of JSON, which is safe on a terminal too. */
 public final class Json {

@@ -1,7 +1,8 @@
 package io.holdfast.internal.console;
 
 import io.holdfast.internal.admin.DestinationInfo;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
+import java.math.BigDecimal;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 
@@ -130,7 +131,7 @@ final class Metrics {
 
     private void sample(String name, String labels, double value) {
         text.append("holdfast_" + name + "{" + labels + "} "
-                + java.math.BigDecimal.valueOf(value).stripTrailingZeros().toPlainString() + "\n");
+                + BigDecimal.valueOf(value).stripTrailingZeros().toPlainString() + "\n");
     }
 
     private static String labelOf(Overview.OfStore store) {

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.zip.InflaterInputStream;
 import javax.management.JMException;
 import javax.management.MBeanServerConnection;
 import javax.management.ObjectName;
@@ -196,8 +197,7 @@ final class ClassicSource extends Source {
         InputStream bytes = new ByteArrayInputStream(
                 (byte[]) Foreign.get(content, "getData"), (Integer) Foreign.get(content, "getOffset"), (Integer)
                         Foreign.get(content, "getLength"));
-        try (InputStream in =
-                (Boolean) Foreign.get(message, "isCompressed") ? new java.util.zip.InflaterInputStream(bytes) : bytes) {
+        try (InputStream in = (Boolean) Foreign.get(message, "isCompressed") ? new InflaterInputStream(bytes) : bytes) {
             return in.readAllBytes();
         } catch (IOException e) {
             throw (JMSException) new JMSException(

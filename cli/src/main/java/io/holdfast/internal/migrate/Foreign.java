@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.holdfast.internal.admin.Refusal;
 import jakarta.jms.XAConnectionFactory;
+import java.lang.reflect.Field;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +55,7 @@ final class Foreign {
 
     static @Nullable Object field(Object target, String name) {
         try {
-            java.lang.reflect.Field field = target.getClass().getDeclaredField(name);
+            Field field = target.getClass().getDeclaredField(name);
             field.setAccessible(true);
             return field.get(target);
         } catch (ReflectiveOperationException e) {

@@ -30,14 +30,17 @@ import java.util.stream.Stream;
 public final class Administration implements AutoCloseable {
     private final Settings all;
     private final List<Settings> chosen;
-    private final NodeCaretaker caretaker;
+    private final Caretaker caretaker;
+    private final Function<DestinationName, Settings> homes;
     private final Map<String, StoreAdmin> opened = new LinkedHashMap<>();
 
-    /** Opens nothing yet. {@code all} must have a {@code nodeName}, under which a {@link Caretaker} would run. */
-    public Administration(Settings all, List<Settings> chosen) {
+    /** Opens nothing yet. {@code homes} finds the store that a destination belongs in, and may engage the caretaker. */
+    public Administration(
+            Settings all, List<Settings> chosen, Caretaker caretaker, Function<DestinationName, Settings> homes) {
         this.all = all;
         this.chosen = chosen;
-        this.caretaker = new NodeCaretaker(all);
+        this.caretaker = caretaker;
+        this.homes = homes;
     }
 
     /** Includes the journals of single destinations. A store that fails does not hide the rest, and is told last. */
@@ -140,7 +143,7 @@ public final class Administration implements AutoCloseable {
 
     /** Returns the store in which nodes will look for a queue or a topic, and places one that is new. */
     public StoreAdmin homeOf(DestinationName destination) {
-        return all.stores().isEmpty() ? only() : open(caretaker.storeOf(destination));
+        return all.stores().isEmpty() ? only() : open(homes.apply(destination));
     }
 
     /** Finds a queue's message, or a topic's in each subscription that has it. */

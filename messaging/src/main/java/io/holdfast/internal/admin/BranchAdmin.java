@@ -35,7 +35,7 @@ public final class BranchAdmin {
     }
 
     /** Oldest first. A ballot or a verdict holds no message, is not for an operator to decide, and is left out. */
-    public List<BranchSummary> summaries() {
+    private List<BranchSummary> summaries() {
         return store.branches().stream()
                 .filter(branch -> Span.Step.of(branch.id())
                         .filter(step -> step != Span.Step.PART)

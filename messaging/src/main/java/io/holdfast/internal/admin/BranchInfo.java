@@ -24,8 +24,4 @@ public record BranchInfo(
 
     /** Its messages in one destination, the first few by id or sequence. */
     public record Share(String destination, int messages, List<String> first) {}
-
-    public boolean isInDoubt() {
-        return state.equals(PREPARED);
-    }
 }

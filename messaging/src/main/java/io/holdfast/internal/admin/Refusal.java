@@ -1,6 +1,6 @@
 package io.holdfast.internal.admin;
 
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 
 /** An operator's request is at fault, and has changed nothing. */
 public final class Refusal extends RuntimeException {

@@ -11,7 +11,7 @@ import io.holdfast.internal.store.Span;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.lang.System.Logger.Level;
 import java.util.HashSet;
 import java.util.List;

@@ -10,7 +10,7 @@ import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Envelope;
 import io.holdfast.internal.store.InboxRow;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -22,13 +22,13 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** Makes what goes to the dead-letter queue, and logs why. */
-final class DeadLetters {
+public final class DeadLetters {
     static final DestinationName QUEUE = DestinationName.queue("DLQ");
 
     private static final System.Logger LOG = System.getLogger("io.holdfast");
     private static final String ORIGIN = "HoldfastOrigin";
     private static final String ORIGIN_KEY = "HoldfastOriginKey";
-    private static final String ORIGINAL_ID = "HoldfastOriginalId";
+    public static final String ORIGINAL_ID = "HoldfastOriginalId";
     private static final String REASON = "HoldfastReason";
     private static final int MAX_REASON = 1000;
 

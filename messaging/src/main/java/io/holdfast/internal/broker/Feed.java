@@ -238,7 +238,7 @@ final class Feed {
         Horizon mark = requireNonNull(horizon);
         mark.beginMove(wanted)
                 .ifPresent(target -> whenDone(
-                        tenure.write(Change.moving(List.of(new Change.Horizon(queue.name(), target)))),
+                        tenure.write(Change.movingHorizons(List.of(new Change.Horizon(queue.name(), target)))),
                         (unused, written) -> mark.endMove(target, written)));
     }
 

@@ -1,10 +1,12 @@
 package io.holdfast.internal.broker;
 
 import io.holdfast.internal.order.Report;
+import io.holdfast.internal.store.Batch;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.MessageRef;
 import io.holdfast.internal.work.Scheduler;
+import io.holdfast.internal.write.BatchSink;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -30,7 +32,26 @@ final class Figures {
         return TimeUnit.NANOSECONDS.toSeconds(scheduler.nanoTime());
     }
 
-    synchronized void written(Change change, long nanos) {
+    BatchSink timing(BatchSink sink) {
+        return new BatchSink() {
+            @Override
+            public boolean write(Batch batch) {
+                long start = scheduler.nanoTime();
+                boolean stored = sink.write(batch);
+                if (stored) {
+                    written(batch.change(), scheduler.nanoTime() - start);
+                }
+                return stored;
+            }
+
+            @Override
+            public boolean wasWritten(long batchNumber) {
+                return sink.wasWritten(batchNumber);
+            }
+        };
+    }
+
+    private synchronized void written(Change change, long nanos) {
         long second = second();
         batches.add(1, second);
         messages.add(change.messages(), second);

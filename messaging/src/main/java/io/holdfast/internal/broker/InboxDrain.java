@@ -1,11 +1,7 @@
 package io.holdfast.internal.broker;
 
 import io.holdfast.internal.settings.Setting;
-import io.holdfast.internal.store.Branch;
-import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.Inbox;
-import io.holdfast.internal.store.InboxRow;
-import io.holdfast.internal.store.Post;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.work.Runner;
@@ -15,11 +11,9 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
@@ -33,15 +27,6 @@ final class InboxDrain {
     private static final long IDLE_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
     private static final long LIVELY_FOR_NANOS = TimeUnit.MINUTES.toNanos(1);
     private static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-    private static final Duration BODY_GRACE = Duration.ofHours(1);
-
-    /** What is tried for a row, in this order, until the Store takes one. */
-    private enum Way {
-        WITH_ITS_PAGE,
-        ALONE,
-        AS_DEAD_LETTERS,
-        AS_BYTES
-    }
 
     private record Waiter(long posted, long round, long deadlineNanos, CompletableFuture<Void> result) {}
 
@@ -58,21 +43,21 @@ final class InboxDrain {
     private @Nullable String stopReason;
 
     // These belong to the drain's thread.
-    private final Deque<InboxRow> rows = new ArrayDeque<>();
+    private InboxPage page;
     /** What is left of a round: all that was in the inbox at one moment, when that was more than a page. */
     private final Deque<Inbox.End> round = new ArrayDeque<>();
 
     private long postedBeforeRound;
     private boolean deep;
     private @Nullable CompletableFuture<Void> writing;
-    private Way way = Way.WITH_ITS_PAGE;
-    private String refusal = "";
+
     private long pollNanos = SHORTEST_POLL_NANOS;
     private boolean failing;
 
     InboxDrain(Services services, GroupCommit writer) {
         this.services = services;
         this.writer = writer;
+        this.page = new InboxPage(services, List.of());
         this.runner = services.scheduler().runner("inbox");
         this.livelyUntilNanos = services.scheduler().nanoTime();
     }
@@ -179,7 +164,7 @@ final class InboxDrain {
                     "The inbox could not be drained, and will be tried again",
                     e);
             failing = true;
-            rows.clear();
+            page = new InboxPage(services, List.of());
             round.clear();
             deep = false;
             return RECHECK_NANOS;
@@ -193,12 +178,12 @@ final class InboxDrain {
             }
             CompletableFuture<Void> ended = writing;
             writing = null;
-            conclude(ended);
-        } else if (rows.isEmpty()) {
+            page.conclude(ended);
+        } else if (page.isDrained()) {
             read();
         }
-        if (!rows.isEmpty()) {
-            writing = writer.submit(withLargeBodiesStaged(nextChange()));
+        if (!page.isDrained()) {
+            writing = writer.submit(page.next());
             var unused = writing.whenComplete((written, failure) -> runner.wake());
             pollNanos = SHORTEST_POLL_NANOS / 2;
             stayLively();
@@ -222,95 +207,18 @@ final class InboxDrain {
             deep = false;
             round.addAll(inbox.ends());
         }
-        Inbox.Page page;
+        Inbox.Page found;
         if (round.isEmpty()) {
             rounds.incrementAndGet();
             postedBeforeRound = services.outbox().posted();
-            page = inbox.read();
-            deep = page.more();
+            found = inbox.read();
+            deep = found.more();
         } else {
-            page = inbox.read(round.element());
-            if (!page.more()) {
+            found = inbox.read(round.element());
+            if (!found.more()) {
                 round.remove();
             }
         }
-        rows.addAll(page.rows());
-        way = rows.stream().anyMatch(row -> row.post() instanceof Post.Unreadable) ? Way.ALONE : Way.WITH_ITS_PAGE;
-    }
-
-    /** A send inside the application's transaction brings its body along, whatever its size. */
-    private Change withLargeBodiesStaged(Change change) {
-        return change.withAdds(change.adds().stream()
-                .map(add -> add.needsStaging()
-                        ? add.stagedBy(bytes -> services.store().stage(bytes, BODY_GRACE))
-                        : add)
-                .toList());
-    }
-
-    private Change nextChange() {
-        InboxRow row = rows.element();
-        if (row.post() instanceof Post.Unreadable unreadable) {
-            way = Way.AS_BYTES;
-            refusal = unreadable.reason();
-        }
-        return switch (way) {
-            case WITH_ITS_PAGE ->
-                Change.merge(rows.stream().map(Change::draining).toList());
-            case ALONE -> Change.draining(row);
-            case AS_DEAD_LETTERS -> {
-                Change refused = Change.draining(row);
-                yield refused.withAdds(refused.adds().stream()
-                        .map(add -> DeadLetters.of(
-                                new DeadLetters.Origin(add.destination(), add.destination()),
-                                add.envelope(),
-                                "The store refused it: " + refusal,
-                                DeadLetters.QUEUE))
-                        .toList());
-            }
-            case AS_BYTES ->
-                Change.draining(keepingBodies(row))
-                        .withAdds(List.of(DeadLetters.ofInboxRow(
-                                row,
-                                refusal,
-                                services.scheduler().currentTimeMillis(),
-                                bytes -> services.store().stage(bytes, BODY_GRACE))));
-        };
-    }
-
-    /** The bytes of such a row name its large bodies, which must then stay for whoever mends it. */
-    private static InboxRow keepingBodies(InboxRow row) {
-        Post post = new Post.Unreadable("");
-        if (row.post() instanceof Post.Decision decision) {
-            Branch branch = decision.branch();
-            post = new Post.Decision(
-                    branch.with(List.of(), branch.consumed()), decision.committed(), decision.heuristic());
-        }
-        return new InboxRow(row.writer(), row.number(), post, row.content());
-    }
-
-    private void conclude(CompletableFuture<Void> write) {
-        try {
-            write.join();
-        } catch (CompletionException e) {
-            StoreException failure = StoreException.of(e);
-            boolean rowIsAtFault =
-                    EnumSet.of(Kind.REJECTED, Kind.CONFLICT, Kind.DAMAGED).contains(failure.kind());
-            if (!rowIsAtFault || way == Way.AS_BYTES) {
-                throw failure;
-            }
-            refusal = failure.getMessage();
-            way = switch (way) {
-                case WITH_ITS_PAGE -> Way.ALONE;
-                case ALONE -> Way.AS_DEAD_LETTERS;
-                default -> Way.AS_BYTES;
-            };
-            return;
-        }
-        if (way == Way.WITH_ITS_PAGE) {
-            rows.clear();
-        } else {
-            rows.remove();
-            way = Way.ALONE;
-        }
+        page = new InboxPage(services, found.rows());
     }
 }

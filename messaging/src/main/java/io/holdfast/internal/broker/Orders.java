@@ -12,7 +12,7 @@ import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.StoredMessage;
 import io.holdfast.internal.store.Subscription;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import jakarta.jms.JMSException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;

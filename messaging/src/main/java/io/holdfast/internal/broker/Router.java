@@ -37,19 +37,13 @@ final class Router implements BatchSink {
     private final Topics topics;
     private final MemoryTable memory;
     private final BatchSink sink;
-    private final Figures figures;
+
     private final LongSupplier lastSequence;
     private final List<Body> unusedBodies = new ArrayList<>();
     private boolean dropping;
 
-    Router(
-            Services services,
-            Topics topics,
-            MemoryTable memory,
-            BatchSink sink,
-            Figures figures,
-            LongSupplier lastSequence) {
-        this.figures = figures;
+    Router(Services services, Topics topics, MemoryTable memory, BatchSink sink, LongSupplier lastSequence) {
+
         this.lastSequence = lastSequence;
         this.services = services;
         this.topics = topics;
@@ -59,12 +53,7 @@ final class Router implements BatchSink {
 
     @Override
     public boolean write(Batch batch) {
-        long start = services.scheduler().nanoTime();
-        boolean stored = sink.write(batch);
-        if (stored) {
-            figures.written(batch.change(), services.scheduler().nanoTime() - start);
-        }
-        return stored;
+        return sink.write(batch);
     }
 
     @Override

@@ -78,7 +78,7 @@ public final class Tenure {
         this.pauses = new Pauses(this);
         this.orders = new Orders(this);
         this.router = new Router(
-                services, topics, memory, BatchSink.of(services.store(), lease), figures, this::lastSequence);
+                services, topics, memory, figures.timing(BatchSink.of(services.store(), lease)), this::lastSequence);
         this.timers = new Timers(this, shelf);
         this.aftermath = new Aftermath(this, memory, timers);
         this.housekeeping = new Housekeeping(this);
@@ -283,7 +283,7 @@ public final class Tenure {
     }
 
     /** Says whether every delivery and every Branch of this epoch has been seen to its end. */
-    public boolean isQuiet() {
+    boolean isQuiet() {
         return aftermath.prepared().isEmpty() && queues.values().stream().allMatch(DispatchQueue::isQuiet);
     }
 
@@ -292,7 +292,7 @@ public final class Tenure {
         List<Change.Horizon> horizons = queues.values().stream()
                 .flatMap(queue -> queue.finalHorizon().stream())
                 .toList();
-        return horizons.isEmpty() ? CompletableFuture.completedFuture(null) : write(Change.moving(horizons));
+        return horizons.isEmpty() ? CompletableFuture.completedFuture(null) : write(Change.movingHorizons(horizons));
     }
 
     CompletableFuture<Void> end(String reason) {

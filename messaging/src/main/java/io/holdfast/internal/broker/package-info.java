@@ -1,4 +1,4 @@
-/** Queues, dispatch and transactions. Nothing here blocks: results are futures, and the Store is called on worker threads. */
+/** Queues, topics, dispatch and transactions on one Store. Callers get futures, and the Store is called on worker threads. */
 @NullMarked
 package io.holdfast.internal.broker;
 

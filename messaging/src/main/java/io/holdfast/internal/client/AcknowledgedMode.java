@@ -34,7 +34,7 @@ final class AcknowledgedMode implements SessionMode {
     }
 
     @Override
-    public void checkRoom() {}
+    public void checkTransactionSize() {}
 
     @Override
     public void send(Change.Add add) throws JMSException {

@@ -63,7 +63,7 @@ final class AsyncSends {
     }
 
     /** Comes before the send has any effect, since it may refuse. */
-    synchronized void makeRoom() throws JMSException {
+    synchronized void awaitSlot() throws JMSException {
         long deadline = System.nanoTime() + node.timeout().toNanos();
         while (unfinished.size() >= MAX_WAITING || bytes >= MAX_BYTES) {
             if (isCallback() || deadline - System.nanoTime() <= 0) {

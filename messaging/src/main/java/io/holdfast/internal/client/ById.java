@@ -30,16 +30,19 @@ record ById(HoldfastSession session, String id) {
         return session.mode().within(transaction -> {
             Optional<Change.Add> own = transaction.findSent(id);
             if (own.isPresent()) {
-                return session.client().read(own.get().destination(), own.get().envelope(), 0);
+                return session.client()
+                        .peeker()
+                        .read(own.get().destination(), own.get().envelope(), 0);
             }
             for (int look = 0; look < MOST_LOOKS && !transaction.hasDeleted(key()); look++) {
                 Position at = locate().orElse(null);
                 if (at == null) {
                     break;
                 }
-                StoredMessage row = session.client().rowAt(at).orElse(null);
-                Optional<Message> message =
-                        row == null ? Optional.empty() : session.client().read(row);
+                StoredMessage row = session.client().peeker().rowAt(at).orElse(null);
+                Optional<Message> message = row == null
+                        ? Optional.empty()
+                        : session.client().peeker().read(row);
                 if (message.isPresent()) {
                     return message;
                 }
@@ -50,8 +53,8 @@ record ById(HoldfastSession session, String id) {
 
     /** Gives it the other message's body, or with null deletes it. */
     boolean change(@Nullable Message other) throws JMSException {
-        EncodedMessage body = other == null ? null : session.client().encode(other);
-        session.mode().checkRoom();
+        EncodedMessage body = other == null ? null : session.client().sealer().encode(other);
+        session.mode().checkTransactionSize();
         return session.mode().within(transaction -> {
             Change.Add own = transaction.findSent(id).orElse(null);
             if (own != null) {

@@ -1,11 +1,9 @@
 package io.holdfast.internal.client;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.holdfast.internal.broker.Delivery;
 import io.holdfast.internal.message.Acknowledger;
-import io.holdfast.internal.message.EncodedMessage;
 import io.holdfast.internal.message.HoldfastMessage;
 import io.holdfast.internal.message.Messages;
 import io.holdfast.internal.node.Enlistment;
@@ -14,41 +12,26 @@ import io.holdfast.internal.node.NodeShare;
 import io.holdfast.internal.node.StoreAccess;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
-import io.holdfast.internal.store.Body;
-import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Change;
 import io.holdfast.internal.store.DestinationName;
-import io.holdfast.internal.store.Envelope;
-import io.holdfast.internal.store.Position;
 import io.holdfast.internal.store.StoreException;
-import io.holdfast.internal.store.StoredMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
-import jakarta.jms.MessageFormatException;
 import jakarta.jms.Queue;
-import jakarta.jms.TextMessage;
 import jakarta.jms.Topic;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What the connections of one factory or adapter share: the node, and the settings that concern messages. */
 public final class Client {
-    /** Room for the version and the checksum, so that a body of exactly the limit fits. */
-    private static final int BODY_FRAME_BYTES = 5;
-
-    private static final int TEXT_LENGTH_BYTES = 5;
-
-    private static final String DEDUP_ID = "HoldfastDedupId";
-    private static final String DEAD_LETTER_MARK = "HoldfastOriginalId";
-
     private final NodeShare share;
     private final Messages messages;
-    private final int maxMessageBytes;
+    private final Sealer sealer;
+    private final Peeker peeker;
     private final Logins logins;
     private final @Nullable String clientId;
 
@@ -56,7 +39,8 @@ public final class Client {
         this.share = share;
         this.logins = new Logins(settings.list(Setting.USERS));
         this.messages = new Messages(settings.list(Setting.TRUSTED_PACKAGES));
-        this.maxMessageBytes = Math.toIntExact(settings.bytes(Setting.MAX_MESSAGE_BYTES));
+        this.sealer = new Sealer(share.node(), messages, Math.toIntExact(settings.bytes(Setting.MAX_MESSAGE_BYTES)));
+        this.peeker = new Peeker(share.node(), messages);
         this.clientId = settings.find(Setting.CLIENT_ID).orElse(null);
     }
 
@@ -100,6 +84,14 @@ public final class Client {
 
     Messages messages() {
         return messages;
+    }
+
+    Sealer sealer() {
+        return sealer;
+    }
+
+    Peeker peeker() {
+        return peeker;
     }
 
     public @Nullable String clientId() {
@@ -149,68 +141,15 @@ public final class Client {
         }
     }
 
-    /** Sets a message's header fields and captures it. */
-    Change.Add seal(@Nullable Destination destination, @Nullable Message message, SendOptions options, String publisher)
-            throws JMSException {
-        DestinationName name = target(destination);
-        if (message == null) {
-            throw new MessageFormatException("The message must not be null");
-        }
-        boolean persistent = options.deliveryMode() == DeliveryMode.PERSISTENT;
-
-        String id = node().newMessageId();
-        long now = node().scheduler().currentTimeMillis();
-        options.stamp(message, requireNonNull(destination), id, now);
-
-        // A foreign message may throw when it is asked for a property that it lacks.
-        Message own = messages.adopt(message);
-        EncodedMessage encoded = encode(own);
-        String group = Messages.groupOf(own);
-
-        Envelope envelope = new Envelope(
-                id,
-                options.priority(),
-                now,
-                options.dueAt(now),
-                options.expiresAt(now),
-                group == null ? null : Envelope.groupKey(group),
-                Bytes.wrap(encoded.headers()),
-                new Body.Inline(Bytes.wrap(encoded.body())),
-                persistent);
-        return new Change.Add(name, envelope, name.isTopic() ? publisher : "", dedupKey(name, own), 0, 0);
-    }
-
-    private static String dedupKey(DestinationName name, Message message) throws JMSException {
-        String dedupId = message.getStringProperty(DEDUP_ID);
-        if (dedupId == null) {
-            return "";
-        }
-        // A dead letter that is sent back would otherwise count as a duplicate of itself.
-        String origin = Objects.toString(message.getStringProperty(DEAD_LETTER_MARK), "");
-        return Bytes.utf8(name.digest() + origin + "\n" + dedupId).digest();
-    }
-
-    EncodedMessage encode(Message message) throws JMSException {
-        EncodedMessage encoded = messages.encode(message);
-        if (encoded.headers().length > Envelope.MAX_HEADER_BYTES) {
-            throw new MessageFormatException(
-                    "The message's headers and properties take %d bytes; the limit is %d. Move data into the body."
-                            .formatted(encoded.headers().length, Envelope.MAX_HEADER_BYTES));
-        }
-        int length =
-                encoded.body().length - BODY_FRAME_BYTES - (message instanceof TextMessage ? TEXT_LENGTH_BYTES : 0);
-        if (length > maxMessageBytes) {
-            throw new MessageFormatException(
-                    "The message's body takes %d bytes; maxMessageBytes is %d".formatted(length, maxMessageBytes));
-        }
-        return encoded;
-    }
-
     /** See {@link io.holdfast.jms.MessageStore#sendWithin}. */
     public String sendWithin(Object transaction, Destination destination, Object body) throws JMSException {
         Message message = messages.of(body);
-        Change.Add add = seal(
-                destination, message, new SendOptions(DeliveryMode.PERSISTENT, message.getJMSPriority(), 0, 0), "");
+        Change.Add add = sealer.seal(
+                destination,
+                target(destination),
+                message,
+                new SendOptions(DeliveryMode.PERSISTENT, message.getJMSPriority(), 0, 0),
+                "");
         try {
             StoreAccess home = homeOf(add.destination());
             home.awaitOpen();
@@ -220,38 +159,6 @@ public final class Client {
             throw JmsErrors.of(e);
         }
         return add.envelope().messageId();
-    }
-
-    /** Reads the row that a position has now. */
-    Optional<StoredMessage> rowAt(Position at) {
-        return node()
-                .homeOf(at.destination())
-                .query(store -> store.page(at.destination(), at.lane(), at.sequence() - 1, at.sequence(), 1))
-                .stream()
-                .findFirst();
-    }
-
-    /** Decodes a message that is only looked at. Its body may have gone since, or been replaced. */
-    Optional<Message> read(StoredMessage row) throws JMSException {
-        try {
-            return read(row.destination(), row.envelope(), row.deliveryCount());
-        } catch (StoreException e) {
-            if (e.kind() != StoreException.Kind.DAMAGED) {
-                throw e;
-            }
-            StoredMessage now = rowAt(row.position()).orElse(null);
-            if (now != null && now.envelope().body().equals(row.envelope().body())) {
-                throw e;
-            }
-            return now == null ? Optional.empty() : read(now);
-        }
-    }
-
-    Optional<Message> read(DestinationName queue, Envelope envelope, int deliveryCount) throws JMSException {
-        Bytes body = node().homeOf(queue).read(broker -> broker.load(envelope.body()));
-        HoldfastMessage message = messages.decode(envelope.headers().array(), body.array());
-        message.delivered(deliveryCount + 1, () -> {});
-        return Optional.of(message);
     }
 
     /**

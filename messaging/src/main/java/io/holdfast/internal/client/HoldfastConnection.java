@@ -6,7 +6,7 @@ import io.holdfast.internal.node.StoreAccess;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Subscription;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.ConnectionMetaData;
 import jakarta.jms.Destination;

@@ -75,7 +75,7 @@ final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyRece
         if (listening != null) {
             throw JmsErrors.illegalState("A consumer with a listener cannot also receive");
         }
-        session.mode().checkRoom();
+        session.mode().checkTransactionSize();
         long wait = timeoutMillis == 0
                 ? FOR_EVER
                 : Math.min(FOR_EVER, TimeUnit.MILLISECONDS.toNanos(Math.max(timeoutMillis, 0)));

@@ -1,7 +1,10 @@
 package io.holdfast.internal.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.holdfast.internal.node.StoreAccess;
 import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.StoreException;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.Destination;
@@ -130,15 +133,22 @@ final class HoldfastProducer implements QueueSender, PublisherMethods {
             @Nullable CompletionListener listener)
             throws JMSException {
         SessionMode mode = session.mode();
-        mode.checkRoom();
+        mode.checkTransactionSize();
         try {
-            StoreAccess home = session.client().homeOf(Client.nameOf(destination));
+            Client client = session.client();
+            DestinationName name = client.target(destination);
+            StoreAccess home = client.homeOf(name);
             home.checkMayWrite();
-            Change.Add add = session.client()
-                    .seal(destination, message, options, session.connection().publisher());
+            Change.Add add = client.sealer()
+                    .seal(
+                            requireNonNull(destination),
+                            name,
+                            message,
+                            options,
+                            session.connection().publisher());
             home.awaitRoom(add, mode.isConsuming());
             if (listener != null) {
-                session.asyncSends().makeRoom();
+                session.asyncSends().awaitSlot();
             }
             if (mode.code() == Session.SESSION_TRANSACTED) {
                 mode.send(add);

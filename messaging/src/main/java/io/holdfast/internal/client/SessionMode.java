@@ -12,7 +12,7 @@ interface SessionMode {
     int code();
 
     /** Refuses a send or a receive that could not be taken, before any work is done for it. */
-    void checkRoom() throws JMSException;
+    void checkTransactionSize() throws JMSException;
 
     void send(Change.Add add) throws JMSException;
 

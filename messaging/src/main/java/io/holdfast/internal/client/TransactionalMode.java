@@ -28,7 +28,7 @@ abstract class TransactionalMode implements SessionMode {
     }
 
     @Override
-    public void checkRoom() throws JMSException {
+    public void checkTransactionSize() throws JMSException {
         if (transaction().isFull()) {
             throw JmsErrors.full();
         }
@@ -55,7 +55,7 @@ abstract class TransactionalMode implements SessionMode {
 
     @Override
     public void receive(Delivery delivery) throws JMSException {
-        checkRoom();
+        checkTransactionSize();
         if (!transaction().receive(delivery)) {
             throw ended();
         }

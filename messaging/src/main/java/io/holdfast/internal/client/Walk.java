@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a queue's messages one by one, without taking them. */
 final class Walk {
+    private static final int MAX_PAGE = 10_000;
     private static final long MAX_PAGE_BYTES = 32L << 20;
     private static final Pattern CURSOR = Pattern.compile("(-10|-?[0-9]):([0-9]{1,18})");
 
@@ -54,9 +55,8 @@ final class Walk {
     static MessageStore.Page page(
             Client client, DestinationName queue, Selector selector, @Nullable String next, int limit)
             throws JMSException {
-        if (limit < 1 || limit > MessageStore.MAX_PAGE) {
-            throw new JMSException(
-                    "A page's limit must be from 1 to %d, not %d".formatted(MessageStore.MAX_PAGE, limit));
+        if (limit < 1 || limit > MAX_PAGE) {
+            throw new JMSException("A page's limit must be from 1 to %d, not %d".formatted(MAX_PAGE, limit));
         }
         Walk walk = new Walk(
                 client,
@@ -71,7 +71,7 @@ final class Walk {
                 return new MessageStore.Page(
                         messages, Optional.of(row.envelope().lane() + ":" + (row.sequence() - 1)));
             }
-            client.read(row).ifPresent(messages::add);
+            client.peeker().read(row).ifPresent(messages::add);
             bytes += row.envelope().headers().length() + row.envelope().body().length();
         }
         return new MessageStore.Page(messages, Optional.empty());
@@ -92,7 +92,7 @@ final class Walk {
     @Nullable
     Message next() throws JMSException {
         for (StoredMessage row; (row = nextRow()) != null; ) {
-            Optional<Message> message = client.read(row);
+            Optional<Message> message = client.peeker().read(row);
             if (message.isPresent()) {
                 return message.get();
             }

@@ -8,7 +8,7 @@ import io.holdfast.internal.broker.Tenure;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Subscription;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import io.holdfast.internal.work.Scheduler;
 import java.lang.System.Logger.Level;
 import java.lang.management.ManagementFactory;

@@ -10,7 +10,7 @@ import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Subscription;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.LinkedHashSet;

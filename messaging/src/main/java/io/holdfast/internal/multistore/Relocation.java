@@ -22,7 +22,7 @@ import io.holdfast.internal.store.Span;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Subscription;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -34,11 +34,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -60,16 +58,17 @@ public final class Relocation {
         boolean pause(Duration limit);
 
         void begin();
+
+        default <T> T read(Tenure tenure, Function<Store, T> query) {
+            return briefly(tenure.broker().read(query));
+        }
     }
 
-    private static final int KEYS_AT_ONCE = 1000;
-
-    private final Set<List<Tenure>> keysCopied = new HashSet<>();
     private final Brokers brokers;
     private final Group group;
     private final Atlas atlas;
     private final Admission admission;
-    private final Spans spans;
+    private final Carrier carrier;
     private final Waiting waiting;
 
     Relocation(Brokers brokers, Group group, Atlas atlas, Admission admission, Spans spans, Waiting waiting) {
@@ -77,8 +76,8 @@ public final class Relocation {
         this.group = group;
         this.atlas = atlas;
         this.admission = admission;
-        this.spans = spans;
         this.waiting = waiting;
+        this.carrier = new Carrier(spans, waiting, patience());
     }
 
     /** Returns how many messages this run has moved. */
@@ -106,10 +105,7 @@ public final class Relocation {
         long moved = 0;
         for (Tenure source : tenures) {
             if (!source.broker().equals(target.broker())) {
-                copyDedupKeys(source, target);
-                moved += destination.isTopic()
-                        ? moveTopic(source, destination, target)
-                        : move(source, destination, target, destination);
+                moved += carrier.carry(destination, source, target);
             }
         }
         record(List.of(atlas.moved(destination, store, false).fact()));
@@ -121,26 +117,10 @@ public final class Relocation {
 
     /** A journal that has dead letters left to forward, for one, is not. */
     private boolean isSpent(Tenure tenure) {
-        return read(tenure, Store::branches).isEmpty()
-                && read(tenure, Store::destinations).stream()
+        return waiting.read(tenure, Store::branches).isEmpty()
+                && waiting.read(tenure, Store::destinations).stream()
                         .allMatch(name -> name.kind() != DestinationName.Kind.QUEUE
                                 || waiting.briefly(Move.isEmpty(tenure, name)));
-    }
-
-    /** All of them, since a key is a digest that does not tell its destination. */
-    private void copyDedupKeys(Tenure source, Tenure target) {
-        if (keysCopied.add(List.of(source, target))) {
-            for (List<Change.DedupKey> page = keysAfter(source, "");
-                    !page.isEmpty();
-                    page = keysAfter(source, page.get(page.size() - 1).key())) {
-                waiting.briefly(target.write(Change.NONE.withDedupKeys(
-                        page.stream().filter(key -> !key.window().isNegative()).toList())));
-            }
-        }
-    }
-
-    private List<Change.DedupKey> keysAfter(Tenure tenure, String key) {
-        return read(tenure, store -> store.dedupKeys(key, KEYS_AT_ONCE));
     }
 
     /** Relocates all that the store has to where the other stores' patterns put it, and lets it leave the settings. */
@@ -188,10 +168,10 @@ public final class Relocation {
                         .anyMatch(place -> place.moving() || place.namedStore().equals(store)))
                 .collect(Collectors.toCollection(LinkedHashSet::new));
         for (Tenure tenure : own) {
-            read(tenure, Store::subscriptions).stream()
+            waiting.read(tenure, Store::subscriptions).stream()
                     .filter(subscription -> subscription.state() == Subscription.State.ACTIVE)
                     .forEach(subscription -> names.add(subscription.topic()));
-            read(tenure, Store::destinations).stream()
+            waiting.read(tenure, Store::destinations).stream()
                     .filter(name ->
                             name.kind() == DestinationName.Kind.QUEUE && !waiting.briefly(Move.isEmpty(tenure, name)))
                     .forEach(names::add);
@@ -254,7 +234,7 @@ public final class Relocation {
     /** A Branch that committed later would put its messages where the destination no longer is. */
     private void checkNothingIsInDoubt(Tenure tenure, DestinationName destination) {
         Set<DestinationName> names = new HashSet<>(Set.of(destination));
-        subscriptionsOf(tenure, destination).forEach(subscription -> names.add(subscription.queue()));
+        carrier.subscriptionsOf(tenure, destination).forEach(subscription -> names.add(subscription.queue()));
         Predicate<Branch> concerned = branch -> branch.state() == Branch.State.PREPARED
                 && Stream.concat(
                                 branch.adds().stream().map(Change.Add::destination),
@@ -271,7 +251,7 @@ public final class Relocation {
     /** Recovery ends in a moment what an earlier run has left. */
     private void awaitNone(Tenure tenure, Predicate<Branch> concerned, String problem) {
         while (true) {
-            Optional<Branch> found = read(
+            Optional<Branch> found = waiting.read(
                     tenure,
                     store -> store.branches().stream()
                             .flatMap(summary -> store.branch(summary.id()).stream())
@@ -312,69 +292,6 @@ public final class Relocation {
         }
     }
 
-    private long moveTopic(Tenure source, DestinationName topic, Tenure target) {
-        long moved = 0;
-        for (Subscription subscription : subscriptionsOf(source, topic)) {
-            Subscription there = subscriptionIn(target, subscription);
-            moved += move(source, subscription.queue(), target, there.queue());
-            waiting.briefly(source.write(Change.recording(subscription.in(Subscription.State.ENDED))));
-        }
-        return moved;
-    }
-
-    /** It gets a new id, since the target may still be purging one with the old id from a move the other way. */
-    private Subscription subscriptionIn(Tenure target, Subscription wanted) {
-        Supplier<Optional<Subscription>> existing =
-                () -> waiting.briefly(target.broker().subscription(wanted.key()));
-        if (existing.get().filter(other -> !other.isLike(wanted)).isPresent()) {
-            throw refusal("Store '%s' has another durable %s. Unsubscribe one of the two."
-                    .formatted(target.broker().storeName(), wanted.key()));
-        }
-        waiting.briefly(target.write(Change.recording(wanted.withId(spans.newId()))));
-        return existing.get().orElseThrow();
-    }
-
-    private List<Subscription> subscriptionsOf(Tenure tenure, DestinationName topic) {
-        return read(tenure, Store::subscriptions).stream()
-                .filter(one ->
-                        one.state() == Subscription.State.ACTIVE && one.topic().equals(topic))
-                .toList();
-    }
-
-    private long move(Tenure source, DestinationName queue, Tenure target, DestinationName targetName) {
-        long moved = 0;
-        while (true) {
-            Move move = Move.start(spans::commit, source, queue, target.broker(), targetName);
-            try {
-                // Each of its steps is bounded, and their number is the backlog's.
-                move.result().join();
-            } catch (CompletionException e) {
-                StoreException failure = StoreException.of(e);
-                if (move.moved() > 0) {
-                    waiting.begin();
-                }
-                if (failure.kind() != StoreException.Kind.CONFLICT || !waiting.pause(patience())) {
-                    throw failure;
-                }
-                moved += move.moved();
-                continue;
-            }
-            moved += move.moved();
-            if (move.unreadable() > 0) {
-                throw refusal(
-                        "%d messages of %s cannot be read, and so stay in store '%s'. Mend or delete them, and run this again."
-                                .formatted(
-                                        move.unreadable(),
-                                        queue,
-                                        source.broker().storeName()));
-            }
-            // A timer may have moved a message behind the walk.
-            if (waiting.briefly(Move.isEmpty(source, queue))) {
-                return moved;
-            }
-        }
-    }
-
     /** Long enough for recovery to give a ballot up. */
     private Duration patience() {
         return brokers.all()
@@ -384,11 +301,7 @@ public final class Relocation {
                 .multipliedBy(3);
     }
 
-    private <T> T read(Tenure tenure, Function<Store, T> query) {
-        return waiting.briefly(tenure.broker().read(query));
-    }
-
-    private static StoreException refusal(String message) {
+    static StoreException refusal(String message) {
         return new StoreException(StoreException.Kind.REJECTED, Text.printable(message));
     }
 }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** One user's share of a node. Users of one store under one name share a node, which stops with the last of them. */
 public final class NodeShare implements AutoCloseable {
@@ -20,8 +21,10 @@ public final class NodeShare implements AutoCloseable {
             Setting.DATA_SOURCE_JNDI_NAME,
             Setting.TABLE_PREFIX,
             Setting.NODE_NAME);
-    private static final List<Setting> NODE_WIDE =
-            List.of(Setting.LEASE_MILLIS, Setting.CALL_TIMEOUT_MILLIS, Setting.MAX_DELIVERIES, Setting.MEMORY_LIMIT);
+    /** What each user may set for itself. The first decides the rest. */
+    private static final Set<Setting> OWN = Set.of(
+            Setting.CLIENT_ID, Setting.USERS, Setting.TRUSTED_PACKAGES, Setting.MAX_MESSAGE_BYTES, Setting.CONFIG_FILE);
+
     private static final Map<List<Optional<String>>, Running> RUNNING = new HashMap<>();
 
     private static final class Running {
@@ -66,15 +69,16 @@ public final class NodeShare implements AutoCloseable {
     }
 
     private static void warnOfIgnored(Settings wanted, Node node) {
-        for (Setting setting : NODE_WIDE) {
-            String inForce = node.settings().text(setting);
-            if (setting == Setting.MEMORY_LIMIT
-                    ? node.settings().bytes(setting) != wanted.bytes(setting)
-                    : !inForce.equals(wanted.text(setting))) {
+        for (Setting setting : Setting.values()) {
+            if (!OWN.contains(setting) && !IDENTITY.contains(setting) && !wanted.agreesWith(node.settings(), setting)) {
                 LOG.log(
                         Level.WARNING,
                         "Holdfast node '%s' is running already with %s=%s, which stays in force; %s is ignored"
-                                .formatted(node.name(), setting.key(), inForce, wanted.text(setting)));
+                                .formatted(
+                                        node.name(),
+                                        setting.key(),
+                                        node.settings().find(setting).orElse(""),
+                                        wanted.find(setting).orElse("the default")));
             }
         }
     }

@@ -1,7 +1,7 @@
 package io.holdfast.internal.order;
 
 import io.holdfast.internal.store.Register;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
 
 /** Reads an export's records, and refuses a file that is damaged, naming the place. */
 final class EntryReader {
@@ -62,8 +63,7 @@ final class EntryReader {
 
     private EntryReader(Path file, InputStream bytes) {
         this.file = file;
-        this.in =
-                new DataInputStream(new java.util.zip.CheckedInputStream(new BufferedInputStream(bytes, 1 << 16), sum));
+        this.in = new DataInputStream(new CheckedInputStream(new BufferedInputStream(bytes, 1 << 16), sum));
     }
 
     static Totals read(Path file, Visitor visitor) {

@@ -7,6 +7,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.function.LongConsumer;
 import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
 
 /** Writes an export's records, and divides them into parts. */
 final class EntryWriter {
@@ -20,8 +21,7 @@ final class EntryWriter {
     private long partBytes;
 
     EntryWriter(OutputStream file, LongConsumer progress) throws IOException {
-        this.out = new DataOutputStream(
-                new java.util.zip.CheckedOutputStream(new BufferedOutputStream(file, 1 << 16), sum));
+        this.out = new DataOutputStream(new CheckedOutputStream(new BufferedOutputStream(file, 1 << 16), sum));
         this.progress = progress;
         out.write(Entry.MAGIC.array());
         out.writeByte(Entry.VERSION);

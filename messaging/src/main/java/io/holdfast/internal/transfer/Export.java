@@ -27,7 +27,7 @@ import io.holdfast.internal.store.StoreProvider;
 import io.holdfast.internal.store.StoredMessage;
 import io.holdfast.internal.store.Subscription;
 import io.holdfast.internal.store.SubscriptionCodec;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

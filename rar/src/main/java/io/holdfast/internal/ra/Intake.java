@@ -3,6 +3,7 @@ package io.holdfast.internal.ra;
 import io.holdfast.internal.broker.Receiver;
 import io.holdfast.internal.client.Demand;
 import io.holdfast.internal.node.Node;
+import io.holdfast.internal.store.Subscription;
 import jakarta.jms.JMSException;
 import jakarta.resource.spi.InvalidPropertyException;
 import java.util.Objects;
@@ -17,7 +18,7 @@ public record Intake(Demand demand, @Nullable String clientId, int sessions, boo
 
     Receiver open(Node node) throws InvalidPropertyException {
         try {
-            return demand.open(node, clientId, clientId == null ? "" : "client " + clientId);
+            return demand.open(node, clientId, clientId == null ? "" : Subscription.publisherOf(clientId));
         } catch (JMSException e) {
             throw new InvalidPropertyException(
                     "The bean cannot consume from %s. %s".formatted(demand.destination(), e.getMessage()), e);

@@ -49,8 +49,8 @@ public final class LeaseKeeper {
     }
 
     private final Store store;
+    private final String place;
     private final String storeName;
-    private final String oneOfSeveral;
     private final Function<Store, Locker> lockers;
     private final Holder self;
     private final Duration term;
@@ -75,15 +75,15 @@ public final class LeaseKeeper {
             Store store, Holder self, Settings settings, Scheduler scheduler, Claims claims, Listener listener) {
         this.claims = claims;
         this.store = store;
-        this.storeName = settings.describePlace();
-        this.oneOfSeveral = settings.storeName();
+        this.place = settings.describePlace();
+        this.storeName = settings.storeName();
         this.lockers = Lockers.chosenBy(settings);
         this.self = self;
         this.term = settings.millis(Setting.LEASE_MILLIS);
         this.scheduler = scheduler;
         this.listener = listener;
         this.runner = scheduler.runner("lease");
-        this.status = new NodeStatus(Role.STARTING, "", 0, describe("is still opening " + storeName));
+        this.status = new NodeStatus(Role.STARTING, "", 0, describe("is still opening " + place));
     }
 
     public void start() {
@@ -165,11 +165,7 @@ public final class LeaseKeeper {
             return term;
         }
         Duration untilRenewal = confirm(askedAt);
-        become(
-                Role.MASTER,
-                self.nodeName(),
-                won.epoch(),
-                "is master of %s in epoch %d".formatted(storeName, won.epoch()));
+        become(Role.MASTER, self.nodeName(), won.epoch(), "is master of %s in epoch %d".formatted(place, won.epoch()));
         return untilRenewal;
     }
 
@@ -318,13 +314,12 @@ public final class LeaseKeeper {
 
     private void warnOf(StoreInfo info) {
         info.warnings()
-                .forEach(warning ->
-                        System.getLogger("io.holdfast").log(Level.WARNING, "At " + storeName + ": " + warning));
+                .forEach(warning -> System.getLogger("io.holdfast").log(Level.WARNING, "At " + place + ": " + warning));
         if (!info.outlastsFreezes()) {
             LOG.log(
                     Level.WARNING,
                     "At %s: If a node freezes inside a transaction, it can hold up a takeover or the inbox until it wakes, dies, or has its database session ended."
-                            .formatted(storeName));
+                            .formatted(place));
         }
     }
 
@@ -337,7 +332,7 @@ public final class LeaseKeeper {
     }
 
     private String describe(String doing) {
-        return "Holdfast node '" + self.nodeName() + "' "
-                + (oneOfSeveral.isEmpty() ? "" : "on store '" + oneOfSeveral + "' ") + doing;
+        return "Holdfast node '" + self.nodeName() + "' " + (storeName.isEmpty() ? "" : "on store '" + storeName + "' ")
+                + doing;
     }
 }

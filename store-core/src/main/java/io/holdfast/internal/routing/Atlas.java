@@ -7,7 +7,7 @@ import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Register.Fact;
 import io.holdfast.internal.store.StoreException;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

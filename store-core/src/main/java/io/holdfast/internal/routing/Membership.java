@@ -3,7 +3,7 @@ package io.holdfast.internal.routing;
 import io.holdfast.internal.settings.SettingException;
 import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.StoreException;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;

@@ -4,7 +4,7 @@ import io.holdfast.internal.settings.NamedStore;
 import io.holdfast.internal.store.DestinationName;
 import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.StoreException;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -51,7 +51,7 @@ public record Placement(DestinationName destination, long version, String store,
     }
 
     /** Returns the place that a destination has in that store. A folder's name is safe on any file system. */
-    public static String placeIn(NamedStore store, DestinationName destination) {
+    static String placeIn(NamedStore store, DestinationName destination) {
         if (!store.perDestination()) {
             return store.name();
         }

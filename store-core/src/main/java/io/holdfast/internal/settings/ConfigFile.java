@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
@@ -73,7 +74,7 @@ final class ConfigFile {
             return bytes;
         } catch (NoSuchFileException e) {
             throw new SettingException("The %s file %s does not exist.".formatted(kind, file));
-        } catch (IOException | java.nio.file.InvalidPathException e) {
+        } catch (IOException | InvalidPathException e) {
             throw new SettingException("The %s file %s cannot be read: %s".formatted(kind, file, e));
         }
     }

@@ -1,6 +1,6 @@
 package io.holdfast.internal.settings;
 
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -13,11 +13,13 @@ record Form(Shape shape, long least, long most) {
     static final Form FLAG = new Form(Shape.FLAG, 0, 0);
     static final Form TABLE_PREFIX = new Form(Shape.TABLE_PREFIX, 0, 0);
     static final Form PACKAGES = new Form(Shape.PACKAGES, 0, 0);
+    static final Form QUEUE_NAME = new Form(Shape.QUEUE_NAME, 0, 1000);
 
     // 16 characters leave room for the longest table or index name within 30, the least that a database allows.
     private static final Pattern PREFIX = Pattern.compile("([A-Za-z]\\w{0,29}\\.)?[A-Za-z]\\w{0,15}");
     private static final Pattern PACKAGE = Pattern.compile("\\*|[\\p{L}_$][\\p{L}\\p{N}_$.]*(?<!\\.)");
     private static final Pattern SIZE = Pattern.compile("(?i)([0-9]{1,16})\\s*(?:([KMGT])iB)?");
+    private static final Pattern LASTING_QUEUE = Pattern.compile("(?!holdfast-temporary:)[^\\p{Cc}\\p{Cs}]+");
     private static final int MAX_SHOWN = 60;
 
     enum Shape {
@@ -28,7 +30,8 @@ record Form(Shape shape, long least, long most) {
         SIZE,
         FLAG,
         TABLE_PREFIX,
-        PACKAGES
+        PACKAGES,
+        QUEUE_NAME
     }
 
     static Form text(int maxLength) {
@@ -67,6 +70,14 @@ record Form(Shape shape, long least, long most) {
                     throw new SettingException(
                             "Setting %s must be one line of at most %d characters.".formatted(key, most));
                 }
+                yield value;
+            }
+            case QUEUE_NAME -> {
+                check(
+                        LASTING_QUEUE.matcher(value).matches() && value.length() <= most,
+                        key,
+                        value,
+                        "the name of a queue that is not temporary, in one line of at most " + most + " characters");
                 yield value;
             }
             case LOGINS -> {

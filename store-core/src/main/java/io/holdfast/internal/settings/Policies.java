@@ -1,6 +1,6 @@
 package io.holdfast.internal.settings;
 
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;

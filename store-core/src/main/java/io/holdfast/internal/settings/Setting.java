@@ -26,8 +26,8 @@ public enum Setting {
     IMMEDIATE_REDELIVERIES("immediateRedeliveries", "2", Form.number(0, 1_000_000)),
     REDELIVERY_DELAY_MILLIS("redeliveryDelayMillis", "250", Form.number(0, 86_400_000)),
     MAX_REDELIVERY_DELAY_MILLIS("maxRedeliveryDelayMillis", "16000", Form.number(0, 86_400_000)),
-    DEAD_LETTER_QUEUE("deadLetterQueue", "DLQ", Form.text(1000)),
-    EXPIRY_QUEUE("expiryQueue", null, Form.text(1000)),
+    DEAD_LETTER_QUEUE("deadLetterQueue", "DLQ", Form.QUEUE_NAME),
+    EXPIRY_QUEUE("expiryQueue", null, Form.QUEUE_NAME),
     DEDUP_WINDOW_MILLIS("dedupWindowMillis", "600000", Form.number(100, 2_000_000_000)),
     MEMORY_LIMIT("memoryLimit", "64MiB", Form.size(64 << 10, 1L << 40)),
     STORE_LIMIT("storeLimit", null, Form.size(64 << 10, 1L << 50)),
@@ -45,7 +45,7 @@ public enum Setting {
     INDEX_CACHE_BYTES("indexCacheBytes", "16MiB", Form.size(1 << 20, 64L << 30)),
     ARCHIVE_DIRECTORY("archiveDirectory", null, Form.text(4000)),
     USERS("users", null, Form.LOGINS),
-    MAX_MESSAGE_BYTES("maxMessageBytes", "67108864", Form.size(1024, 1 << 30)),
+    MAX_MESSAGE_BYTES("maxMessageBytes", "64MiB", Form.size(1024, 1 << 30)),
     CONFIG_FILE("configFile", null, Form.text(4000));
 
     private final String key;

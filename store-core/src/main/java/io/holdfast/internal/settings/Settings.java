@@ -21,10 +21,9 @@ import java.util.stream.Stream;
 
 /** A checked, immutable set of settings. */
 public final class Settings {
-    private static final Pattern LOGIN_BEFORE_HOST = Pattern.compile("//[^\\[/?;:(]*:(?!\\d+[/?;,:]).*@");
 
     private static final Pattern STATEMENT_KEY = Pattern.compile("(?i)statements\\.(\\w{1,60})");
-    private static final String JOURNAL = "journal:";
+
     private static final String STATEMENTS = "statements.";
     private static final Form STATEMENT_FORM = Form.text(4000);
 
@@ -51,12 +50,8 @@ public final class Settings {
         this.statements = statements;
         this.policies = policies;
         this.given = given;
-        if (journalFolder().isEmpty()
-                && LOGIN_BEFORE_HOST
-                        .matcher(given.getOrDefault(Setting.STORE_URL, ""))
-                        .find()) {
-            throw new SettingException(
-                    "Setting storeUrl has a login before the host, which drivers may log. Give it as storeUser and storePassword.");
+        if (journalFolder().isEmpty()) {
+            StoreUrl.checkHoldsNoLogin(given.getOrDefault(Setting.STORE_URL, ""));
         }
         if (given.containsKey(Setting.DATA_SOURCE_JNDI_NAME)) {
             for (Setting rival : List.of(Setting.STORE_URL, Setting.STORE_USER, Setting.STORE_PASSWORD)) {
@@ -73,15 +68,17 @@ public final class Settings {
     public static Settings of(Map<String, String> values) {
         Map<String, String> clean = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         values.forEach((key, value) -> put(clean, key, value));
-        String file = clean.getOrDefault(Setting.CONFIG_FILE.key(), "");
-        if (!file.isEmpty()) {
+        clean.values().removeIf(String::isEmpty);
+        String file = clean.get(Setting.CONFIG_FILE.key());
+        if (file != null) {
             ConfigFile.read(file).forEach(clean::putIfAbsent);
+            clean.values().removeIf(String::isEmpty);
         }
         Map<Setting, String> given = new EnumMap<>(Setting.class);
         Map<String, String> statements = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         Map<String, String> policies = new TreeMap<>();
         Map<String, String> stores = new TreeMap<>();
-        clean.values().removeIf(String::isEmpty);
+
         clean.forEach((key, value) -> {
             if (key.startsWith(STATEMENTS)) {
                 statements.put(key.substring(STATEMENTS.length()), value);
@@ -255,9 +252,8 @@ public final class Settings {
     /** Returns the folder of a {@code storeUrl} that names a journal. */
     public Optional<Path> journalFolder() {
         return find(Setting.STORE_URL)
-                .filter(url -> url.regionMatches(true, 0, JOURNAL, 0, JOURNAL.length()))
-                .map(url -> pathIn(
-                        Setting.STORE_URL, url.substring(JOURNAL.length()).strip()));
+                .flatMap(StoreUrl::journalFolderIn)
+                .map(folder -> pathIn(Setting.STORE_URL, folder));
     }
 
     private static Path pathIn(Setting setting, String text) {
@@ -283,6 +279,11 @@ public final class Settings {
         return find(setting).map(text -> List.of(text.split(","))).orElse(List.of());
     }
 
+    /** Says whether both come to the same value, however each has written it. */
+    public boolean agreesWith(Settings other, Setting setting) {
+        return find(setting).map(setting::clean).equals(other.find(setting).map(setting::clean));
+    }
+
     public boolean isEmpty() {
         return given.isEmpty() && stores.isEmpty();
     }
@@ -295,11 +296,16 @@ public final class Settings {
         return given.containsKey(Setting.STORE_URL) || given.containsKey(Setting.DATA_SOURCE_JNDI_NAME);
     }
 
-    /** Returns a short name that differs between Stores and gives no password away. */
+    /** Returns a short name that differs between Stores, or sets of them, and gives no password away. */
     public String storeDigest() {
-        String where = Stream.of(
-                        Setting.STORE_URL, Setting.STORE_USER, Setting.DATA_SOURCE_JNDI_NAME, Setting.TABLE_PREFIX)
-                .map(setting -> find(setting).orElse("").replaceAll("(?i)(password|pwd)=[^&;]*", ""))
+        String where = ofEachStore().stream()
+                .flatMap(store -> Stream.of(
+                                Setting.STORE_URL,
+                                Setting.STORE_USER,
+                                Setting.DATA_SOURCE_JNDI_NAME,
+                                Setting.TABLE_PREFIX)
+                        .map(store::find))
+                .map(value -> value.orElse("").replaceAll("(?i)(password|pwd)=[^&;]*", ""))
                 .collect(Collectors.joining("\n"));
         return UUID.nameUUIDFromBytes(where.getBytes(StandardCharsets.UTF_8))
                 .toString()
@@ -314,19 +320,8 @@ public final class Settings {
     /** Like {@link #describeStore}, without the name. */
     public String describePlace() {
         String url = given.get(Setting.STORE_URL);
-        if (url == null) {
-            return "dataSourceJndiName " + text(Setting.DATA_SOURCE_JNDI_NAME);
-        }
-        if (url.regionMatches(true, 0, JOURNAL, 0, JOURNAL.length())) {
-            return "storeUrl " + url;
-        }
-        String shown = url.replaceFirst("(?i)[?;(].*|[:,&]\\w*(password|pwd)=.*", "");
-        int at = shown.lastIndexOf('@');
-        if (at >= 0 || url.matches("[^=]*@.*")) {
-            // A login stands before the host, and its password may hold any of the marks cut at above.
-            Matcher scheme = Pattern.compile("jdbc:\\w+:").matcher(shown);
-            shown = (scheme.lookingAt() ? scheme.group() : "") + "..." + (at >= 0 ? shown.substring(at) : "");
-        }
-        return "storeUrl " + shown;
+        return url == null
+                ? "dataSourceJndiName " + text(Setting.DATA_SOURCE_JNDI_NAME)
+                : "storeUrl " + StoreUrl.shown(url);
     }
 }

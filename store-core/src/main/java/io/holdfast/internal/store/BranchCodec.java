@@ -1,5 +1,9 @@
 package io.holdfast.internal.store;
 
+import static io.holdfast.internal.store.Encoding.readBytes;
+import static io.holdfast.internal.store.Encoding.readText;
+import static io.holdfast.internal.store.Encoding.writeBytes;
+import static io.holdfast.internal.store.Encoding.writeText;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.ByteArrayOutputStream;
@@ -8,7 +12,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +31,8 @@ public final class BranchCodec {
             for (Change.Add add : branch.adds()) {
                 write(out, add.destination());
                 write(out, add.envelope());
-                write(out, Bytes.utf8(add.publisher()));
-                write(out, Bytes.utf8(add.dedupKey()));
+                writeText(out, add.publisher());
+                writeText(out, add.dedupKey());
                 out.writeLong(add.sequence());
                 out.writeInt(add.deliveryCount());
             }
@@ -61,17 +64,17 @@ public final class BranchCodec {
 
     private static void write(DataOutputStream out, DestinationName destination) throws IOException {
         out.writeByte(destination.kind().code());
-        write(out, Bytes.utf8(destination.name()));
+        writeText(out, destination.name());
     }
 
     private static void write(DataOutputStream out, Envelope envelope) throws IOException {
-        write(out, Bytes.utf8(envelope.messageId()));
+        writeText(out, envelope.messageId());
         out.writeByte(envelope.priority());
         out.writeLong(envelope.sentAt());
         out.writeLong(envelope.dueAt());
         out.writeLong(envelope.expiresAt());
         writeOptional(out, envelope.groupKey());
-        write(out, envelope.headers());
+        writeBytes(out, envelope.headers());
         writeOptional(out, envelope.stagedBodyId());
         out.writeInt(envelope.body().length());
         if (envelope.body() instanceof Body.Inline inline) {
@@ -83,19 +86,14 @@ public final class BranchCodec {
     private static void write(DataOutputStream out, @Nullable Span span) throws IOException {
         writeOptional(out, span == null ? null : span.id());
         if (span != null) {
-            write(out, Bytes.utf8(span.decider()));
-            write(out, Bytes.utf8(String.join(" ", span.others())));
+            writeText(out, span.decider());
+            writeText(out, String.join(" ", span.others()));
             writeOptional(out, span.head() == null ? null : span.head().toString());
         }
     }
 
     private static void writeOptional(DataOutputStream out, @Nullable String text) throws IOException {
-        write(out, Bytes.utf8(text == null ? "" : text));
-    }
-
-    static void write(DataOutputStream out, Bytes bytes) throws IOException {
-        out.writeInt(bytes.length());
-        out.write(bytes.array());
+        writeText(out, text == null ? "" : text);
     }
 
     /** Throws a {@link StoreException} of kind {@code DAMAGED} if the bytes cannot be read. */
@@ -109,7 +107,8 @@ public final class BranchCodec {
             }
             List<Change.Add> adds = new ArrayList<>();
             for (int left = in.getInt(); left > 0; left--) {
-                adds.add(new Change.Add(destination(in), envelope(in), text(in), text(in), in.getLong(), in.getInt()));
+                adds.add(new Change.Add(
+                        destination(in), envelope(in), readText(in), readText(in), in.getLong(), in.getInt()));
             }
             List<Branch.Consumed> consumed = new ArrayList<>();
             for (int left = in.getInt(); left > 0; left--) {
@@ -133,50 +132,36 @@ public final class BranchCodec {
         if (id == null) {
             return null;
         }
-        String decider = text(in);
-        List<String> others = List.of(text(in).split(" "));
+        String decider = readText(in);
+        List<String> others = List.of(readText(in).split(" "));
         String head = optional(in);
         return new Span(id, decider, others, head == null ? null : BranchId.parse(head));
     }
 
     private static DestinationName destination(ByteBuffer in) {
-        return new DestinationName(DestinationName.Kind.ofCode((char) in.get()), text(in));
+        return new DestinationName(DestinationName.Kind.ofCode((char) in.get()), readText(in));
     }
 
     private static Envelope envelope(ByteBuffer in) {
         return new Envelope(
-                text(in),
+                readText(in),
                 in.get(),
                 in.getLong(),
                 in.getLong(),
                 in.getLong(),
                 optional(in),
-                bytes(in),
+                readBytes(in),
                 body(in),
                 in.get() != 0);
     }
 
     private static Body body(ByteBuffer in) {
         String stagedId = optional(in);
-        return stagedId == null ? new Body.Inline(bytes(in)) : new Body.Staged(stagedId, in.getInt());
+        return stagedId == null ? new Body.Inline(readBytes(in)) : new Body.Staged(stagedId, in.getInt());
     }
 
     private static @Nullable String optional(ByteBuffer in) {
-        String text = text(in);
+        String text = readText(in);
         return text.isEmpty() ? null : text;
-    }
-
-    static String text(ByteBuffer in) {
-        return new String(bytes(in).array(), StandardCharsets.UTF_8);
-    }
-
-    private static Bytes bytes(ByteBuffer in) {
-        int length = in.getInt();
-        if (length < 0 || length > in.remaining()) {
-            throw new BufferUnderflowException();
-        }
-        byte[] bytes = new byte[length];
-        in.get(bytes);
-        return Bytes.wrap(bytes);
     }
 }

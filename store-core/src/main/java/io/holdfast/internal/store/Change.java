@@ -95,7 +95,7 @@ public record Change(
         return NONE.edit(draft -> draft.counts = counts);
     }
 
-    public static Change moving(List<Horizon> horizons) {
+    public static Change movingHorizons(List<Horizon> horizons) {
         return NONE.edit(draft -> draft.horizons = horizons);
     }
 

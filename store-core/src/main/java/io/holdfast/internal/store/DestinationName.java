@@ -1,5 +1,6 @@
 package io.holdfast.internal.store;
 
+import io.holdfast.internal.text.Text;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,7 @@
 package io.holdfast.internal.store;
 
+import io.holdfast.internal.text.Text;
+
 /**
  * Says that a database is incomplete without the journal of that node.
  *

@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.zip.CRC32C;
 
 /** The stored form of a Post. docs/storage.md describes it. */
 public final class PostCodec {
@@ -53,7 +54,7 @@ public final class PostCodec {
     }
 
     private static int checksum(byte[] bytes) {
-        java.util.zip.CRC32C sum = new java.util.zip.CRC32C();
+        CRC32C sum = new CRC32C();
         sum.update(bytes, 0, bytes.length - CHECKSUM_BYTES);
         return (int) sum.getValue();
     }

@@ -1,5 +1,7 @@
 package io.holdfast.internal.store;
 
+import io.holdfast.internal.text.Text;
+
 /**
  * A subscription to a topic. Its messages wait in a destination of its own.
  *

@@ -59,4 +59,12 @@ class ConfigFileTest {
         assertThatThrownBy(() -> read(CLEAN + "storeurl=jdbc:other", StandardCharsets.UTF_8))
                 .hasMessageContainingAll("line 4", "twice");
     }
+
+    @Test
+    void fillsInASettingThatIsGivenEmpty() throws IOException {
+        Path file = Files.writeString(folder.resolve("a.properties"), "nodeName=filed\nclientId=");
+        Settings settings = Settings.of(Map.of("configFile", file.toString(), "nodeName", " "));
+        assertThat(settings.find(Setting.NODE_NAME)).contains("filed");
+        assertThat(settings.find(Setting.CLIENT_ID)).isEmpty();
+    }
 }

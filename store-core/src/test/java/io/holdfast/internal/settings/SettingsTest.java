@@ -140,4 +140,30 @@ class SettingsTest {
                         .collect(Collectors.toMap(
                                 Setting::key, setting -> setting.defaultValue().orElse(""))));
     }
+
+    @Test
+    void tellsSetsOfStoresApart() {
+        UnaryOperator<String> digest =
+                url -> Settings.of(Map.of("stores.a.storeUrl", url, "stores.a.destinations", ">"))
+                        .storeDigest();
+        assertThat(digest.apply("jdbc:x")).isNotEqualTo(digest.apply("jdbc:y"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"holdfast-temporary:1", "half\ud800", "two\nlines"})
+    void refusesAQueueThatCouldNotKeepDeadLetters(String name) {
+        assertThatThrownBy(() -> Settings.of(Map.of("deadLetterQueue", name)))
+                .hasMessageContainingAll("deadLetterQueue", "the name of a queue");
+        assertThatThrownBy(() -> Settings.of(Map.of("policies.p.destinations", ">", "policies.p.expiryQueue", name)))
+                .hasMessageContainingAll("expiryQueue", "the name of a queue");
+    }
+
+    @Test
+    void agreeWithADefaultThatIsWrittenOut() {
+        Settings none = Settings.of(Map.of());
+        assertThat(Settings.of(Map.of("memoryLimit", "65536KiB")).agreesWith(none, Setting.MEMORY_LIMIT))
+                .isTrue();
+        assertThat(Settings.of(Map.of("expiryQueue", "late")).agreesWith(none, Setting.EXPIRY_QUEUE))
+                .isFalse();
+    }
 }

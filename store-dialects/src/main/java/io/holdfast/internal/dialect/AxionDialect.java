@@ -77,7 +77,7 @@ public final class AxionDialect implements Dialect {
     }
 
     @Override
-    public Durability secure(Connection connection, String tablePrefix) {
+    public Durability ensureDurability(Connection connection, String tablePrefix) {
         return Durability.doubted(
                 "Axion is for tests only: it loses commits when its JVM ends without a clean stop, and no setting changes that.");
     }

@@ -77,7 +77,7 @@ public final class Db2Dialect implements Dialect {
 
     /** Db2 syncs every commit. With HADR there is a row for each standby, and all but the first are SUPERASYNC. */
     @Override
-    public Durability secure(Connection connection, String tablePrefix) throws SQLException {
+    public Durability ensureDurability(Connection connection, String tablePrefix) throws SQLException {
         List<String> modes =
                 VendorSql.ifReadable(this, connection, "SELECT hadr_syncmode FROM TABLE(MON_GET_HADR(NULL)) AS hadr");
         return !modes.isEmpty() && modes.stream().allMatch(mode -> mode.endsWith("ASYNC"))

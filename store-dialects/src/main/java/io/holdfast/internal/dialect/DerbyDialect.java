@@ -46,7 +46,7 @@ public final class DerbyDialect implements Dialect {
     }
 
     @Override
-    public Durability secure(Connection connection, String tablePrefix) throws SQLException {
+    public Durability ensureDurability(Connection connection, String tablePrefix) throws SQLException {
         if (connection.getMetaData().getURL().matches("jdbc:derby:(//[^/]*/)?memory:.*")) {
             return Queries.IN_MEMORY;
         }

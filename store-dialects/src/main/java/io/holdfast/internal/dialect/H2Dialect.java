@@ -67,7 +67,7 @@ public final class H2Dialect implements Dialect {
 
     /** No setting makes H2 sync a commit: even WRITE_DELAY=0 only hands it to the operating system. */
     @Override
-    public Durability secure(Connection connection, String tablePrefix) throws SQLException {
+    public Durability ensureDurability(Connection connection, String tablePrefix) throws SQLException {
         if (Queries.value(connection, "SELECT DATABASE_PATH()").isEmpty()) {
             return Queries.IN_MEMORY;
         }

@@ -55,7 +55,7 @@ public final class HsqldbDialect implements Dialect {
     }
 
     @Override
-    public Durability secure(Connection connection, String tablePrefix) throws SQLException {
+    public Durability ensureDurability(Connection connection, String tablePrefix) throws SQLException {
         if (isInMemory(connection)) {
             return Queries.IN_MEMORY;
         }

@@ -109,7 +109,7 @@ public final class InformixDialect implements Dialect {
     }
 
     @Override
-    public Durability secure(Connection connection, String tablePrefix) throws SQLException {
+    public Durability ensureDurability(Connection connection, String tablePrefix) throws SQLException {
         if (flag(connection, "is_logging").contains("0")) {
             return Durability.refused("It has no log, and so no transactions. Create it WITH LOG.");
         }

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** What MySQL and MariaDB have in common, through either's driver. */
-abstract class MySqlFamily implements Dialect {
+abstract class MySqlFamily implements Dialect, Tuning {
     // A chunk of 512 KiB, or a run of rows of about that size, with each byte escaped.
     private static final long LEAST_PACKET_BYTES = 2 << 20;
 
@@ -133,7 +133,7 @@ abstract class MySqlFamily implements Dialect {
     }
 
     @Override
-    public Durability secure(Connection connection, String tablePrefix) throws SQLException {
+    public Durability ensureDurability(Connection connection, String tablePrefix) throws SQLException {
         if (String.valueOf(connection.getMetaData().getURL()).contains("transactionReplay=true")) {
             return Durability.refused(
                     "With transactionReplay the driver repeats a transaction unchecked, even for a master that has been deposed. Remove it from the URL.");

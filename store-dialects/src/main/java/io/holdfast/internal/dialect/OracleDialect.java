@@ -108,7 +108,7 @@ public final class OracleDialect implements Dialect {
 
     /** COMMIT_LOGGING=BATCH is harmless, since the commit still waits. COMMIT_WAIT supersedes COMMIT_WRITE. */
     @Override
-    public Durability secure(Connection connection, String tablePrefix) throws SQLException {
+    public Durability ensureDurability(Connection connection, String tablePrefix) throws SQLException {
         for (String parameter : List.of("COMMIT_WAIT", "COMMIT_WRITE")) {
             String query = "SELECT UPPER(value) FROM v$parameter WHERE UPPER(name) = '" + parameter + "'";
             String value = String.join("", VendorSql.ifReadable(this, connection, query));

@@ -17,7 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** PostgreSQL. */
-public final class PostgresDialect implements Dialect {
+public final class PostgresDialect implements Dialect, Tuning {
     // Short of resources, an object locked or in use, operator intervention, and system or internal errors.
     private static final Pattern TRANSIENT = Pattern.compile("(53|55|57|58|XX)...");
 
@@ -139,7 +139,7 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public Durability secure(Connection connection, String tablePrefix) throws SQLException {
+    public Durability ensureDurability(Connection connection, String tablePrefix) throws SQLException {
         List<String> warnings = new ArrayList<>();
         for (String setting : List.of("fsync", "synchronous_commit")) {
             if (Queries.value(connection, "SHOW " + setting).equals("off")) {

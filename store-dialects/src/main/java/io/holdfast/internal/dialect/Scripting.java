@@ -25,7 +25,7 @@ public interface Scripting {
         return dialect instanceof PostgresDialect ? Optional.of(new PostgresScripting()) : Optional.empty();
     }
 
-    /** Returns the script's first statement, given {@link Dialect#preamble}. */
+    /** Returns the script's first statement, given {@link Tuning#preamble}. */
     String opening(String preamble);
 
     /**

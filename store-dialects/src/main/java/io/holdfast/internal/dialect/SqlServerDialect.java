@@ -92,7 +92,7 @@ public final class SqlServerDialect implements Dialect {
 
     /** Delayed durability that is merely ALLOWED applies only to a commit that asks for it. */
     @Override
-    public Durability secure(Connection connection, String tablePrefix) throws SQLException {
+    public Durability ensureDurability(Connection connection, String tablePrefix) throws SQLException {
         if ((Integer.parseInt(Queries.value(connection, "SELECT @@OPTIONS")) & NOCOUNT) != 0) {
             return Durability.refused(
                     "NOCOUNT is on, which hides whether a statement has changed a row. Take it out of the server's 'user options', or run SET NOCOUNT OFF on each new connection.");

@@ -69,7 +69,7 @@ public final class SqliteDialect implements Dialect {
     }
 
     @Override
-    public Durability secure(Connection connection, String tablePrefix) throws SQLException {
+    public Durability ensureDurability(Connection connection, String tablePrefix) throws SQLException {
         if (Queries.value(connection, "SELECT file FROM pragma_database_list WHERE name = 'main'")
                 .isEmpty()) {
             return Durability.refused(

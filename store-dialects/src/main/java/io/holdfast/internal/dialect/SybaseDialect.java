@@ -140,7 +140,7 @@ public final class SybaseDialect implements Dialect {
     }
 
     @Override
-    public Durability secure(Connection connection, String tablePrefix) throws SQLException {
+    public Durability ensureDurability(Connection connection, String tablePrefix) throws SQLException {
         long textSize = Long.parseLong(Queries.value(connection, "SELECT @@textsize"));
         if (textSize < LEAST_TEXT_SIZE) {
             return Durability.refused(

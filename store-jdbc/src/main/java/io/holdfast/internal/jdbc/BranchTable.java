@@ -7,7 +7,7 @@ import io.holdfast.internal.store.BranchSummary;
 import io.holdfast.internal.store.Bytes;
 import io.holdfast.internal.store.Post;
 import io.holdfast.internal.store.StoreException;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;

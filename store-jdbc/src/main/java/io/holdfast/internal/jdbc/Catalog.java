@@ -6,6 +6,7 @@ import io.holdfast.dialect.ColumnType;
 import io.holdfast.dialect.Dialect;
 import io.holdfast.dialect.SchemaObject;
 import io.holdfast.internal.dialect.Merging;
+import io.holdfast.internal.dialect.Tuning;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import java.io.IOException;
@@ -57,7 +58,7 @@ final class Catalog {
         this.term = settings.millis(Setting.LEASE_MILLIS);
         this.lockWait = Collections.min(List.of(term, settings.millis(Setting.CALL_TIMEOUT_MILLIS)))
                 .dividedBy(2);
-        this.preamble = dialect.preamble(lockWait, term);
+        this.preamble = Tuning.of(dialect).preamble(lockWait, term);
         for (Sql sql : Sql.values()) {
             texts.put(sql, expand(overrides.text(sql)));
             if (overrides.isEmpty()) {

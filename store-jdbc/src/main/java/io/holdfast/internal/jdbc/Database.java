@@ -163,8 +163,8 @@ final class Database implements AutoCloseable {
     }
 
     /** Has the Dialect make commits durable, and returns its warnings. */
-    List<String> secure() {
-        if (clustered && settings.find(Setting.LOCKER).orElse("").equals("row-lock")) {
+    List<String> ensureDurability() {
+        if (clustered && settings.find(Setting.LOCKER).orElse("").equalsIgnoreCase("row-lock")) {
             throw new StoreException(
                     Kind.MISCONFIGURED,
                     "Setting locker is row-lock, but %s is a cluster, where a lock holds on one member only. Set it to lease."
@@ -172,7 +172,8 @@ final class Database implements AutoCloseable {
         }
         Durability found;
         try {
-            found = shared.read(link -> dialect().secure(link.connection(), settings.text(Setting.TABLE_PREFIX)));
+            found = shared.read(
+                    link -> dialect().ensureDurability(link.connection(), settings.text(Setting.TABLE_PREFIX)));
         } catch (StoreException e) {
             if (e.kind() == Kind.UNAVAILABLE) {
                 throw e;

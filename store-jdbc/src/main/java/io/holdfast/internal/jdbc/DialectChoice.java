@@ -7,7 +7,7 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.SettingException;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.StoreException;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;

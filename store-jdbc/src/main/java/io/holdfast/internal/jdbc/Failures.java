@@ -6,6 +6,7 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
+import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,7 +82,7 @@ final class Failures {
     /** Passes over a pool's wrapper, and a batch's, whose text may quote the messages being written. */
     private static SQLException telling(SQLException error) {
         return chain(error).stream()
-                .filter(link -> link.getSQLState() != null && !(link instanceof java.sql.BatchUpdateException))
+                .filter(link -> link.getSQLState() != null && !(link instanceof BatchUpdateException))
                 .findFirst()
                 .orElse(error);
     }

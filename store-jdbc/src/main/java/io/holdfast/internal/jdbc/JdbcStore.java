@@ -62,7 +62,7 @@ final class JdbcStore implements Store {
                         database.dialect().name(),
                         database.embedded(),
                         database.outlastsFreezes(),
-                        database.secure());
+                        database.ensureDurability());
                 LeaseTable leases = new LeaseTable(database, settings.flag(Setting.FAST_TAKEOVER));
                 opened = new Opened(
                         database,

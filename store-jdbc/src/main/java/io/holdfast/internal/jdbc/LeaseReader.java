@@ -2,6 +2,7 @@ package io.holdfast.internal.jdbc;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.holdfast.internal.dialect.Tuning;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.JournalMark;
 import io.holdfast.internal.store.LeaseState;
@@ -23,7 +24,8 @@ final class LeaseReader {
 
     LeaseReader(Database database) {
         this.database = database;
-        this.nested = database.dialect().nestsQueries() && database.catalog().isStandard();
+        this.nested = Tuning.of(database.dialect()).nestsQueries()
+                && database.catalog().isStandard();
     }
 
     LeaseState read() {

@@ -6,6 +6,7 @@ import io.holdfast.dialect.Dialect;
 import io.holdfast.internal.dialect.Merging;
 import io.holdfast.internal.store.Bytes;
 import java.lang.System.Logger.Level;
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -135,8 +137,7 @@ final class Link implements Writes {
     }
 
     /** A driver may send a batch as one packet, so a batch is no larger than a chunk and one row more. */
-    private <T> void batch(
-            Sql sql, List<T> items, Function<T, @Nullable Object[]> values, java.util.function.IntConsumer counted)
+    private <T> void batch(Sql sql, List<T> items, Function<T, @Nullable Object[]> values, IntConsumer counted)
             throws SQLException {
         for (Iterator<T> left = items.iterator(); left.hasNext(); ) {
             PreparedStatement statement = prepared(catalog.text(sql));
@@ -224,7 +225,7 @@ final class Link implements Writes {
             } else if (value instanceof Bytes bytes) {
                 dialect.bindBytes(statement, i, bytes.array());
                 binary += bytes.length();
-            } else if (value instanceof java.sql.Array array) {
+            } else if (value instanceof Array array) {
                 statement.setArray(i, array);
             } else {
                 statement.setString(i, (String) value);

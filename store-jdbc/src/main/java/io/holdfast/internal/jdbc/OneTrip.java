@@ -99,11 +99,7 @@ final class OneTrip {
     }
 
     private long readInquiries(Link link) throws SQLException {
-        return link
-                .rows(
-                        database.catalog().expand("SELECT inquiries FROM {prefix}LEASE WHERE id = 1"),
-                        row -> row.getLong(1))
-                .stream()
+        return link.rows(database.catalog().text(Sql.READ_INQUIRIES), row -> row.getLong(1)).stream()
                 .findFirst()
                 .orElse(0L);
     }

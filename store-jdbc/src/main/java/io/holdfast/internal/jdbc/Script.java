@@ -3,6 +3,7 @@ package io.holdfast.internal.jdbc;
 import io.holdfast.dialect.ColumnType;
 import io.holdfast.internal.dialect.Scripting;
 import io.holdfast.internal.store.Bytes;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,7 +59,7 @@ final class Script implements Writes {
     }
 
     /** Returns the values of all parameters, in order. */
-    List<@Nullable Object> values(java.sql.Connection connection, Scripting scripting) throws SQLException {
+    List<@Nullable Object> values(Connection connection, Scripting scripting) throws SQLException {
         boolean arrays = needsArrays();
         List<@Nullable Object> values = new ArrayList<>();
         for (Step step : steps) {
@@ -75,8 +76,7 @@ final class Script implements Writes {
 
     /** Only text is ever null. */
     private static java.sql.Array arrayOf(
-            List<@Nullable Object[]> rows, int column, java.sql.Connection connection, Scripting scripting)
-            throws SQLException {
+            List<@Nullable Object[]> rows, int column, Connection connection, Scripting scripting) throws SQLException {
         Object sample = rows.get(0)[column];
         ColumnType type;
         @Nullable Object[] elements;

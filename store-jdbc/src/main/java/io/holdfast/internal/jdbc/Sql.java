@@ -32,6 +32,7 @@ enum Sql {
             UPDATE {prefix}LEASE SET last_batch = ?, last_seq = ?
              WHERE id = 1 AND epoch = ? AND token = ? AND last_batch = ? AND holder IS NOT NULL"""),
     INQUIRE("UPDATE {prefix}LEASE SET inquiries = inquiries + 1 WHERE id = 1"),
+    READ_INQUIRIES("SELECT inquiries FROM {prefix}LEASE WHERE id = 1"),
 
     INSERT_EPOCH("INSERT INTO {prefix}EPOCH (epoch, token, last_batch) VALUES (?, ?, ?)"),
     READ_EPOCH("SELECT last_batch FROM {prefix}EPOCH WHERE epoch = ? AND token = ?"),

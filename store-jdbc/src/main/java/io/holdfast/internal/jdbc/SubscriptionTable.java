@@ -3,7 +3,7 @@ package io.holdfast.internal.jdbc;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Subscription;
 import io.holdfast.internal.store.SubscriptionCodec;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.sql.SQLException;
 import java.util.List;
 

@@ -51,7 +51,7 @@ final class RandomChanges {
         for (int left = random.nextInt(most + 1); left > 0 && !free.isEmpty(); left--) {
             parts.add(Change.counting(
                     List.of(new Change.Count(free.get(free.size() - 1).ref(), made++))));
-            parts.add(Change.moving(List.of(new Change.Horizon(queue(), made++))));
+            parts.add(Change.movingHorizons(List.of(new Change.Horizon(queue(), made++))));
         }
         return Change.merge(parts);
     }

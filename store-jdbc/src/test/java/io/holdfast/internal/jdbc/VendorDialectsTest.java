@@ -59,8 +59,8 @@ class VendorDialectsTest {
         return fake(Connection.class, (proxy, method, arguments) -> statement);
     }
 
-    private static Durability secure(String dialect, String answers) throws SQLException {
-        return BuiltIn.dialect(dialect).secure(answering(answers), "HF_");
+    private static Durability ensureDurability(String dialect, String answers) throws SQLException {
+        return BuiltIn.dialect(dialect).ensureDurability(answering(answers), "HF_");
     }
 
     @ParameterizedTest
@@ -83,7 +83,7 @@ class VendorDialectsTest {
             sybase    | textsize=2147483647; master=!ZZZZZ/10330
             """)
     void noWarningIsGivenWithoutCause(String dialect, String answers) throws SQLException {
-        assertThat(secure(dialect, answers)).isEqualTo(Durability.ASSURED);
+        assertThat(ensureDurability(dialect, answers)).isEqualTo(Durability.ASSURED);
     }
 
     @ParameterizedTest
@@ -97,7 +97,7 @@ class VendorDialectsTest {
             sybase    | textsize=2147483647; delayed=; durability=6               | DURABILITY = FULL
             """)
     void aSettingThatLosesCommitsIsNamed(String dialect, String answers, String words) throws SQLException {
-        Durability found = secure(dialect, answers);
+        Durability found = ensureDurability(dialect, answers);
 
         assertThat(found.warnings()).singleElement().asString().contains(words);
         assertThat(found.refusal()).isEmpty();
@@ -110,12 +110,16 @@ class VendorDialectsTest {
             sybase    | textsize=32768 | SET TEXTSIZE
             """)
     void aSettingThatWouldBreakTheStoreIsRefused(String dialect, String answers, String words) throws SQLException {
-        assertThat(secure(dialect, answers).refusal()).get().asString().contains(words);
+        assertThat(ensureDurability(dialect, answers).refusal())
+                .get()
+                .asString()
+                .contains(words);
     }
 
     @Test
     void aLostLinkIsNotTakenForAViewThatMayNotBeRead() {
-        assertThatThrownBy(() -> secure("oracle", "parameter=!08006/17002")).isInstanceOf(SQLException.class);
+        assertThatThrownBy(() -> ensureDurability("oracle", "parameter=!08006/17002"))
+                .isInstanceOf(SQLException.class);
     }
 
     /** New York's clocks skip the first of these times, and pass the second twice. */

@@ -142,7 +142,7 @@ final class Copier {
         long last = journal.read(Fence::read).lastSequence();
         write(
                 Intent.Kind.HORIZONS,
-                Change.moving(journal.read(Destinations::horizons).stream()
+                Change.movingHorizons(journal.read(Destinations::horizons).stream()
                         .map(horizon -> new Change.Horizon(horizon.destination(), Math.min(horizon.sequence(), last)))
                         .toList()),
                 Set.of());

@@ -8,7 +8,7 @@ import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.StoreException;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;

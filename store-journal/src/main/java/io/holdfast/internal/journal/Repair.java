@@ -24,7 +24,7 @@ import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.MessageRef;
 import io.holdfast.internal.store.Post;
 import io.holdfast.internal.store.StoreException;
-import io.holdfast.internal.store.Text;
+import io.holdfast.internal.text.Text;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-package io.holdfast.internal.store;
+package io.holdfast.internal.text;
 
 import java.util.HexFormat;
 

@@ -1,8 +1,8 @@
-package io.holdfast.internal.admin;
+package io.holdfast.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
-import io.holdfast.internal.node.NodeShare;
+import io.holdfast.internal.admin.Caretaker;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.DestinationName;
@@ -10,11 +10,11 @@ import io.holdfast.internal.work.ThreadScheduler;
 import org.jspecify.annotations.Nullable;
 
 /** A node of this process, which runs from when it is needed until it is dismissed. */
-final class NodeCaretaker implements Caretaker {
+public final class NodeCaretaker implements Caretaker {
     private final Settings settings;
     private @Nullable NodeShare share;
 
-    NodeCaretaker(Settings settings) {
+    public NodeCaretaker(Settings settings) {
         this.settings = settings.without(Setting.SPREAD_LEASES).asCaretaker();
     }
 
@@ -27,7 +27,7 @@ final class NodeCaretaker implements Caretaker {
     }
 
     /** Returns the settings of the store that a destination belongs in. */
-    synchronized Settings storeOf(DestinationName destination) {
+    public synchronized Settings storeOf(DestinationName destination) {
         engage();
         return requireNonNull(share).node().homeOf(destination).broker().settings();
     }

@@ -1,0 +1,119 @@
+package io.holdfast.internal.multistore;
+
+import io.holdfast.internal.broker.Move;
+import io.holdfast.internal.broker.Tenure;
+import io.holdfast.internal.store.Change;
+import io.holdfast.internal.store.DestinationName;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Subscription;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+
+/** Takes what one store has of a destination to another, for a Relocation. Its calls block. */
+final class Carrier {
+    private static final int KEYS_AT_ONCE = 1000;
+
+    private final Set<List<Tenure>> keysCopied = new HashSet<>();
+    private final Spans spans;
+    private final Relocation.Waiting waiting;
+    private final Duration patience;
+
+    Carrier(Spans spans, Relocation.Waiting waiting, Duration patience) {
+        this.spans = spans;
+        this.waiting = waiting;
+        this.patience = patience;
+    }
+
+    /** Returns how many messages it has moved. */
+    long carry(DestinationName destination, Tenure source, Tenure target) {
+        copyDedupKeys(source, target);
+        return destination.isTopic()
+                ? moveTopic(source, destination, target)
+                : move(source, destination, target, destination);
+    }
+
+    /** All of them, since a key is a digest that does not tell its destination. */
+    private void copyDedupKeys(Tenure source, Tenure target) {
+        if (keysCopied.add(List.of(source, target))) {
+            for (List<Change.DedupKey> page = keysAfter(source, "");
+                    !page.isEmpty();
+                    page = keysAfter(source, page.get(page.size() - 1).key())) {
+                waiting.briefly(target.write(Change.NONE.withDedupKeys(
+                        page.stream().filter(key -> !key.window().isNegative()).toList())));
+            }
+        }
+    }
+
+    private List<Change.DedupKey> keysAfter(Tenure tenure, String key) {
+        return waiting.read(tenure, store -> store.dedupKeys(key, KEYS_AT_ONCE));
+    }
+
+    private long moveTopic(Tenure source, DestinationName topic, Tenure target) {
+        long moved = 0;
+        for (Subscription subscription : subscriptionsOf(source, topic)) {
+            Subscription there = subscriptionIn(target, subscription);
+            moved += move(source, subscription.queue(), target, there.queue());
+            waiting.briefly(source.write(Change.recording(subscription.in(Subscription.State.ENDED))));
+        }
+        return moved;
+    }
+
+    /** It gets a new id, since the target may still be purging one with the old id from a move the other way. */
+    private Subscription subscriptionIn(Tenure target, Subscription wanted) {
+        Supplier<Optional<Subscription>> existing =
+                () -> waiting.briefly(target.broker().subscription(wanted.key()));
+        if (existing.get().filter(other -> !other.isLike(wanted)).isPresent()) {
+            throw Relocation.refusal("Store '%s' has another durable %s. Unsubscribe one of the two."
+                    .formatted(target.broker().storeName(), wanted.key()));
+        }
+        waiting.briefly(target.write(Change.recording(wanted.withId(spans.newId()))));
+        return existing.get().orElseThrow();
+    }
+
+    List<Subscription> subscriptionsOf(Tenure tenure, DestinationName topic) {
+        return waiting.read(tenure, Store::subscriptions).stream()
+                .filter(one ->
+                        one.state() == Subscription.State.ACTIVE && one.topic().equals(topic))
+                .toList();
+    }
+
+    private long move(Tenure source, DestinationName queue, Tenure target, DestinationName targetName) {
+        long moved = 0;
+        while (true) {
+            Move move = Move.start(spans::commit, source, queue, target.broker(), targetName);
+            try {
+                // Each of its steps is bounded, and their number is the backlog's.
+                move.result().join();
+            } catch (CompletionException e) {
+                StoreException failure = StoreException.of(e);
+                if (move.moved() > 0) {
+                    waiting.begin();
+                }
+                if (failure.kind() != StoreException.Kind.CONFLICT || !waiting.pause(patience)) {
+                    throw failure;
+                }
+                moved += move.moved();
+                continue;
+            }
+            moved += move.moved();
+            if (move.unreadable() > 0) {
+                throw Relocation.refusal(
+                        "%d messages of %s cannot be read, and so stay in store '%s'. Mend or delete them, and run this again."
+                                .formatted(
+                                        move.unreadable(),
+                                        queue,
+                                        source.broker().storeName()));
+            }
+            // A timer may have moved a message behind the walk.
+            if (waiting.briefly(Move.isEmpty(source, queue))) {
+                return moved;
+            }
+        }
+    }
+}

@@ -112,6 +112,13 @@
             </goals>
             <configuration>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <!-- Annotations that only compilers read. -->
+                <excludes>
+                  <exclude>com.google.errorprone:error_prone_annotations</exclude>
+                  <exclude>org.checkerframework:checker-qual</exclude>
+                </excludes>
+              </artifactSet>
               <outputFile>${project.build.directory}/holdfast-cli.jar</outputFile>
               <filters>
                 <filter>
@@ -155,6 +162,9 @@
             </goals>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

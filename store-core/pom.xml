@@ -18,4 +18,15 @@
     <targetClasses>*.lease.*,*.write.*</targetClasses>
     <targetTests>*.lease.*,*.write.*</targetTests>
   </properties>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

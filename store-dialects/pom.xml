@@ -12,4 +12,15 @@
   <artifactId>holdfast-store-dialects</artifactId>
   <name>Holdfast dialects</name>
   <description>What differs between databases.</description>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

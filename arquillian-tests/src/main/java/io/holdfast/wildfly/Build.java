@@ -24,6 +24,14 @@ final class Build {
         return built("rar/target/install.cli");
     }
 
+    static Path uninstaller() {
+        return built("rar/target/uninstall.cli");
+    }
+
+    static Path adapterInEar() {
+        return built("rar/target/adapter-in-ear.cli");
+    }
+
     static Path sample() {
         return built("ear-sample/ear/target/orders.ear");
     }

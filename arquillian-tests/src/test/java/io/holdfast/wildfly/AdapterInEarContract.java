@@ -20,7 +20,7 @@ abstract class AdapterInEarContract extends MessagingContract {
 
     @Override
     final void configure() throws Exception {
-        installation.run(Scripts.named("adapter-in-ear"));
+        installation.run(Build.adapterInEar());
         installation.run(Scripts.named("probe"));
         addDatabases();
     }

@@ -2,16 +2,54 @@ package io.holdfast.wildfly;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.testkit.Manual;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** install.cli, run by the very command that its header gives. */
+/** The scripts and commands that a user runs on a stopped server. */
 @DisabledOnOs(OS.WINDOWS)
 class InstallerIT {
+    @ParameterizedTest
+    @ValueSource(strings = {"standalone.xml", "standalone-full.xml"})
+    void uninstallLeavesTheConfigurationAsItWas(String profile) throws Exception {
+        Installation installation = Installation.stock("InstallerIT-" + profile, Ports.anyFree());
+        Path configuration = installation.standaloneXml().resolveSibling(profile);
+        String before = Files.readString(configuration);
+
+        installation.run(Build.installer(), Map.of("server.config", profile));
+        assertThat(configuration).content().contains("holdfast.rar");
+        installation.run(Build.uninstaller(), Map.of("server.config", profile));
+
+        assertThat(configuration).content().isEqualToIgnoringWhitespace(before);
+    }
+
+    @Test
+    void theManualsCommandsRunAsTyped() throws Exception {
+        Installation installation = Installation.copyOf(Template.installed(), "InstallerIT-manual", Ports.anyFree());
+        Path driver = Scripts.jarOf("org.postgresql.Driver");
+        Files.copy(driver, installation.home().resolve(driver.getFileName()));
+        Files.copy(driver, installation.home().resolve("my-dialect.jar"));
+        String commands = Manual.blocksIn("jboss-cli").stream()
+                .map(Manual.Block::text)
+                // Those need a running application, which MessagingContract has.
+                .filter(block -> !block.startsWith("/deployment="))
+                .collect(Collectors.joining("cd /\n", "embed-server\n", "stop-embedded-server\n"));
+
+        installation.run(Files.writeString(installation.home().resolve("manual.cli"), commands));
+
+        assertThat(installation.standaloneXml())
+                .content()
+                .contains("java:/StoreDS", "storePassword", "my-dialect.jar", "node-a");
+    }
+
     @Test
     void secondRunKeepsEverySetting() throws Exception {
         Installation installation = Installation.stock("InstallerIT", Ports.anyFree());

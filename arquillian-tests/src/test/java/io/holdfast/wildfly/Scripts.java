@@ -14,13 +14,18 @@ final class Scripts {
         return Path.of(Scripts.class.getResource("/cli/" + name + ".cli").toURI());
     }
 
-    static void addDriver(Installation installation, String module, String driverClass) throws Exception {
-        Path jar = Path.of(Class.forName(driverClass)
+    static Path jarOf(String className) throws Exception {
+        return Path.of(Class.forName(className)
                 .getProtectionDomain()
                 .getCodeSource()
                 .getLocation()
                 .toURI());
-        installation.run(named("driver"), Map.of("driver.module", module, "driver.jar", jar.toString()));
+    }
+
+    static void addDriver(Installation installation, String module, String driverClass) throws Exception {
+        installation.run(
+                named("driver"),
+                Map.of("driver.module", module, "driver.jar", jarOf(driverClass).toString()));
     }
 
     static String addPostgresDataSources(Installation installation, PostgresServer postgres) throws Exception {

@@ -1,0 +1,132 @@
+package io.holdfast.dist;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.testkit.Manual;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The zip file, unpacked away from the checkout. */
+class ArchiveIT {
+    private static final String NAME = "holdfast-" + System.getProperty("holdfast.version");
+    private static final Path ZIP = Path.of("target", NAME + "-dist.zip");
+
+    private static Path home;
+
+    @BeforeAll
+    static void unpack(@TempDir Path folder) throws IOException {
+        for (var file : filesOf(Files.readAllBytes(ZIP)).entrySet()) {
+            Path path = folder.resolve("with space").resolve(file.getKey());
+            Files.createDirectories(path.getParent());
+            Files.write(path, file.getValue());
+        }
+        home = folder.resolve("with space").resolve(NAME);
+    }
+
+    private static Map<String, byte[]> filesOf(byte[] zip) throws IOException {
+        Map<String, byte[]> files = new LinkedHashMap<>();
+        try (ZipInputStream in = new ZipInputStream(new ByteArrayInputStream(zip))) {
+            for (ZipEntry entry = in.getNextEntry(); entry != null; entry = in.getNextEntry()) {
+                if (!entry.isDirectory()) {
+                    files.put(entry.getName(), in.readAllBytes());
+                }
+            }
+        }
+        return files;
+    }
+
+    /** The files that the other suites have tested. */
+    @Test
+    void holdsWhatWasBuilt() {
+        Map.of(
+                        "holdfast.rar", "rar/target",
+                        "install.cli", "rar/target",
+                        "uninstall.cli", "rar/target",
+                        "holdfast-cli.jar", "cli/target",
+                        "sample/orders.ear", "ear-sample/ear/target",
+                        "sample/orders-on-postgresql.cli", "ear-sample/ear/target",
+                        "sample/derby/derby.jar", "ear-sample/ear/target",
+                        "LICENSE", ".",
+                        "docs/wildfly.md", ".")
+                .forEach((file, built) -> assertThat(home.resolve(file))
+                        .hasSameBinaryContentAs(Path.of("..", built, file.replace("sample/", ""))));
+    }
+
+    @Test
+    void theAdapterHasOnlyItsOwnClassesAndDerby() throws IOException {
+        Map<String, byte[]> adapter = filesOf(Files.readAllBytes(home.resolve("holdfast.rar")));
+        adapter.keySet().removeIf(name -> name.startsWith("META-INF/"));
+
+        assertThat(adapter).isNotEmpty();
+        for (byte[] jar : adapter.values()) {
+            assertThat(filesOf(jar).keySet())
+                    .filteredOn(name -> name.endsWith(".class"))
+                    .isNotEmpty()
+                    .allMatch(name -> name.matches("(io/holdfast/(?!testkit)|org/apache/derby/).*"));
+        }
+    }
+
+    @Test
+    void eachBundledLibraryHasItsLicence() throws IOException {
+        Path licences = home.resolve("licenses");
+        List<String> classes = filesOf(Files.readAllBytes(home.resolve("holdfast-cli.jar"))).keySet().stream()
+                .filter(name -> name.matches("(?!io/holdfast/(?!internal/shaded)).*\\.class"))
+                .map(name -> name.replaceFirst("^META-INF/versions/\\d+/", ""))
+                .toList();
+        var rows = Pattern.compile("(?m)\\| `([\\w/]+)` \\| [^|]+ \\| `(.+)` \\|$")
+                .matcher(Files.readString(licences.resolve("README.md")))
+                .results()
+                .toList();
+
+        assertThat(classes).allMatch(name -> rows.stream().anyMatch(row -> name.startsWith(row.group(1))));
+        assertThat(rows).allSatisfy(row -> {
+            assertThat(classes).anyMatch(name -> name.startsWith(row.group(1)));
+            try (var texts = Files.walk(licences.resolve(row.group(2)))) {
+                assertThat(texts)
+                        .anyMatch(file ->
+                                Files.isRegularFile(file) && file.toFile().length() > 1000);
+            }
+        });
+    }
+
+    @Test
+    @Timeout(180)
+    @DisabledOnOs(OS.WINDOWS)
+    void theLauncherRunsTheManualsCommandsAsTyped() throws Exception {
+        try (var zip = FileSystems.newFileSystem(ZIP, Map.of("enablePosixFileAttributes", true))) {
+            Files.setPosixFilePermissions(
+                    home.resolve("bin/holdfast"), Files.getPosixFilePermissions(zip.getPath(NAME, "bin/holdfast")));
+        }
+        String page = "docs/command-line.md";
+        ProcessBuilder shell = new ProcessBuilder(
+                        "bash",
+                        "-ec",
+                        Manual.blockUnder(page, "Command line") + Manual.blockUnder(page, "Export and import"))
+                .directory(home.toFile())
+                .redirectErrorStream(true);
+        shell.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        shell.environment().put("HOLDFAST_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+
+        Process process = shell.start();
+        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+
+        assertThat(process.waitFor()).as(output).isZero();
+        assertThat(output).contains("Sent 3 messages to orders", "parked", "hello", "Imported 3 messages");
+    }
+}

@@ -1,0 +1,92 @@
+package io.holdfast.dist;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.testkit.Manual;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ManualIT {
+    private static final String IMPORTS = """
+            import io.holdfast.jms.*;
+            import jakarta.annotation.*;
+            import jakarta.ejb.*;
+            import jakarta.jms.*;
+            import java.sql.Connection;
+            import java.sql.SQLException;
+            import java.sql.Statement;
+            import java.util.Optional;
+            import java.util.Properties;
+            """;
+
+    static List<Manual.Block> snippets() {
+        return Manual.blocksIn("java");
+    }
+
+    /** A snippet is a class, or else members of one, or else statements. */
+    @ParameterizedTest
+    @MethodSource("snippets")
+    void everyJavaSnippetCompiles(Manual.Block snippet, @TempDir Path folder) throws IOException {
+        String text = snippet.text();
+        var type = Pattern.compile("(?m)^public class (\\w+)").matcher(text);
+        boolean whole = type.find();
+        String members = text.matches("(?s)(@|void ).*") ? text : "void run() throws Exception {" + text + "}";
+        Path source = Files.writeString(
+                folder.resolve((whole ? type.group(1) : "Snippet") + ".java"),
+                IMPORTS + (whole ? text : "class Snippet {" + members + "}"));
+        ByteArrayOutputStream errors = new ByteArrayOutputStream();
+
+        int result = ToolProvider.getSystemJavaCompiler()
+                .run(null, null, errors, "-proc:none", "-cp", System.getProperty("java.class.path"), source.toString());
+
+        assertThat(result).as(errors.toString(StandardCharsets.UTF_8)).isZero();
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.holdfast.testkit.Manual#pages")
+    void everyLinkLeadsSomewhere(String page) {
+        Pattern.compile("]\\((?!https?:)([^)#]*)#?([^)]*)\\)")
+                .matcher(Manual.text(page))
+                .results()
+                .forEach(link -> {
+                    Path target = link.group(1).isEmpty()
+                            ? Path.of(page)
+                            : Path.of(page).resolveSibling(link.group(1));
+                    assertThat(Path.of("..").resolve(target)).exists();
+                    if (!link.group(2).isEmpty()) {
+                        assertThat(anchorsOf(target)).as(link.group()).contains(link.group(2));
+                    }
+                });
+    }
+
+    private static List<String> anchorsOf(Path page) {
+        return Manual.text(page.toString())
+                .lines()
+                .filter(line -> line.startsWith("#"))
+                .map(line -> line.toLowerCase(Locale.ROOT)
+                        .replaceAll("[^\\w -]", "")
+                        .strip()
+                        .replace(' ', '-'))
+                .toList();
+    }
+
+    @Test
+    void theReadmeListsEveryPage() {
+        assertThat(Manual.text("README.md"))
+                .contains(Manual.pages().stream()
+                        .skip(1)
+                        .map(page -> "| [" + page + "]")
+                        .toList());
+    }
+}

@@ -206,6 +206,9 @@ UPDATE HF_LEASE SET last_batch = ?, last_seq = ?
 -- statements.inquire
 UPDATE HF_LEASE SET inquiries = inquiries + 1 WHERE id = 1;
 
+-- statements.readInquiries
+SELECT inquiries FROM HF_LEASE WHERE id = 1;
+
 -- statements.insertEpoch
 INSERT INTO HF_EPOCH (epoch, token, last_batch) VALUES (?, ?, ?);
 

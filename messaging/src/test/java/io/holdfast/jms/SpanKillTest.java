@@ -72,7 +72,10 @@ class SpanKillTest extends OnStores {
                 TestNode node = new TestNode(
                         one.settings(args[0], args[1], Path.of(args[2]), url -> SteppedStore.url(one.name(), url)),
                         "nodeName",
-                        one.name());
+                        one.name(),
+                        // An earlier case must stand at its step for as long as the later ones take.
+                        "callTimeoutMillis",
+                        "600000");
                 await().atMost(Duration.ofMinutes(1))
                         .pollInterval(Duration.ofMillis(10))
                         .until(() -> node.roles().values().stream().allMatch("MASTER"::equals));

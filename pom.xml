@@ -490,6 +490,7 @@
               <avoidCallsTo>java.lang.System$Logger</avoidCallsTo>
               <jvmArgs>
                 <arg>-Dderby.stream.error.file=${project.build.directory}/derby.log</arg>
+                <arg>-Xmx2g</arg>
               </jvmArgs>
             </configuration>
             <executions>

@@ -5,14 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.ScriptedStore;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.work.ManualScheduler;
+import io.holdfast.locker.Locker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -24,17 +28,23 @@ class LeaseKeeperTest {
     private final ManualScheduler scheduler = new ManualScheduler();
     private final ScriptedStore store = new ScriptedStore();
     private final List<String> events = new ArrayList<>();
+    private final List<Role> roles = new ArrayList<>();
     private Runnable activation = () -> {};
     private Lease lease;
     private long confirmedUntilNanos;
     private NodeStatus status;
 
+    private Claims claims = seen -> true;
+
     private LeaseKeeper start() {
-        Settings settings = Settings.of(Map.of("storeUrl", "jdbc:test:", "nodeName", "a"));
+        Settings settings = Settings.of(Map.of(
+                "storeUrl", "jdbc:test:", "nodeName", "a", "locker", store.locker == null ? "lease" : "row-lock"));
         LeaseKeeper keeper = new LeaseKeeper(
-                store, Holder.inThisProcess("a", "0"), settings, scheduler, seen -> true, new LeaseKeeper.Listener() {
+                store, Holder.inThisProcess("a", "0"), settings, scheduler, claims, new LeaseKeeper.Listener() {
                     @Override
-                    public void unwanted() {}
+                    public void unwanted() {
+                        events.add("unwanted");
+                    }
 
                     @Override
                     public void promoted(Lease won) {
@@ -56,6 +66,7 @@ class LeaseKeeperTest {
                     @Override
                     public void changed(NodeStatus next) {
                         status = next;
+                        roles.add(next.role());
                     }
                 });
         keeper.start();
@@ -234,5 +245,167 @@ class LeaseKeeperTest {
         assertThat(store.holder).isNull();
         assertThat(store.closed).isTrue();
         assertThat(status.role()).isEqualTo(Role.STOPPED);
+    }
+
+    /** Has a Locker elect this node whoever holds the lease, and returns the calls that it gets. */
+    private List<String> electAlways() {
+        List<String> calls = new ArrayList<>();
+        store.locker = new Locker() {
+            @Override
+            public void open(String nodeName, UUID storeId, Duration term) {
+                calls.add("open " + nodeName);
+            }
+
+            @Override
+            public boolean tryAcquire(boolean leaseIsFree) {
+                calls.add("acquire");
+                return true;
+            }
+
+            @Override
+            public void release() {
+                calls.add("release");
+            }
+
+            @Override
+            public void close() {
+                calls.add("close");
+            }
+        };
+        return calls;
+    }
+
+    @Test
+    void givesTheLockerBackAfterALostClaimALongOutageAndAStop() {
+        List<String> calls = electAlways();
+        store.losesClaims = true;
+        LeaseKeeper keeper = start();
+        assertThat(calls).containsExactly("open a", "acquire", "release");
+
+        calls.clear();
+        store.losesClaims = false;
+        scheduler.advance(MOMENT);
+        assertThat(calls).containsExactly("acquire");
+
+        store.failure = new StoreException(StoreException.Kind.UNAVAILABLE, "down");
+        scheduler.advance(TERM);
+        assertThat(calls).containsExactly("acquire", "release");
+
+        calls.clear();
+        store.failure = null;
+        scheduler.advance(MOMENT);
+        var stopped = keeper.stop();
+        scheduler.run();
+        assertThat(stopped).isCompleted();
+        assertThat(calls).containsExactly("acquire", "release", "close");
+    }
+
+    @Test
+    void leavesItsSuccessorOneTermWhateverTheLockerSays() {
+        electAlways();
+        start();
+        otherNodeTakesTheLease();
+
+        scheduler.advance(TERM.minus(MOMENT));
+        assertThat(status.master()).isEqualTo("b");
+        scheduler.advance(MOMENT.multipliedBy(2));
+
+        assertThat(events).containsExactly("promoted 1", "demoted", "promoted 3");
+    }
+
+    @Test
+    void afterAHandoverLeavesTheLeaseFreeForOneTermAndTellsEachRole() {
+        start().handOver(lease, "asked");
+
+        scheduler.advance(TERM.minus(MOMENT));
+        assertThat(store.holder).isNull();
+        assertThat(status.summary()).contains("no node is master");
+        scheduler.advance(MOMENT.multipliedBy(2));
+
+        assertThat(roles).containsExactly(Role.STARTING, Role.MASTER, Role.STARTING, Role.STANDBY, Role.MASTER);
+    }
+
+    @Test
+    void renewsFourTimesInATermWhileNobodyChallengesIt() {
+        start();
+        scheduler.advance(TERM);
+        assertThat(store.renewals).isEqualTo(4);
+
+        store.session = "mine";
+        scheduler.advance(TERM);
+        assertThat(store.renewals).isEqualTo(8);
+    }
+
+    @Test
+    void findsOutAtItsNextLookThatItWasDeposed() {
+        store.session = "mine";
+        start();
+        otherNodeTakesTheLease();
+
+        scheduler.advance(Duration.ofMillis(250));
+
+        assertThat(events).containsExactly("promoted 1", "demoted");
+    }
+
+    @Test
+    void challengesEachNewMasterAfresh() {
+        store.sessionLives = false;
+        otherNodeTakesTheLease();
+        start();
+
+        for (int master = 1; master <= 4; master++) {
+            otherNodeTakesTheLease();
+            store.session = "session " + master;
+            scheduler.advance(MOMENT);
+            assertThat(store.challenges).isEqualTo(master);
+        }
+    }
+
+    @Test
+    void takesAndKeepsOnlyALeaseThatItsClaimsWant() {
+        var wishes = new Claims() {
+            Optional<String> behind = Optional.of("b");
+            boolean wanted;
+            boolean unreachable;
+
+            @Override
+            public Optional<String> standsBehind() {
+                return behind;
+            }
+
+            @Override
+            public boolean wants(LeaseState seen) {
+                return wanted;
+            }
+
+            @Override
+            public boolean keeps() {
+                return wanted;
+            }
+
+            @Override
+            public void unreachable() {
+                unreachable = true;
+            }
+        };
+        claims = wishes;
+        start();
+        assertThat(status.master()).isEqualTo("b");
+        assertThat(store.calls).isZero();
+
+        wishes.behind = Optional.empty();
+        scheduler.advance(MOMENT);
+        assertThat(status.master()).isEmpty();
+        assertThat(events).isEmpty();
+
+        wishes.wanted = true;
+        scheduler.advance(MOMENT);
+        wishes.wanted = false;
+        scheduler.advance(TERM.dividedBy(4));
+        assertThat(events).containsExactly("promoted 1", "unwanted");
+
+        store.failure = new StoreException(StoreException.Kind.UNAVAILABLE, "down");
+        scheduler.advance(TERM.dividedBy(4));
+        assertThat(wishes.unreachable).isTrue();
     }
 }

@@ -19,6 +19,9 @@ public final class ScriptedStore implements Store, LeaseRow {
     /** While set, every call throws it. */
     public StoreException failure;
 
+    public Inbox inbox;
+    public Locker locker;
+    public boolean losesClaims;
     public boolean singleProcess;
     public boolean closed;
     public int calls;
@@ -58,6 +61,9 @@ public final class ScriptedStore implements Store, LeaseRow {
     @Override
     public Optional<Lease> claim(LeaseState seen, Holder claimant, String token, Duration term) {
         call();
+        if (losesClaims) {
+            return Optional.empty();
+        }
         holder = claimant;
         expiresAt = clockMillis + term.toMillis();
         return Optional.of(new Lease(++epoch, token, 0, 0));
@@ -165,7 +171,7 @@ public final class ScriptedStore implements Store, LeaseRow {
 
     @Override
     public Inbox inbox() {
-        throw new AssertionError("Not scripted");
+        return inbox;
     }
 
     @Override
@@ -185,7 +191,7 @@ public final class ScriptedStore implements Store, LeaseRow {
 
     @Override
     public Locker rowLock() {
-        throw new AssertionError("Not scripted");
+        return locker;
     }
 
     @Override

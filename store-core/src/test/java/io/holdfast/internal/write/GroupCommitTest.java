@@ -16,11 +16,14 @@ import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.work.ManualScheduler;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,6 +38,8 @@ class GroupCommitTest {
     private final List<Long> announced = new ArrayList<>();
     private final List<String> fenced = new ArrayList<>();
     private GroupCommit writer;
+    private UnaryOperator<Change> routing = UnaryOperator.identity();
+    private Runnable afterAnnouncing = () -> {};
 
     @BeforeEach
     void start() {
@@ -42,24 +47,35 @@ class GroupCommitTest {
     }
 
     private void start(BatchWindow window) {
-        writer = new GroupCommit(
-                BatchSink.of(store, new Lease(1, "token", 0, 100)),
-                0,
-                100,
-                PATIENCE,
-                window,
-                scheduler,
-                new GroupCommit.Listener() {
-                    @Override
-                    public void committed(Batch batch) {
-                        batch.added().forEach(message -> announced.add(message.sequence()));
-                    }
+        BatchSink queues = BatchSink.of(store, new Lease(1, "token", 0, 100));
+        BatchSink routed = new BatchSink() {
+            @Override
+            public Change route(Change change) {
+                return routing.apply(queues.route(change));
+            }
 
-                    @Override
-                    public void fenced(String reason) {
-                        fenced.add(reason);
-                    }
-                });
+            @Override
+            public boolean write(Batch batch) {
+                return queues.write(batch);
+            }
+
+            @Override
+            public boolean wasWritten(long batchNumber) {
+                return queues.wasWritten(batchNumber);
+            }
+        };
+        writer = new GroupCommit(routed, 0, 100, PATIENCE, window, scheduler, new GroupCommit.Listener() {
+            @Override
+            public void committed(Batch batch) {
+                batch.added().forEach(message -> announced.add(message.sequence()));
+                afterAnnouncing.run();
+            }
+
+            @Override
+            public void fenced(String reason) {
+                fenced.add(reason);
+            }
+        });
         writer.start();
     }
 
@@ -294,5 +310,112 @@ class GroupCommitTest {
 
         assertThat(failureOf(send("one more"))).isEqualTo(Kind.UNAVAILABLE);
         assertThat(accepted).noneMatch(CompletableFuture::isDone);
+    }
+
+    @Test
+    void halvesABatchThatRoutingMakesTooLargeAndLosesNoChange() {
+        routing = change -> change.withAdds(change.adds().stream()
+                .flatMap(add -> Collections.nCopies(30, add).stream())
+                .toList());
+        List<CompletableFuture<Void>> results =
+                Stream.of("a", "b", "c", "d").map(id -> send(id, 100_000)).toList();
+        CompletableFuture<Void> oversize = send("e", 1_900_000);
+
+        scheduler.advance(PATIENCE);
+
+        assertThat(store.written)
+                .extracting(batch -> ids(batch).stream().distinct().toList())
+                .containsExactly(List.of("a", "b"), List.of("c", "d"), List.of("e"));
+        assertThat(results).allSatisfy(result -> assertThat(result).isCompleted());
+        assertThat(oversize).isCompleted();
+    }
+
+    @Test
+    void aFailureOfRoutingIsTreatedAsOneOfTheWrite() {
+        routing = change -> {
+            throw new IllegalStateException("a bug");
+        };
+        CompletableFuture<Void> refused = send("a");
+        scheduler.run();
+        assertThat(failureOf(refused)).isEqualTo(Kind.REJECTED);
+
+        routing = change -> {
+            throw new StoreException(Kind.UNAVAILABLE, "down");
+        };
+        CompletableFuture<Void> delayed = send("b");
+        scheduler.run();
+        routing = UnaryOperator.identity();
+        scheduler.advance(Duration.ofSeconds(1));
+        assertThat(delayed).isCompleted();
+    }
+
+    @Test
+    void aBatchWithNothingToStoreIsAnnouncedAndLeavesItsNumberFree() {
+        routing = change -> change.withAdds(change.adds().stream()
+                .map(add -> new Change.Add(add.destination(), add.envelope().loose(new Body.Inline(Bytes.EMPTY))))
+                .toList());
+        CompletableFuture<Void> loose = send("a");
+        scheduler.run();
+        assertThat(loose).isCompleted();
+        assertThat(store.written).isEmpty();
+
+        routing = UnaryOperator.identity();
+        CompletableFuture<Void> stored = send("b");
+        scheduler.run();
+
+        assertThat(stored).isCompleted();
+        assertThat(store.written).extracting(Batch::number).containsExactly(1L);
+        assertThat(announced).containsExactly(101L, 102L);
+    }
+
+    @Test
+    void confirmsABatchThatMemoryCouldNotFollowAndThenStops() {
+        afterAnnouncing = () -> fail(Kind.CONFLICT);
+        CompletableFuture<Void> written = send("a");
+
+        scheduler.run();
+
+        assertThat(written).isCompleted();
+        assertThat(fenced).hasSize(1);
+        assertThat(writer.isStuck()).isTrue();
+        assertThat(failureOf(send("b"))).isEqualTo(Kind.NOT_MASTER);
+    }
+
+    @Test
+    void asksAfterABatchOnlyIfItsReplyWasLostAndThenAfterAPause() {
+        CompletableFuture<Void> plain = send("a");
+        scheduler.run();
+        assertThat(plain).isCompleted();
+        assertThat(store.calls).isOne();
+
+        store.afterWrite = batch -> fail(Kind.OUTCOME_UNKNOWN);
+        CompletableFuture<Void> unknown = send("b");
+        scheduler.run();
+        assertThat(unknown).isNotDone();
+        scheduler.advance(Duration.ofMillis(5));
+        assertThat(unknown).isCompleted();
+    }
+
+    @Test
+    void answersAChangeThatComesBackUnwrittenAfterAStop() {
+        store.beforeWrite = batch -> {
+            var unused = writer.stop("deposed");
+            fail(Kind.UNAVAILABLE);
+        };
+        CompletableFuture<Void> result = send("a");
+
+        scheduler.run();
+
+        assertThat(failureOf(result)).isEqualTo(Kind.NOT_MASTER);
+    }
+
+    @Test
+    void anIdleWriterEndsWhenItIsStopped() {
+        scheduler.run();
+        CompletableFuture<Void> ended = writer.stop("stopping");
+
+        scheduler.run();
+
+        assertThat(ended).isCompleted();
     }
 }

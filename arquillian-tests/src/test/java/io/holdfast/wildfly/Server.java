@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.wildfly.probe.Hang;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jboss.arquillian.container.test.api.ContainerController;
 import org.jboss.dmr.ModelNode;
 
@@ -112,9 +114,22 @@ final class Server {
         reload(Map.of("admin-only", "true"));
     }
 
-    /** The whole log, across restarts. */
+    /** The whole log, across restarts and midnight, when WildFly renames it after the day that has ended. */
     List<String> log() throws IOException {
-        return new String(Files.readAllBytes(installation.log()), UTF_8).lines().toList();
+        List<String> lines = new ArrayList<>();
+        try (Stream<Path> files = Files.list(installation.log().getParent())) {
+            for (Path day : files.filter(file -> file.toString().startsWith(installation.log() + "."))
+                    .sorted()
+                    .toList()) {
+                lines.addAll(linesOf(day));
+            }
+        }
+        lines.addAll(linesOf(installation.log()));
+        return lines;
+    }
+
+    private static List<String> linesOf(Path file) throws IOException {
+        return new String(Files.readAllBytes(file), UTF_8).lines().toList();
     }
 
     void awaitLog(String text) {

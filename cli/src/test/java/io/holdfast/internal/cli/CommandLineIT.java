@@ -23,6 +23,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Runs the packaged jar, as a user does. */
 @Timeout(120)
 class CommandLineIT {
+    /** On a busy machine, making a database takes longer than a call waits by default. */
+    private static final String MAKING_DERBY_MILLIS = "60000";
+
     @TempDir
     Path folder;
 
@@ -43,7 +46,17 @@ class CommandLineIT {
     void sendsShowsAndReceivesOnEmbeddedDerby() throws Exception {
         String store = "storeUrl=jdbc:derby:db;create=true";
 
-        assertThat(holdfast("--set", store, "send", "orders", "--text", "hello", "--count", "3"))
+        assertThat(holdfast(
+                        "--set",
+                        store,
+                        "send",
+                        "orders",
+                        "--text",
+                        "hello",
+                        "--count",
+                        "3",
+                        "--set",
+                        "callTimeoutMillis=" + MAKING_DERBY_MILLIS))
                 .isEqualTo(new Result(0, "Sent 3 messages to orders\n", ""));
         assertThat(holdfast("status", "--set", store).out())
                 .containsPattern("Dialect: +derby")
@@ -77,6 +90,7 @@ class CommandLineIT {
     void namesAnEmbeddedDatabaseThatAnotherProcessHasOpen() throws Exception {
         Properties settings = new Properties();
         settings.setProperty("storeUrl", "jdbc:derby:" + folder.resolve("db") + ";create=true");
+        settings.setProperty("callTimeoutMillis", MAKING_DERBY_MILLIS);
         try (HoldfastConnectionFactory owner = new HoldfastConnectionFactory(settings)) {
             owner.createConnection().close();
 

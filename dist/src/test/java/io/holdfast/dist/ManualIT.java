@@ -23,6 +23,8 @@ class ManualIT {
             import jakarta.annotation.*;
             import jakarta.ejb.*;
             import jakarta.jms.*;
+            import jakarta.resource.ConnectionFactoryDefinition;
+            import jakarta.resource.spi.TransactionSupport.TransactionSupportLevel;
             import java.sql.Connection;
             import java.sql.SQLException;
             import java.sql.Statement;

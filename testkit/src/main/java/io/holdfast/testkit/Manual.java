@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /** The README and docs/, for the tests that hold them true. */
 public final class Manual {
     private static final Path ROOT = Path.of("..");
-    private static final Pattern BLOCK = Pattern.compile("(?ms)^```(\\w*)\n(.*?)^```$");
+    private static final Pattern BLOCK = Pattern.compile("(?ms)^```([\\w-]*)\n(.*?)^```$");
 
     private Manual() {}
 

@@ -1,0 +1,2 @@
+/** The application that PayaraTrial deploys. */
+package io.holdfast.wildfly.payara;

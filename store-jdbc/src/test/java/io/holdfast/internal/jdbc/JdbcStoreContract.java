@@ -104,7 +104,7 @@ abstract class JdbcStoreContract extends StoreContract {
 
     /** A stand-in's packets are not its vendor's, so it is spared the full size. */
     int largestBody() {
-        return Integer.parseInt(Setting.MAX_MESSAGE_BYTES.defaultValue().orElseThrow());
+        return Math.toIntExact(Settings.of(Map.of()).bytes(Setting.MAX_MESSAGE_BYTES));
     }
 
     @Nested

@@ -49,7 +49,11 @@ record GivenSettings(Settings all, @Nullable String store) {
             }
             values.put(key, parts[1]);
         }
-        return Settings.of(values);
+        Settings settings = Settings.overriding(values);
+        // The command may have to make that database, which on a busy machine outlasts the default wait.
+        return settings.find(Setting.STORE_URL).orElse("").matches("(?i)jdbc:derby:(?!//).*;create=true.*")
+                ? settings.orElse(Setting.CALL_TIMEOUT_MILLIS, () -> "60000")
+                : settings;
     }
 
     static String ownNodeName() {

@@ -46,17 +46,7 @@ class CommandLineIT {
     void sendsShowsAndReceivesOnEmbeddedDerby() throws Exception {
         String store = "storeUrl=jdbc:derby:db;create=true";
 
-        assertThat(holdfast(
-                        "--set",
-                        store,
-                        "send",
-                        "orders",
-                        "--text",
-                        "hello",
-                        "--count",
-                        "3",
-                        "--set",
-                        "callTimeoutMillis=" + MAKING_DERBY_MILLIS))
+        assertThat(holdfast("--set", store, "send", "orders", "--text", "hello", "--count", "3"))
                 .isEqualTo(new Result(0, "Sent 3 messages to orders\n", ""));
         assertThat(holdfast("status", "--set", store).out())
                 .containsPattern("Dialect: +derby")

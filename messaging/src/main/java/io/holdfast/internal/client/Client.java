@@ -120,8 +120,7 @@ public final class Client {
     /** Refuses a temporary destination that has gone. A standby cannot know, and leaves that to the master. */
     DestinationName target(@Nullable Destination destination) throws JMSException {
         DestinationName name = nameOf(destination);
-        if (!node().directory().exists(name)
-                && node().homeOf(name).broker().tenure().isPresent()) {
+        if (!node().directory().exists(name) && homeOf(name).broker().tenure().isPresent()) {
             throw new InvalidDestinationException("Temporary " + name + " has been deleted");
         }
         return name;

@@ -66,14 +66,28 @@ public final class Settings {
 
     /** Throws {@link SettingException} at the first unknown or ill-formed setting. */
     public static Settings of(Map<String, String> values) {
+        Map<String, String> clean = cleaned(values);
+        clean.values().removeIf(String::isEmpty);
+        return withFile(clean);
+    }
+
+    /** Like {@link #of(Map)}, except that an empty value clears what the {@code configFile} has. */
+    public static Settings overriding(Map<String, String> values) {
+        return withFile(cleaned(values));
+    }
+
+    private static Map<String, String> cleaned(Map<String, String> values) {
         Map<String, String> clean = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         values.forEach((key, value) -> put(clean, key, value));
-        clean.values().removeIf(String::isEmpty);
-        String file = clean.get(Setting.CONFIG_FILE.key());
-        if (file != null) {
+        return clean;
+    }
+
+    private static Settings withFile(Map<String, String> clean) {
+        String file = clean.getOrDefault(Setting.CONFIG_FILE.key(), "");
+        if (!file.isEmpty()) {
             ConfigFile.read(file).forEach(clean::putIfAbsent);
-            clean.values().removeIf(String::isEmpty);
         }
+        clean.values().removeIf(String::isEmpty);
         Map<Setting, String> given = new EnumMap<>(Setting.class);
         Map<String, String> statements = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         Map<String, String> policies = new TreeMap<>();

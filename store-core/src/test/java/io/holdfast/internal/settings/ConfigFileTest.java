@@ -66,5 +66,8 @@ class ConfigFileTest {
         Settings settings = Settings.of(Map.of("configFile", file.toString(), "nodeName", " "));
         assertThat(settings.find(Setting.NODE_NAME)).contains("filed");
         assertThat(settings.find(Setting.CLIENT_ID)).isEmpty();
+        assertThat(Settings.overriding(Map.of("configFile", file.toString(), "nodeName", ""))
+                        .find(Setting.NODE_NAME))
+                .isEmpty();
     }
 }

@@ -1,15 +1,19 @@
 package io.holdfast;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.holdfast.dialect.Dialect;
+import io.holdfast.internal.jdbc.JdbcTools;
 import io.holdfast.internal.jmx.DestinationMXBean;
 import io.holdfast.internal.jmx.NodeMXBean;
 import io.holdfast.internal.jmx.StoreMXBean;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.StoreException;
 import io.holdfast.ra.HoldfastResourceAdapter;
 import io.holdfast.testkit.Manual;
 import java.io.IOException;
@@ -17,6 +21,8 @@ import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.ServiceLoader;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -53,18 +59,56 @@ class CompatibilityTest {
 
     @Test
     void settings() {
-        assertListed(
-                "Settings", Stream.concat(Stream.of("plain"), SETTINGS.stream().map(key -> "plain # " + key)));
+        assertListed("Settings", listOf("plain", SETTINGS.stream()));
         assertThat(Signatures.membersOf(HoldfastResourceAdapter.class)).containsAll(SETTINGS);
     }
 
     @Test
     void settingsWithNames() {
-        assertThat(Manual.promised("Settings with names"))
-                .filteredOn(item -> item.contains(" # "))
-                .map(item -> item.replace(" # ", ".").replace("NAME", "a"))
-                .isNotEmpty()
-                .allSatisfy(key -> assertThat(Settings.key(key)).isEqualTo(key));
+        assertListed(
+                "Settings with names",
+                Stream.of(
+                                listOf(
+                                        "policies.NAME",
+                                        Stream.concat(Stream.of("destinations"), SETTINGS.stream())
+                                                .filter(key -> isKey("policies.a." + key))),
+                                listOf(
+                                        "stores.NAME",
+                                        Stream.of("destinations", "perDestination")
+                                                .filter(key -> isKey("stores.a." + key))),
+                                listOf(
+                                        "statements",
+                                        Stream.of("integer", "long", "stringId", "text", "binary")
+                                                .map(type -> type + "DataType")
+                                                .filter(CompatibilityTest::replacesAType)))
+                        .flatMap(items -> items));
+    }
+
+    private static Stream<String> listOf(String owner, Stream<String> members) {
+        return Stream.concat(Stream.of(owner), members.map(member -> owner + " # " + member));
+    }
+
+    private static boolean isKey(String key) {
+        return catchThrowable(() -> Settings.key(key)) == null;
+    }
+
+    private static boolean replacesAType(String key) {
+        return JdbcTools.schema(Settings.of(Map.of("dialect", "derby", "statements." + key, "CHOSEN")))
+                .contains("CHOSEN");
+    }
+
+    @Test
+    void words() {
+        assertListed(
+                "Words",
+                Stream.concat(
+                        listOf(
+                                "dialect",
+                                ServiceLoader.load(Dialect.class).stream()
+                                        .map(dialect -> dialect.get().name())),
+                        listOf(
+                                "errorCode",
+                                Stream.of(StoreException.Kind.values()).map(Enum::name))));
     }
 
     @Test
@@ -72,9 +116,8 @@ class CompatibilityTest {
         assertListed(
                 "Names in WildFly",
                 Pattern.compile(
-                                "\\b(jndi-name|archive|resource-adapter|connection-definitions|admin-objects)=[\\w.:]+(?:(?<=:)[\\w/]+)?")
-                        .matcher(Files.readString(Path.of("src/main/installer/install.cli"))
-                                .replaceAll(":(add|read-resource)", ""))
+                                "archive=\\$\\{.*}|\\b(jndi-name=[\\w:/]+|(resource-adapter|connection-definitions|admin-objects)=\\w+)")
+                        .matcher(Files.readString(Path.of("src/main/installer/install.cli")))
                         .results()
                         .map(name -> name.group())
                         .distinct());

@@ -9,10 +9,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.jms.HoldfastConnectionFactory;
+import io.holdfast.testkit.Manual;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -72,6 +74,15 @@ class ConsoleTest {
                 String body = console.request(
                                 "GET /metrics", "Host: localhost", "Authorization: Bearer 0123456789abcdef")
                         .split("\r\n\r\n", 2)[1];
+                assertThat(Pattern.compile("# TYPE holdfast_(\\w+)")
+                                .matcher(body)
+                                .results()
+                                .map(name -> name.group(1)))
+                        .containsExactlyInAnyOrderElementsOf(Pattern.compile("`((?:store|node|destination)_\\w+)`")
+                                .matcher(Manual.text("docs/monitoring.md"))
+                                .results()
+                                .map(name -> name.group(1))
+                                .toList());
                 assertThat(body.lines())
                         .allMatch(
                                 line -> line.matches(

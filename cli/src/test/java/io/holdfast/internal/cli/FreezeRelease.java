@@ -2,9 +2,7 @@ package io.holdfast.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Store;
-import io.holdfast.internal.store.StoreProvider;
 import io.holdfast.testkit.PostgresServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,7 +21,8 @@ class FreezeRelease {
         Path release = Files.createDirectory(
                 Files.createDirectories(FrozenStores.FOLDER).resolve(version));
 
-        for (String kind : List.of("derby", "sqlite", "journal")) {
+        Files.createDirectory(folder.resolve("pair"));
+        for (String kind : List.of("derby", "sqlite", "journal", "pair")) {
             fill(FrozenStores.at(kind, folder.resolve(kind)));
             forgetPlace(folder.resolve(kind).resolve("service.properties"));
             FrozenStores.freeze(folder.resolve(kind), release.resolve(kind + ".zip"));
@@ -42,9 +41,7 @@ class FreezeRelease {
 
     private static void fill(Cli cli) throws Exception {
         Specimen.fill(cli);
-        try (Store store = StoreProvider.storeFor(
-                Settings.of(cli.with("nodeName", "specimen").settings()))) {
-            store.open();
+        try (Store store = Specimen.firstStore(cli)) {
             assertThat(store.inbox().read().rows()).isNotEmpty();
         }
     }

@@ -20,6 +20,16 @@ final class FrozenStores {
                     case "derby" -> Map.of("storeUrl", "jdbc:derby:" + store + ";create=true");
                     case "sqlite" -> Map.of("storeUrl", "jdbc:sqlite:" + store);
                     case "journal" -> Map.of("storeUrl", "journal:" + store, "segmentBytes", "64KiB");
+                    case "pair" ->
+                        Map.of(
+                                "storeUrl",
+                                "jdbc:sqlite:" + store.resolve("first"),
+                                "stores.second.storeUrl",
+                                "journal:" + store.resolve("second"),
+                                "stores.second.destinations",
+                                "away, topic:news",
+                                "segmentBytes",
+                                "64KiB");
                     default -> throw new IllegalArgumentException(kind);
                 });
     }

@@ -44,7 +44,7 @@ class FrozenStoresTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"derby", "sqlite", "journal"})
+    @ValueSource(strings = {"derby", "sqlite", "journal", "pair"})
     void files(String kind) throws Exception {
         Specimen.assertIsWhole(FrozenStores.at(kind, thaw(kind)));
     }

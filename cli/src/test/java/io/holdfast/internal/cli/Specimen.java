@@ -27,6 +27,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.StreamMessage;
+import jakarta.jms.XAJMSContext;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -43,6 +44,12 @@ final class Specimen {
     private static final Queue LATER = new HoldfastQueue("later");
     private static final Queue POSTED = new HoldfastQueue("posted");
     private static final Queue PAUSED = new HoldfastQueue("paused");
+    private static final Queue DYING = new HoldfastQueue("dying");
+    private static final Queue RETURNED = new HoldfastQueue("returned");
+    private static final Queue KEYED = new HoldfastQueue("keyed");
+    /** With a pair of stores, the second has this and the topic. */
+    private static final Queue AWAY = new HoldfastQueue("away");
+
     private static final String TEXT = "gr\u00fc\u00df \ud83d\udce6";
     private static final String LARGE = "0123456789".repeat(2000);
     private static final String TWO_CHUNKS = "0123456789".repeat(53_000);
@@ -55,7 +62,9 @@ final class Specimen {
     private Specimen() {}
 
     static void fill(Cli given) throws JMSException, XAException {
-        Cli cli = given.with("nodeName", NODE);
+        Cli cli = given.with("nodeName", NODE)
+                .with("policies.once.destinations", "dying")
+                .with("policies.once.maxDeliveries", "1");
         try (HoldfastConnectionFactory node = cli.startNode(NODE);
                 JMSContext context = node.createContext()) {
             sendEveryBody(context);
@@ -70,12 +79,49 @@ final class Specimen {
             leaveInDoubt(node, "commits", LARGE);
             leaveInDoubt(node, "rolls back", "never");
             leaveInDoubt(node, "settled", "by an operator");
+            prepareOnBothStores(node);
+            send(node, DYING, "dead");
+            Traffic.kill(node, 1, own -> own.createConsumer(DYING));
+            send(node, RETURNED, "again");
+            try (JMSContext failing = node.createContext(JMSContext.SESSION_TRANSACTED)) {
+                assertThat(failing.createConsumer(RETURNED).receive(Traffic.PATIENCE_MILLIS))
+                        .isNotNull();
+                failing.rollback();
+            }
+            sendWithKey(context);
             send(node, PAUSED, "held");
             send(node, POSTED, "from the inbox");
         }
         cli.output("pause", "paused");
         moveToTheInbox(cli);
         cli.output("xa", "commit", Samples.xid("settled").toString());
+    }
+
+    private static void prepareOnBothStores(HoldfastConnectionFactory node) throws XAException {
+        try (XAJMSContext context = node.createXAContext()) {
+            XAResource resource = context.getXAResource();
+            resource.start(Samples.xid("spans"), XAResource.TMNOFLAGS);
+            context.createProducer().send(ORDERS, "here").send(AWAY, "there");
+            resource.end(Samples.xid("spans"), XAResource.TMSUCCESS);
+            resource.prepare(Samples.xid("spans"));
+        }
+    }
+
+    private static void sendWithKey(JMSContext context) {
+        context.createProducer().setProperty("HoldfastDedupId", "once").send(KEYED, "keyed");
+    }
+
+    private static List<String> dedupKeys(Cli cli) {
+        try (Store store = firstStore(cli)) {
+            return store.dedupKeys("", 10).stream().map(Change.DedupKey::key).toList();
+        }
+    }
+
+    static Store firstStore(Cli cli) {
+        Store store = StoreProvider.storeFor(
+                Settings.of(cli.with("nodeName", NODE).settings()).ofEachStore().get(0));
+        store.open();
+        return store;
     }
 
     private static void sendEveryBody(JMSContext context) throws JMSException {
@@ -105,21 +151,20 @@ final class Specimen {
     private static void moveToTheInbox(Cli cli) {
         DestinationName queue = DestinationName.queue("posted");
         Envelope message;
-        try (Store store = StoreProvider.storeFor(Settings.of(cli.settings()))) {
-            store.open();
+        try (Store store = firstStore(cli)) {
             message = store.page(queue, Message.DEFAULT_PRIORITY, 0, Long.MAX_VALUE, 1)
                     .get(0)
                     .envelope();
         }
         cli.output("purge", "posted", "--yes");
-        try (Store store = StoreProvider.storeFor(Settings.of(cli.settings()))) {
-            store.open();
+        try (Store store = firstStore(cli)) {
             new Poster("standby").post(store, Change.posting(new Post.Send(Samples.adds(queue, message))));
         }
     }
 
     /** Takes everything out, and so also shows that nothing else is there. */
     static void assertIsWhole(Cli cli) throws JMSException, XAException {
+        List<String> keys = dedupKeys(cli);
         try (HoldfastConnectionFactory node = cli.startNode(NODE);
                 JMSContext context = node.createContext()) {
             assertEveryBody(context.createConsumer(BODIES));
@@ -127,6 +172,11 @@ final class Specimen {
             assertThat(context.createConsumer(POSTED).receiveBody(String.class, Traffic.PATIENCE_MILLIS))
                     .isEqualTo("from the inbox");
             assertBranches(node);
+            assertFailedDeliveries(node, context);
+            assertThat(drain(node, KEYED)).containsExactly("keyed");
+            // The key's window may have ended since, so what shows that it is understood is that a send makes no other.
+            sendWithKey(context);
+            drain(node, KEYED);
 
             send(node, NEWS, "third", "fourth");
             assertThat(drain(node, "all")).containsExactly("first", LARGE, "third", "fourth");
@@ -134,6 +184,9 @@ final class Specimen {
                     .containsExactly(LARGE, "fourth");
             assertThat(drain(node, PAUSED)).isEmpty();
         }
+        assertThat(dedupKeys(cli)).hasSize(1).isEqualTo(keys);
+        cli.output("retry");
+        assertThat(cli.output("receive", "dying").strip()).isEqualTo("dead");
         cli.output("resume", "paused");
         assertThat(cli.output("receive", "paused").strip()).isEqualTo("held");
         assertThat(cli.column("depth", "queues")).containsOnly("0");
@@ -162,6 +215,19 @@ final class Specimen {
         assertThat(stream.readObject()).isEqualTo(BYTES);
     }
 
+    private static void assertFailedDeliveries(HoldfastConnectionFactory node, JMSContext context) throws JMSException {
+        Message returned = context.createConsumer(RETURNED).receiveNoWait();
+        assertThat(returned.getBody(String.class)).isEqualTo("again");
+        assertThat(returned.getIntProperty("JMSXDeliveryCount")).isEqualTo(2);
+        Message dead = MessageStore.of(node)
+                .browse(Traffic.DLQ, null, null, 1)
+                .messages()
+                .get(0);
+        for (String name : List.of("HoldfastOrigin", "HoldfastOriginKey", "HoldfastOriginalId", "HoldfastReason")) {
+            assertThat(dead.getStringProperty(name)).as(name).isNotBlank();
+        }
+    }
+
     private static void assertDelayed(HoldfastConnectionFactory node) throws JMSException {
         assertThat(drain(node, LATER)).isEmpty();
         MessageStore store = MessageStore.of(node);
@@ -179,6 +245,7 @@ final class Specimen {
                 .containsExactlyInAnyOrder(
                         Samples.xid("commits").getGlobalTransactionId(),
                         Samples.xid("rolls back").getGlobalTransactionId(),
+                        Samples.xid("spans").getGlobalTransactionId(),
                         Samples.xid("settled").getGlobalTransactionId());
         assertThat(await().until(() -> drain(node, ORDERS), texts -> !texts.isEmpty()))
                 .containsExactly("by an operator");
@@ -190,5 +257,11 @@ final class Specimen {
                         XAException.class, e -> assertThat(e.errorCode).isEqualTo(XAException.XA_HEURCOM));
         resource.forget(Samples.xid("settled"));
         assertThat(drain(node, ORDERS)).containsExactly("to roll back", LARGE);
+        assertThat(drain(node, AWAY)).isEmpty();
+        resource.commit(Samples.xid("spans"), false);
+        assertThat(await().until(() -> drain(node, AWAY), texts -> !texts.isEmpty()))
+                .containsExactly("there");
+        assertThat(await().until(() -> drain(node, ORDERS), texts -> !texts.isEmpty()))
+                .containsExactly("here");
     }
 }

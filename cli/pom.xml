@@ -127,6 +127,9 @@
                     <exclude>module-info.class</exclude>
                     <exclude>META-INF/versions/*/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                    <!-- MySQL's, which would pass for those of the whole jar. The archive has its licence. -->
+                    <exclude>LICENSE</exclude>
+                    <exclude>README</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -28,16 +28,16 @@ final class Build {
         return built("rar/target/uninstall.cli");
     }
 
-    static Path adapterInEar() {
-        return built("rar/target/adapter-in-ear.cli");
-    }
-
     static Path sample() {
         return built("ear-sample/ear/target/orders.ear");
     }
 
     static Path ordersOnDerby() {
         return built("ear-sample/ear/target/orders-on-derby.cli");
+    }
+
+    static Path ordersOnPostgres() {
+        return built("ear-sample/ear/target/orders-on-postgresql.cli");
     }
 
     static Path ordersOnDerbyServer() {

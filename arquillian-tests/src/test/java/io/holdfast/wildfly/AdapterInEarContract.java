@@ -1,6 +1,7 @@
 package io.holdfast.wildfly;
 
 import java.nio.file.Path;
+import java.util.Map;
 import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.shrinkwrap.api.Archive;
 
@@ -20,7 +21,7 @@ abstract class AdapterInEarContract extends MessagingContract {
 
     @Override
     final void configure() throws Exception {
-        installation.run(Build.adapterInEar());
+        installation.run(Build.installer(), Map.of("holdfast.archive", "app.ear#holdfast.rar"));
         installation.run(Scripts.named("probe"));
         addDatabases();
     }

@@ -72,4 +72,24 @@ class InstallerIT {
 
         assertThat(configuration).hasContent(changed);
     }
+
+    @Test
+    void theSamplesScriptKeepsAPostgresUrlWhole() throws Exception {
+        Installation installation =
+                Installation.copyOf(Template.installed(), "InstallerIT-postgresql", Ports.anyFree());
+        String url = "jdbc:postgresql://127.0.0.1:1,127.0.0.1:2/shop?sslmode=require";
+
+        installation.run(
+                Build.ordersOnPostgres(),
+                Map.of(
+                        "db.url",
+                        url,
+                        "db.user",
+                        "shop",
+                        "driver.jar",
+                        Scripts.jarOf("org.postgresql.Driver").toString()));
+
+        DatabaseUrls.assertExactly(
+                installation.standaloneXml(), Map.of("StoreDS/connection-url", url, "OrdersDS/URL", url));
+    }
 }

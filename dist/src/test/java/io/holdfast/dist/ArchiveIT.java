@@ -129,4 +129,15 @@ class ArchiveIT {
         assertThat(process.waitFor()).as(output).isZero();
         assertThat(output).contains("Sent 3 messages to orders", "parked", "hello", "Imported 3 messages");
     }
+
+    @Test
+    void theLicencesNameTheVersionsThatTheBuildUses() throws IOException {
+        String build = Manual.text("pom.xml") + Manual.text("cli/pom.xml");
+
+        assertThat(Pattern.compile("`[\\w.]+:[\\w.-]+:([\\d.]+)`")
+                        .matcher(Files.readString(home.resolve("licenses/README.md")))
+                        .results())
+                .isNotEmpty()
+                .allSatisfy(library -> assertThat(build).contains(">" + library.group(1) + "</"));
+    }
 }

@@ -66,6 +66,9 @@ class ManualIT {
                             ? Path.of(page)
                             : Path.of(page).resolveSibling(link.group(1));
                     assertThat(Path.of("..").resolve(target)).exists();
+                    assertThat(target.normalize().toString())
+                            .as("in the archive too")
+                            .matches("README.md|LICENSE|docs.*");
                     if (!link.group(2).isEmpty()) {
                         assertThat(anchorsOf(target)).as(link.group()).contains(link.group(2));
                     }

@@ -490,7 +490,6 @@
               <avoidCallsTo>java.lang.System$Logger</avoidCallsTo>
               <jvmArgs>
                 <arg>-Dderby.stream.error.file=${project.build.directory}/derby.log</arg>
-                <arg>-Xmx2g</arg>
               </jvmArgs>
             </configuration>
             <executions>

@@ -18,7 +18,7 @@
     <forkCount>3</forkCount>
     <mutation.skip>false</mutation.skip>
     <targetClasses>*.ResourceManager,*.Enlistment,*.OpenBranches*,*.broker.Branches,*.broker.Part</targetClasses>
-    <targetTests>*.XaProtocolTest,*.StandbyTest,*.UnknownOutcomeTest,*.NarayanaTest*</targetTests>
+    <targetTests>*.XaProtocolTest,*.XaResourceTest,*.UnknownOutcomeTest</targetTests>
   </properties>
 
   <dependencies>

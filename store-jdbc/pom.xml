@@ -16,7 +16,8 @@
   <properties>
     <mutation.skip>false</mutation.skip>
     <targetClasses>*.LeaseTable,*.LeaseReader,*.BatchWriter,*.BranchTable</targetClasses>
-    <targetTests>*.H2StoreTest*,*.PostgresStoreTest*,*.OneTripTest</targetTests>
+    <!-- PIT runs each test alone, and so would start a database server for each. -->
+    <targetTests>*.H2StoreTest*,*.LeaseTableTest,*.BatchWriterTest,*.BranchTableTest</targetTests>
   </properties>
 
   <dependencies>

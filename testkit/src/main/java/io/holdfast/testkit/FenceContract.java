@@ -99,4 +99,19 @@ abstract class FenceContract extends StoreCase {
         assertThat(store.wasWritten(master.lease(), 1)).isTrue();
         assertThat(store.wasWritten(master.lease(), 2)).isFalse();
     }
+
+    @Test
+    void speaksOfLostCommitsOnlyWhenItIsBehindTheWriter() {
+        Batch first = master.next(adding(ORDERS, message("1")));
+        master.write(first.change());
+
+        assertThatThrownBy(() -> store.write(master.lease(), new Batch(3, 1, first.change())))
+                .hasMessageContaining("lost commits");
+
+        assertThatThrownBy(() -> store.write(master.lease(), first)).hasMessageContaining("lease is over");
+        store.leaseRow().release(master.lease());
+        assertThatThrownBy(() -> master.add(ORDERS, message("2"))).hasMessageContaining("lease is over");
+        Master.takeOver(store, "b");
+        assertThatThrownBy(() -> master.add(ORDERS, message("2"))).hasMessageContaining("lease is over");
+    }
 }

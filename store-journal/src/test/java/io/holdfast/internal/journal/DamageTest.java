@@ -27,6 +27,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -51,7 +52,11 @@ class DamageTest {
 
     @BeforeEach
     void fill() {
-        try (Store store = Folders.open(folder)) {
+        fill(folder, sent);
+    }
+
+    private static void fill(Path path, List<StoredMessage> sent) {
+        try (Store store = Folders.open(path)) {
             Master master = Master.takeOver(store, "a");
             for (int i = 0; i < 12; i++) {
                 sent.addAll(master.add(
@@ -366,5 +371,14 @@ class DamageTest {
 
             assertThat(contents(folder)).isEqualTo(sent);
         }
+    }
+
+    @Test
+    void aSegmentOfAnotherJournalIsNotReplayed(@TempDir Path other) throws IOException {
+        fill(other, new ArrayList<>());
+        Files.copy(other.resolve(segment(2).getFileName()), segment(2), StandardCopyOption.REPLACE_EXISTING);
+        Files.delete(folder.resolve("index"));
+
+        assertRefused("0000000002.log belongs to another journal");
     }
 }

@@ -3,17 +3,22 @@ package io.holdfast.internal.journal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.holdfast.internal.log.JournalOptions;
 import io.holdfast.internal.store.Body;
 import io.holdfast.internal.store.Depth;
+import io.holdfast.internal.store.Envelope;
 import io.holdfast.internal.store.Store;
 import io.holdfast.testkit.Master;
 import io.holdfast.testkit.Samples;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -113,6 +118,38 @@ class PowerLossTest {
                 assertThat(found.bytesRead).isLessThan(found.used() / 10);
                 assertThat(restarted.depths()).containsExactly(new Depth(Samples.ORDERS, 304, 0));
             }
+        }
+    }
+
+    /** What is not saved is on the heap. */
+    @Test
+    void aLargeIndexIsSavedInStepsWhileItIsRebuilt() throws IOException {
+        Function<SimulatedDisk, Store> open = disk -> Folders.open(new Folder(
+                disk,
+                new JournalOptions(disk.folder, 1 << 20, true, 1 << 20, null),
+                Duration.ofMillis(1),
+                System::currentTimeMillis));
+        Envelope[] thousand =
+                IntStream.range(0, 1000).mapToObj(i -> Samples.message("m" + i)).toArray(Envelope[]::new);
+        SimulatedDisk disk = new SimulatedDisk();
+        try (Store store = open.apply(disk)) {
+            Master master = Master.takeOver(store, "a");
+            IntStream.range(0, 150).forEach(i -> master.add(Samples.ORDERS, thousand));
+        }
+        disk.deleteIfExists(Path.of("index"));
+        disk.bytesRead = 0;
+
+        SimulatedDisk found;
+        long whole;
+        try (Store rebuilt = open.apply(disk)) {
+            whole = disk.bytesRead;
+            found = disk.afterCrash(SimulatedDisk.Loss.NONE, new Random(1));
+            assertThat(rebuilt.depths()).containsExactly(new Depth(Samples.ORDERS, 150_000, 0));
+        }
+
+        try (Store restarted = open.apply(found)) {
+            assertThat(found.bytesRead).isLessThan(whole * 3 / 4);
+            assertThat(restarted.depths()).containsExactly(new Depth(Samples.ORDERS, 150_000, 0));
         }
     }
 }

@@ -108,6 +108,10 @@
             <goals>
               <goal>testCompile</goal>
             </goals>
+            <configuration>
+              <!-- It would look for classes, and this module has none. -->
+              <useIncrementalCompilation>false</useIncrementalCompilation>
+            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -100,6 +100,7 @@ class XaResourceTest extends OnNode {
 
         assertXaError(XAException.XAER_DUPID, () -> resource.start(FIRST, TMNOFLAGS));
         assertXaError(XAException.XAER_PROTO, () -> resource.start(FIRST, TMJOIN));
+        resource.rollback(FIRST);
     }
 
     /** XAER_NOTA would tell a transaction manager that the branch had been rolled back. */
@@ -124,6 +125,7 @@ class XaResourceTest extends OnNode {
         assertThat(resource.recover(TMSTARTRSCAN | TMENDRSCAN)).containsExactly(FIRST);
         assertThat(resource.recover(TMNOFLAGS)).isEmpty();
         assertThat(resource.recover(TMENDRSCAN)).isEmpty();
+        resource.rollback(FIRST);
     }
 
     @Test

@@ -43,6 +43,12 @@
           <version>10</version>
           <outputFileNameMapping>@{artifactId}@.@{extension}@</outputFileNameMapping>
           <modules>
+            <ejbModule>
+              <groupId>io.holdfast</groupId>
+              <artifactId>holdfast-ear-sample-ejb</artifactId>
+              <!-- With none, the plugin rewrites the jar, and dates its entries in the local time zone. -->
+              <libDirectory>lib</libDirectory>
+            </ejbModule>
             <webModule>
               <groupId>io.holdfast</groupId>
               <artifactId>holdfast-ear-sample-web</artifactId>

@@ -137,10 +137,9 @@ class XaResourceTest extends OnNode {
     }
 
     private void letOneTimeOut(String name) throws XAException {
-        node.send(name);
         resource.setTransactionTimeout(1);
-        beginAndReceive(xid(name));
-        await().until(node::drain, List.of(name + "#2")::equals);
+        resource.start(xid(name), TMNOFLAGS);
+        await().untilAsserted(() -> assertXaError(XAException.XA_RBTIMEOUT, () -> resource.start(xid(name), TMJOIN)));
         resource.rollback(xid(name));
     }
 

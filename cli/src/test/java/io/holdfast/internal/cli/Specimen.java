@@ -176,7 +176,8 @@ final class Specimen {
             assertThat(drain(node, KEYED)).containsExactly("keyed");
             // The key's window may have ended since, so what shows that it is understood is that a send makes no other.
             sendWithKey(context);
-            drain(node, KEYED);
+            sendWithKey(context);
+            assertThat(drain(node, KEYED)).hasSizeLessThan(2);
 
             send(node, NEWS, "third", "fourth");
             assertThat(drain(node, "all")).containsExactly("first", LARGE, "third", "fourth");

@@ -20,6 +20,7 @@ import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.StoredMessage;
+import io.holdfast.internal.store.Subscription;
 import io.holdfast.testkit.FaultProxy;
 import io.holdfast.testkit.Master;
 import io.holdfast.testkit.PostgresServer;
@@ -172,6 +173,31 @@ class OneTripTest {
         assertFails(Kind.NOT_MASTER, () -> former.remove(kept.get(0)));
 
         assertThat(contents(successor, ORDERS)).isEqualTo(kept);
+    }
+
+    @Test
+    void leavesOutNothingThatOneTripCannotCarry() {
+        Store store = busy("");
+        Master master = warmedUp(store);
+        Subscription subscription = new Subscription(
+                "id1",
+                new Subscription.Key("client", "Näme"),
+                DestinationName.topic("news"),
+                "a = 'ü'",
+                "client c",
+                true,
+                Subscription.State.ACTIVE);
+        Body.Staged body = store.stage(Samples.randomBytes(20_000), Duration.ZERO);
+
+        master.write(Change.NONE.withDedupKeys(List.of(new Change.DedupKey("key", Duration.ofHours(1)))));
+        master.add(ORDERS, message("large", body));
+        master.write(Change.dropping(OTHER));
+        assertThat(store.destinations()).containsExactly(ORDERS);
+        master.write(Change.recording(subscription));
+
+        assertThat(store.rememberedDedupKeys(Set.of("key"))).containsExactly("key");
+        assertThat(store.sweep(10)).isZero();
+        assertThat(store.subscriptions()).containsExactly(subscription);
     }
 
     @Test

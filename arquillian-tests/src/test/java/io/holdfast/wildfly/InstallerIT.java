@@ -33,7 +33,8 @@ class InstallerIT {
 
     @Test
     void theManualsCommandsRunAsTyped() throws Exception {
-        Installation installation = Installation.copyOf(Template.installed(), "InstallerIT-manual", Ports.anyFree());
+        Installation installation = Installation.stock("InstallerIT-manual", Ports.anyFree());
+        installation.run(Build.installer());
         Path driver = Scripts.jarOf("org.postgresql.Driver");
         Files.copy(driver, installation.home().resolve(driver.getFileName()));
         Files.copy(driver, installation.home().resolve("my-dialect.jar"));

@@ -91,10 +91,14 @@ abstract class MigrateContract {
     }
 
     void fill(int count) throws JMSException {
+        fill(0, count);
+    }
+
+    private void fill(int from, int to) throws JMSException {
         try (Connection connection = broker().createConnection()) {
             Session session = connection.createSession(true, Session.SESSION_TRANSACTED);
             MessageProducer producer = session.createProducer(session.createQueue("orders"));
-            for (String text : numbers(count)) {
+            for (String text : List.of(numbers(to)).subList(from, to)) {
                 producer.send(session.createTextMessage(text));
             }
             session.commit();
@@ -297,14 +301,20 @@ abstract class MigrateContract {
     @Test
     void killingItMidwayLosesAndRepeatsNothing() throws Exception {
         cli = Cli.onJournal(folder.resolve("store"));
-        fill(3000);
         List<String> arguments = cli.arguments(migrate("--queue", "orders"));
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
                 .filter(jar -> CLIENT_JAR
                         .matcher(Path.of(jar).getFileName().toString())
                         .matches())
                 .forEach(jar -> arguments.addAll(List.of("--driver", jar)));
-        for (int round = 0; round < 2; round++) {
+        int sent = 0;
+        // On a busy machine the kill may come after the last message, and that round does not count.
+        for (int round = 0, killedMidway = 0; killedMidway < 2; round++) {
+            assertThat(round).as("rounds").isLessThan(8);
+            if (round == 0 || depthOfOrders() < 2000) {
+                fill(sent, sent + 3000);
+                sent += 3000;
+            }
             long before = depthOfOrders();
             Process process = new ProcessBuilder(Cli.packaged(arguments))
                     .redirectErrorStream(true)
@@ -314,19 +324,21 @@ abstract class MigrateContract {
                 await().atMost(Duration.ofMinutes(1))
                         .pollInterval(Duration.ofMillis(2))
                         .until(() -> depthOfOrders() < before || !process.isAlive());
-                assertThat(process.isAlive())
+                assertThat(depthOfOrders())
                         .as(Files.readString(folder.resolve("log")))
-                        .isTrue();
+                        .isLessThan(before);
             } finally {
                 process.destroyForcibly().waitFor();
             }
             awaitNoConsumers();
+            if (depthOfOrders() > 0) {
+                killedMidway++;
+            }
         }
-        assertThat(depthOfOrders()).isPositive();
 
         cli.output(migrate("--queue", "orders"));
 
         assertThat(depthOfOrders()).isZero();
-        assertHasAll(3000);
+        assertHasAll(sent);
     }
 }

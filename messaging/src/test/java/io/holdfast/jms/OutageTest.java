@@ -141,7 +141,7 @@ class OutageTest extends OnPostgres {
 
         try (RecordedLog log = new RecordedLog()) {
             node.send("finds the fence", "after");
-            assertThat(log.everything()).contains("lost commits");
+            await().until(() -> log.everything().contains("lost commits"));
         }
         node.awaitRole("MASTER").send("last");
         assertThat(node.drain()).containsExactly("kept", "finds the fence", "after", "last");

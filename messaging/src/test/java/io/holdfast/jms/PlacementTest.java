@@ -102,7 +102,7 @@ class PlacementTest extends OnStores {
         try (RecordedLog log = new RecordedLog();
                 TestNode node = start()) {
             assertThatThrownBy(node.factory::createConnection).hasMessageContaining("leave out store 'b'");
-            assertThat(log.errors()).anyMatch(error -> error.contains("store 'b'"));
+            await().until(() -> log.errors().stream().anyMatch(error -> error.contains("store 'b'")));
         }
         settings.put("storeUrl", settings.get("stores.a.storeUrl"));
         remove("a");

@@ -52,6 +52,14 @@
       <config-property-type>java.lang.String</config-property-type>
     </config-property>
     <config-property>
+      <config-property-name>canBeMaster</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>standbyConsumes</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
       <config-property-name>locker</config-property-name>
       <config-property-type>java.lang.String</config-property-type>
     </config-property>
@@ -97,6 +105,10 @@
     </config-property>
     <config-property>
       <config-property-name>dedupWindowMillis</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <config-property-name>exclusive</config-property-name>
       <config-property-type>java.lang.String</config-property-type>
     </config-property>
     <config-property>

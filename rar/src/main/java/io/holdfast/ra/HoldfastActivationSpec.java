@@ -140,6 +140,14 @@ public final class HoldfastActivationSpec implements ActivationSpec {
         properties.set("noLocal", value);
     }
 
+    public String getExclusive() {
+        return properties.get("exclusive");
+    }
+
+    public void setExclusive(@Nullable String value) {
+        properties.set("exclusive", value);
+    }
+
     public String getUser() {
         return properties.get("user");
     }

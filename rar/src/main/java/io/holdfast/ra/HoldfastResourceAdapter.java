@@ -179,6 +179,14 @@ public final class HoldfastResourceAdapter implements ResourceAdapter {
         set(Setting.FAST_TAKEOVER, value);
     }
 
+    public void setCanBeMaster(@Nullable String value) {
+        set(Setting.CAN_BE_MASTER, value);
+    }
+
+    public void setStandbyConsumes(@Nullable String value) {
+        set(Setting.STANDBY_CONSUMES, value);
+    }
+
     public void setSpreadLeases(@Nullable String value) {
         set(Setting.SPREAD_LEASES, value);
     }
@@ -225,6 +233,10 @@ public final class HoldfastResourceAdapter implements ResourceAdapter {
 
     public void setDedupWindowMillis(@Nullable String value) {
         set(Setting.DEDUP_WINDOW_MILLIS, value);
+    }
+
+    public void setExclusive(@Nullable String value) {
+        set(Setting.EXCLUSIVE, value);
     }
 
     public void setMemoryLimit(@Nullable String value) {

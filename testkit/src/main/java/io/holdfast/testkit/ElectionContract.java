@@ -1,6 +1,7 @@
 package io.holdfast.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.internal.lease.Election;
@@ -57,7 +58,9 @@ abstract class ElectionContract extends StoreCase {
         nodeList.leave(Master.holder("leaving"));
 
         assertThat(again).isGreaterThanOrEqualTo(first);
-        await().untilAsserted(() -> assertThat(nodeList.live()).containsExactly(new NodeList.Entry("a", "a", again)));
+        await().untilAsserted(() -> assertThat(nodeList.live())
+                .extracting(NodeList.Entry::nodeName, NodeList.Entry::instance, NodeList.Entry::seenAt)
+                .containsExactly(tuple("a", "a", again)));
     }
 
     @Test

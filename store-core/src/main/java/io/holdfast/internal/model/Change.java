@@ -19,6 +19,7 @@ public record Change(
         BranchChanges branches,
         InboxRowChanges inbox,
         RecordChanges records,
+        GrantChanges grants,
         boolean passesFence)
         implements Batchable {
     public static final Change NONE = empty(false);
@@ -101,7 +102,13 @@ public record Change(
     private static Change empty(boolean passesFence) {
         List<Add> none = List.of();
         return new Change(
-                none, DeliveryChanges.NONE, BranchChanges.NONE, InboxRowChanges.NONE, RecordChanges.NONE, passesFence);
+                none,
+                DeliveryChanges.NONE,
+                BranchChanges.NONE,
+                InboxRowChanges.NONE,
+                RecordChanges.NONE,
+                GrantChanges.NONE,
+                passesFence);
     }
 
     public static Change of(List<Add> adds, List<MessageRef> removes) {
@@ -160,23 +167,23 @@ public record Change(
     }
 
     public Change withAdds(List<Add> others) {
-        return new Change(List.copyOf(others), deliveries, branches, inbox, records, passesFence);
+        return new Change(List.copyOf(others), deliveries, branches, inbox, records, grants, passesFence);
     }
 
     private Change with(DeliveryChanges others) {
-        return new Change(adds, others, branches, inbox, records, passesFence);
+        return new Change(adds, others, branches, inbox, records, grants, passesFence);
     }
 
     private Change with(BranchChanges others) {
-        return new Change(adds, deliveries, others, inbox, records, passesFence);
+        return new Change(adds, deliveries, others, inbox, records, grants, passesFence);
     }
 
     private Change with(InboxRowChanges others) {
-        return new Change(adds, deliveries, branches, others, records, passesFence);
+        return new Change(adds, deliveries, branches, others, records, grants, passesFence);
     }
 
     private Change with(RecordChanges others) {
-        return new Change(adds, deliveries, branches, inbox, others, passesFence);
+        return new Change(adds, deliveries, branches, inbox, others, grants, passesFence);
     }
 
     /** Adds only those messages now, and leaves a row for the rest. The row may replace a row that this Change drains. */
@@ -210,10 +217,15 @@ public record Change(
         return with(new RecordChanges(records.subscriptions(), records.dedupKeys(), List.copyOf(others)));
     }
 
+    public Change withGrants(List<Grant> made, List<Grant> ended) {
+        return new Change(adds, deliveries, branches, inbox, records, new GrantChanges(made, ended), passesFence);
+    }
+
     /** Leaves out all that concerns non-persistent messages. A Branch's record stays. */
     Change persistentPart() {
         List<Add> stored = only(adds, add -> add.envelope().persistent());
-        return new Change(stored, deliveries.persistentPart(), branches.persistentPart(), inbox, records, passesFence);
+        return new Change(
+                stored, deliveries.persistentPart(), branches.persistentPart(), inbox, records, grants, passesFence);
     }
 
     static <T> List<T> only(List<T> items, Predicate<T> wanted) {
@@ -242,6 +254,7 @@ public record Change(
                         join(changes, each -> each.records.subscriptions()),
                         join(changes, each -> each.records.dedupKeys()),
                         join(changes, each -> each.records.drops())),
+                new GrantChanges(join(changes, each -> each.grants.made()), join(changes, each -> each.grants.ended())),
                 changes.stream().anyMatch(Change::passesFence));
     }
 
@@ -269,6 +282,7 @@ public record Change(
     public boolean touchesStoredMessages() {
         return !deliveries.removes().isEmpty()
                 || !deliveries.counts().isEmpty()
+                || !grants.ended().isEmpty()
                 || !branches.settlements().isEmpty()
                 || branches.prepares().stream()
                         .anyMatch(branch -> !branch.consumed().isEmpty());
@@ -276,7 +290,9 @@ public record Change(
 
     @Override
     public boolean isUrgent() {
-        return !deliveries.horizons().isEmpty() || !deliveries.counts().isEmpty();
+        return !deliveries.horizons().isEmpty()
+                || !deliveries.counts().isEmpty()
+                || !grants.made().isEmpty();
     }
 
     /** An inbox row is not from memory, and the next epoch would fail on the row too. */
@@ -301,7 +317,7 @@ public record Change(
 
     @Override
     public long weight() {
-        return weigh(adds) + deliveries.weight() + branches.weight() + inbox.weight();
+        return weigh(adds) + deliveries.weight() + branches.weight() + inbox.weight() + grants.weight();
     }
 
     static long weigh(List<Add> adds) {

@@ -7,6 +7,9 @@ import java.io.UncheckedIOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
 
 /** The fields of which the small stored formats are made: big-endian numbers, and text with its length in front. */
 public final class Encoding {
@@ -31,7 +34,7 @@ public final class Encoding {
         writeBytes(out, Bytes.utf8(text));
     }
 
-    static void writeBytes(DataOutputStream out, Bytes bytes) throws IOException {
+    public static void writeBytes(DataOutputStream out, Bytes bytes) throws IOException {
         out.writeInt(bytes.length());
         out.write(bytes.array());
     }
@@ -41,7 +44,7 @@ public final class Encoding {
         return new String(readBytes(in).array(), StandardCharsets.UTF_8);
     }
 
-    static Bytes readBytes(ByteBuffer in) {
+    public static Bytes readBytes(ByteBuffer in) {
         int length = in.getInt();
         if (length < 0 || length > in.remaining()) {
             throw new BufferUnderflowException();
@@ -49,5 +52,14 @@ public final class Encoding {
         byte[] bytes = new byte[length];
         in.get(bytes);
         return Bytes.wrap(bytes);
+    }
+
+    /** Reads a count, and then that many items. */
+    public static <T> List<T> readList(ByteBuffer in, Function<ByteBuffer, T> item) {
+        List<T> items = new ArrayList<>();
+        for (int left = in.getInt(); left > 0; left--) {
+            items.add(item.apply(in));
+        }
+        return items;
     }
 }

@@ -29,8 +29,13 @@ public sealed interface InboxEntry {
         return adds.stream().map(Change.Add::destination).collect(Collectors.toSet());
     }
 
-    /** The messages of one transaction, which has committed. */
-    record Send(List<Change.Add> adds) implements InboxEntry {
+    /** Returns the numbers of its node's grants that posting the entry marks, and that draining the entry ends. */
+    default List<Long> grants() {
+        return List.of();
+    }
+
+    /** The messages of one transaction, which has committed, and the grants of the messages that it has consumed. */
+    record Send(List<Change.Add> adds, @Override List<Long> grants) implements InboxEntry {
         /** Sends nothing. A journal in front of the database moves its Branches there before it drains this entry. */
         public static final Send FLUSH = new Send(List.of());
 
@@ -38,6 +43,11 @@ public sealed interface InboxEntry {
 
         public Send {
             adds = List.copyOf(adds);
+            grants = List.copyOf(grants);
+        }
+
+        public Send(List<Change.Add> adds) {
+            this(adds, List.of());
         }
 
         /** Keeps each row of messages to topics small, since the drain may take a row in steps and put its rest back each time. */
@@ -63,6 +73,12 @@ public sealed interface InboxEntry {
      * @param heuristic whether an operator decided, so that the Branch stays on record until it is forgotten
      */
     record Decision(Branch branch, boolean committed, boolean heuristic) implements InboxEntry {}
+
+    /** Tells that the Branch, which is posted with this entry, holds the messages of these grants. */
+    record Prepared(BranchId branch, @Override List<Long> grants) implements InboxEntry {}
+
+    /** What a node's consumers want of the master. No Store reads the bytes. */
+    record Report(Bytes content) implements InboxEntry {}
 
     /** Makes a durable subscription, unless there is one of that name. */
     record Subscribe(Subscription subscription) implements InboxEntry {}

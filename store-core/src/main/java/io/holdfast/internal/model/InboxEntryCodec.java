@@ -20,7 +20,8 @@ public final class InboxEntryCodec {
 
     public static Bytes encode(InboxEntry entry) {
         if (entry instanceof InboxEntry.Decision decision) {
-            return encode(decision.committed() ? 'C' : 'R', decision.branch().withoutNonPersistentConsumed());
+            Branch branch = decision.branch().withoutNonPersistentConsumed();
+            return frame(decision.committed() ? 'C' : 'R', branch.id().toString(), BranchCodec.encode(branch));
         }
         if (entry instanceof InboxEntry.Subscribe subscribe) {
             return frame(
@@ -35,11 +36,28 @@ public final class InboxEntryCodec {
         if (entry instanceof InboxEntry.Restore restore) {
             return frame('B', restore.branch().id().toString(), ImportCodec.encode(restore));
         }
-        return encode('S', new Branch(NO_BRANCH, "", 0, ((InboxEntry.Send) entry).adds(), List.of()));
+        if (entry instanceof InboxEntry.Report report) {
+            return frame('D', "", report.content().array());
+        }
+        if (entry instanceof InboxEntry.Prepared prepared) {
+            return frame('P', prepared.branch().toString(), withGrants(prepared.grants(), new byte[0]));
+        }
+        byte[] sends = BranchCodec.encode(new Branch(NO_BRANCH, "", 0, entry.carried(), List.of()));
+        return entry.grants().isEmpty() ? frame('S', "", sends) : frame('G', "", withGrants(entry.grants(), sends));
     }
 
-    private static Bytes encode(char kind, Branch branch) {
-        return frame(kind, branch.id().equals(NO_BRANCH) ? "" : branch.id().toString(), BranchCodec.encode(branch));
+    private static byte[] withGrants(List<Long> grants, byte[] rest) {
+        ByteBuffer out = ByteBuffer.allocate(Integer.BYTES + Long.BYTES * grants.size() + rest.length)
+                .putInt(grants.size());
+        grants.forEach(out::putLong);
+        return out.put(rest).array();
+    }
+
+    private static InboxEntry.Send consumingIn(byte[] contents) {
+        ByteBuffer in = ByteBuffer.wrap(contents);
+        List<Long> grants = Encoding.readList(in, ByteBuffer::getLong);
+        byte[] sends = Arrays.copyOfRange(contents, in.position(), contents.length);
+        return new InboxEntry.Send(BranchCodec.decode(NO_BRANCH, "", 0, sends).adds(), grants);
     }
 
     private static Bytes frame(char kind, String branchId, byte[] contents) {
@@ -81,6 +99,11 @@ public final class InboxEntryCodec {
                             BranchCodec.decode(NO_BRANCH, "", 0, contents).adds());
                 case 'C', 'R' ->
                     new InboxEntry.Decision(BranchCodec.decode(id.get(), "", 0, contents), kind == 'C', false);
+                case 'G' -> consumingIn(contents);
+                case 'P' ->
+                    new InboxEntry.Prepared(
+                            id.get(), Encoding.readList(ByteBuffer.wrap(contents), ByteBuffer::getLong));
+                case 'D' -> new InboxEntry.Report(Bytes.wrap(contents));
                 case 'U' -> new InboxEntry.Subscribe(SubscriptionCodec.decode(contents, Subscription.State.ACTIVE));
                 case 'O' -> new InboxEntry.Admin(Bytes.wrap(contents));
                 case 'K' -> ImportCodec.remember(contents);

@@ -27,7 +27,8 @@ final class Policies {
             Setting.MAX_REDELIVERY_DELAY_MILLIS,
             Setting.DEAD_LETTER_QUEUE,
             Setting.EXPIRY_QUEUE,
-            Setting.DEDUP_WINDOW_MILLIS);
+            Setting.DEDUP_WINDOW_MILLIS,
+            Setting.EXCLUSIVE);
 
     private record Rule(String policy, DestinationPattern pattern, Map<Setting, String> values) {}
 

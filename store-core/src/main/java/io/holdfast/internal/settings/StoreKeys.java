@@ -33,6 +33,8 @@ final class StoreKeys {
             Setting.MAX_MESSAGE_BYTES,
             Setting.CALL_TIMEOUT_MILLIS,
             Setting.SPREAD_LEASES,
+            Setting.CAN_BE_MASTER,
+            Setting.STANDBY_CONSUMES,
             Setting.CONFIG_FILE);
 
     private final Map<String, Map<String, String>> byName = new TreeMap<>();

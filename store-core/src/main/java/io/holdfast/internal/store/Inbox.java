@@ -11,7 +11,7 @@ public interface Inbox {
 
     /**
      * Applies the batch durably and whole. Like the lease row, the
-     * writer's own counter admits only the next number, from 1; any other fails with {@code NOT_MASTER}.
+     * writer's own counter admits only the next number, from 1; any other fails with {@code NOT_MASTER}. Fails with {@code CONFLICT} unless every grant that the batch marks is open.
      *
      * @param writer starts with the node's {@link Holder#instance()}, so that its counter goes with its node list entry
      */

@@ -23,6 +23,10 @@ public interface Store
 
     Inbox inbox();
 
+    default StoredGrants grants() {
+        return StoredGrants.NONE;
+    }
+
     /** Says whether a standby, which may be another process, can read the Store and post to its inbox. */
     default boolean servesStandbys() {
         return true;

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 public final class InboxWriter {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
 
+    /** Half of the time for which a Store keeps the counters of a node that is silent. */
+    private static final Duration COUNTER_TRUSTED = Duration.ofHours(12);
+
     private final Store store;
     private final Duration timeout;
     private final BatchWindow window;
@@ -130,6 +133,7 @@ public final class InboxWriter {
 
     private final class Sink implements BatchSink<InboxChange>, GroupCommit.Listener<InboxChange> {
         private final String writerId;
+        private long postedAtMillis;
 
         Sink(String writerId) {
             this.writerId = writerId;
@@ -142,13 +146,18 @@ public final class InboxWriter {
 
         @Override
         public boolean write(long batchNumber, long previousRow, InboxChange change) {
+            postedAtMillis = scheduler.currentTimeMillis();
             store.inbox().post(writerId, new InboxBatch(batchNumber, previousRow, change));
             return true;
         }
 
         @Override
         public boolean wasWritten(long batchNumber) {
-            return store.inbox().wasPosted(writerId, batchNumber);
+            boolean posted = store.inbox().wasPosted(writerId, batchNumber);
+            if (!posted && scheduler.currentTimeMillis() - postedAtMillis > COUNTER_TRUSTED.toMillis()) {
+                throw new StoreException(Kind.OUTCOME_UNKNOWN, "The commit is too long ago to be on record");
+            }
+            return posted;
         }
 
         @Override

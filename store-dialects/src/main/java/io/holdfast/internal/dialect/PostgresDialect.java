@@ -6,6 +6,7 @@ import io.holdfast.dialect.Durability;
 import io.holdfast.dialect.Fault;
 import io.holdfast.dialect.Product;
 import io.holdfast.dialect.SessionSetting;
+import jakarta.jms.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -157,6 +158,13 @@ public final class PostgresDialect implements Dialect, Tuning, SessionSetup, Sch
     @Override
     public String creationLock() {
         return "SELECT pg_advisory_xact_lock(%s); SELECT 1 FROM pg_class WHERE FALSE".formatted(0x686f6c6466617374L);
+    }
+
+    /** In a plain join, the planner would read the whole of a table that was empty when analysed. */
+    @Override
+    public String joinByKey(String table, String alias, String key) {
+        return "LEFT JOIN LATERAL (SELECT * FROM %1$s %2$s WHERE %3$s OFFSET 0) %2$s ON TRUE"
+                .formatted(table, alias, key);
     }
 
     @Override

@@ -30,4 +30,9 @@ public interface Tuning {
     default boolean nestsQueries() {
         return false;
     }
+
+    /** Returns an outer join that looks each row up by the primary key of the table, however large that table is. */
+    default String joinByKey(String table, String alias, String key) {
+        return "LEFT OUTER JOIN %s %s ON %s".formatted(table, alias, key);
+    }
 }

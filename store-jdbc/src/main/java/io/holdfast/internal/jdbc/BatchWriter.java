@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Writes a Batch in one transaction: the fence, then one statement for each kind of row. */
 final class BatchWriter {
@@ -133,6 +134,7 @@ final class BatchWriter {
         TimerTable.delete(writes, change.deliveries().removes());
         TimerTable.delete(writes, consumedBy(branches(change, Change.Settlement::committed)));
         TimerTable.insert(writes, destinations, added);
+        GrantTable.write(writes, destinations, change.grants());
     }
 
     private static List<Branch> branches(Change change, Predicate<Change.Settlement> which) {
@@ -157,6 +159,9 @@ final class BatchWriter {
         change.deliveries().horizons().forEach(horizon -> named.add(horizon.destination()));
         consumedBy(change.branches().prepares()).forEach(ref -> named.add(ref.destination()));
         consumedBy(branches(change, settlement -> true)).forEach(ref -> named.add(ref.destination()));
+        change.grants().made().stream()
+                .flatMap(grant -> Stream.ofNullable(grant.position()))
+                .forEach(at -> named.add(at.destination()));
         return named;
     }
 

@@ -2,7 +2,10 @@ package io.holdfast.internal.jdbc;
 
 import io.holdfast.internal.jdbc.StoreConnection.RowReader;
 import io.holdfast.internal.model.BodyReferences;
+import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.Bytes;
+import io.holdfast.internal.model.DestinationName;
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxBatch;
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
@@ -11,8 +14,10 @@ import io.holdfast.internal.model.InboxRow;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.write.InboxWriter;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -42,8 +47,11 @@ record InboxTable(Database database, UUID storeId) implements Inbox {
                 decisions.add(decision);
             }
         }
-        Supplier<List<Object>> needed = () -> decisions.stream()
-                .<Object>map(decision -> decision.branch().id())
+        String node = InboxWriter.nodeOf(writer);
+        Map<Long, Grant.State> marks = change.marks();
+        Supplier<List<Object>> needed = () -> Stream.<Object>concat(
+                        decisions.stream().map(decision -> decision.branch().id()),
+                        marks.keySet().stream().map(number -> new Grant.Id(node, number)))
                 .toList();
         database.suspects().transact(database.inbox(), needed, connection -> {
             if (connection.update(Sql.ADVANCE_WRITER, batch.number(), writer, batch.number() - 1) != 1) {
@@ -53,12 +61,28 @@ record InboxTable(Database database, UUID storeId) implements Inbox {
             }
             connection.markFencePassed();
             database.suspects().probe(connection, new Destinations(connection, Map.of()), needed);
+            GrantTable.mark(connection, node, marks);
             BranchTable.insert(connection, change.prepares());
+            holdConsumed(connection, change.prepares());
             BranchTable.decide(connection, decisions);
             insert(connection, rows);
             BodyTable.countReferences(connection, Map.of(), BodyReferences.gains(change));
             return true;
         });
+    }
+
+    /** The grants let this node mark the messages, which from then on are held like those of any other Branch. */
+    private static void holdConsumed(StoreConnection connection, List<Branch> prepares) throws SQLException {
+        Map<DestinationName, Integer> ids = new HashMap<>();
+        for (Branch branch : prepares) {
+            for (Branch.Consumed consumed : branch.consumed()) {
+                DestinationName queue = consumed.ref().destination();
+                if (!ids.containsKey(queue)) {
+                    ids.put(queue, Destinations.find(connection, queue).orElse(0));
+                }
+            }
+        }
+        new MessageTable(connection, new Destinations(connection, ids)).hold(prepares);
     }
 
     @Override

@@ -23,6 +23,7 @@ import io.holdfast.internal.store.NodeList;
 import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreInfo;
+import io.holdfast.internal.store.StoredGrants;
 import io.holdfast.locker.Locker;
 import java.time.Duration;
 import java.util.List;
@@ -106,7 +107,12 @@ final class JdbcStore implements Store {
 
     @Override
     public NodeList nodeList() {
-        return new NodeTable(opened().database());
+        return new NodeTable(opened().database(), opened().leases(), settings.flag(Setting.CAN_BE_MASTER));
+    }
+
+    @Override
+    public StoredGrants grants() {
+        return new GrantTable(opened().database());
     }
 
     @Override

@@ -131,12 +131,17 @@ final class LeaseTable implements LeaseRow {
     }
 
     private void recordSession(StoreConnection connection) throws SQLException {
-        String session = watchesSessions
+        connection.update(Sql.SET_SESSION, sessionOf(connection));
+    }
+
+    /** Returns null if sessions are not watched. */
+    @Nullable
+    String sessionOf(StoreConnection connection) throws SQLException {
+        return watchesSessions
                 ? connection
                         .rows(database.dialect().sessionQuery().orElseThrow(), row -> Long.toString(row.getLong(1)))
                         .get(0)
                 : null;
-        connection.update(Sql.SET_SESSION, session);
     }
 
     @Override

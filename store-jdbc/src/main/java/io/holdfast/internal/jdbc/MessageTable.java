@@ -113,7 +113,13 @@ record MessageTable(Writes writes, Destinations destinations) {
             return List.of();
         }
         List<StoredMessage> rows = connection.queryFirst(
-                limit, Sql.PAGE_MESSAGES, row -> read(connection, row, destination, lane), id.get(), lane, after, last);
+                limit,
+                Sql.PAGE_MESSAGES,
+                row -> read(connection, row, 1, new Position(destination, lane, row.getLong(1))),
+                id.get(),
+                lane,
+                after,
+                last);
         // Between the two queries, an empty destination may have been deleted and its number reused.
         boolean mayBeStale = last == Long.MAX_VALUE && !rows.isEmpty();
         return mayBeStale && !Destinations.find(connection, destination).equals(id)
@@ -129,24 +135,26 @@ record MessageTable(Writes writes, Destinations destinations) {
                         .isEmpty();
     }
 
-    /** Reads from left to right, which is all that a driver that streams its rows allows. */
-    private static StoredMessage read(StoreConnection connection, ResultSet row, DestinationName destination, int lane)
+    /** Reads the columns that follow the sequence's, from left to right, which is all that a driver that streams its rows allows. */
+    static StoredMessage read(StoreConnection connection, ResultSet row, int sequenceColumn, Position at)
             throws SQLException {
-        long sequence = row.getLong(1);
-        String messageId = row.getString(2);
-        long sentAt = row.getLong(3);
-        long dueAt = row.getLong(4);
-        long expiresAt = row.getLong(5);
-        String groupKey = row.getString(6);
-        int deliveryCount = row.getInt(7);
-        boolean held = row.getString(8) != null;
-        String bodyId = row.getString(9);
-        int bodyLength = row.getInt(10);
-        Bytes headers = connection.bytes(row, 11);
-        Body body = bodyId == null ? new Body.Inline(connection.bytes(row, 12)) : new Body.Staged(bodyId, bodyLength);
-        int priority = lane < 0 ? lane - Envelope.LOWEST_LANE : lane;
+        int column = sequenceColumn;
+        String messageId = row.getString(++column);
+        long sentAt = row.getLong(++column);
+        long dueAt = row.getLong(++column);
+        long expiresAt = row.getLong(++column);
+        String groupKey = row.getString(++column);
+        int deliveryCount = row.getInt(++column);
+        boolean held = row.getString(++column) != null;
+        String bodyId = row.getString(++column);
+        int bodyLength = row.getInt(++column);
+        Bytes headers = connection.bytes(row, ++column);
+        Body body = bodyId == null
+                ? new Body.Inline(connection.bytes(row, column + 1))
+                : new Body.Staged(bodyId, bodyLength);
+        int priority = at.lane() < 0 ? at.lane() - Envelope.LOWEST_LANE : at.lane();
         Envelope envelope = new Envelope(messageId, priority, sentAt, dueAt, expiresAt, groupKey, headers, body);
-        return new StoredMessage(destination, sequence, envelope, deliveryCount, held);
+        return new StoredMessage(at.destination(), at.sequence(), envelope, deliveryCount, held);
     }
 
     static List<Position> locate(StoreConnection connection, String messageId) throws SQLException {

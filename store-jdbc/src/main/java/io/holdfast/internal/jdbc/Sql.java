@@ -145,11 +145,33 @@ enum Sql {
     LIST_WRITERS("SELECT writer_id FROM {prefix}WRITER"),
     DELETE_WRITER("DELETE FROM {prefix}WRITER WHERE writer_id = ?"),
 
-    INSERT_NODE("INSERT INTO {prefix}NODE (instance_id, node_name, beats, seen_at, expires_at) VALUES (?, ?, 0, ?, ?)"),
-    RENEW_NODE("UPDATE {prefix}NODE SET beats = beats + 1, seen_at = ?, expires_at = ? WHERE instance_id = ?"),
-    LIVE_NODES("SELECT node_name, instance_id, seen_at FROM {prefix}NODE WHERE expires_at > ?"),
-    OLD_NODES("SELECT instance_id FROM {prefix}NODE WHERE expires_at < ?"),
-    DELETE_NODE("DELETE FROM {prefix}NODE WHERE instance_id = ?"),
+    INSERT_NODE("""
+            INSERT INTO {prefix}MEMBER
+            (instance_id, node_name, release_name, can_be_master, seen_at, expires_at, session_id, beats, generation)
+            VALUES (?, ?, ?, ?, ?, ?, ?, 0, 0)"""),
+    RENEW_NODE(
+            "UPDATE {prefix}MEMBER SET beats = beats + 1, seen_at = ?, expires_at = ?, session_id = ? WHERE instance_id = ?"),
+    ATTACH_NODE("UPDATE {prefix}MEMBER SET generation = ? WHERE instance_id = ?"),
+    DETACH_NODE("UPDATE {prefix}MEMBER SET generation = 0 WHERE instance_id = ? AND generation = ?"),
+    LIVE_NODES("""
+            SELECT node_name, instance_id, seen_at, can_be_master, release_name, session_id, generation
+            FROM {prefix}MEMBER WHERE expires_at > ?"""),
+    OLD_NODES("SELECT instance_id FROM {prefix}MEMBER WHERE expires_at < ?"),
+    DELETE_NODE("DELETE FROM {prefix}MEMBER WHERE instance_id = ?"),
+
+    INSERT_GRANT(insert(
+                    "{prefix}GRANT",
+                    "instance_id, grant_no, state, destination_id, priority, seq, content_length, content")
+            .with("state", "'OPEN'")),
+    PAGE_GRANTS("""
+            SELECT g.grant_no, g.state, g.priority, g.seq, g.content_length, g.content, m.seq, m.message_id, m.sent_at,
+            m.due_at, m.expires_at, m.group_key, m.delivery_count, m.branch_key, m.body_id, m.body_length, m.headers, m.body
+            FROM {prefix}GRANT g {message_of_grant}
+            WHERE g.instance_id = ? AND g.grant_no > ? ORDER BY g.instance_id, g.grant_no"""),
+    LIST_GRANTEES("SELECT DISTINCT instance_id FROM {prefix}GRANT"),
+    MARK_GRANT(update("{prefix}GRANT", "state", "instance_id = ? AND grant_no = ? AND state = 'OPEN'")),
+    PROBE_GRANT("SELECT state FROM {prefix}GRANT WHERE instance_id = ? AND grant_no = ?"),
+    DELETE_GRANT(delete("{prefix}GRANT", "instance_id = ? AND grant_no = ?")),
 
     INSERT_FACT("INSERT INTO {prefix}REGISTER (digest, revision, key_utf8, value_utf8) VALUES (?, ?, ?, ?)"),
     REPLACE_FACT("UPDATE {prefix}REGISTER SET revision = ?, value_utf8 = ? WHERE digest = ? AND revision < ?"),
@@ -194,7 +216,8 @@ enum Sql {
                         OLD_DEDUPS,
                         UNUSED_BODIES,
                         PAGE_POSTS,
-                        PAGE_WRITERS_POSTS)
+                        PAGE_WRITERS_POSTS,
+                        PAGE_GRANTS)
                 .contains(this);
     }
 }

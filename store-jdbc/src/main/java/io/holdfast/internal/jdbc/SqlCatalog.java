@@ -33,6 +33,8 @@ final class SqlCatalog {
     private static final Pattern TABLE = Pattern.compile("CREATE TABLE (\\S+)");
     private static final Pattern COLUMN = Pattern.compile("(?m)^ +([a-z][a-z0-9_]*) ");
     private static final String HOT = "{hot}";
+    private static final String MESSAGE_OF_GRANT =
+            "m.destination_id = g.destination_id AND m.priority = g.priority AND m.seq = g.seq";
     private static final Duration BRIEF_LOCK_WAIT = Duration.ofMillis(200);
 
     /** One of the schema's tables. */
@@ -81,7 +83,8 @@ final class SqlCatalog {
     }
 
     String expand(String sql) {
-        return sql.replace("{prefix}", prefix);
+        return sql.replace("{message_of_grant}", Tuning.of(dialect).joinByKey("{prefix}MESSAGE", "m", MESSAGE_OF_GRANT))
+                .replace("{prefix}", prefix);
     }
 
     String text(Sql sql) {

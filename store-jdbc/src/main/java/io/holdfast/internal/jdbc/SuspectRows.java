@@ -4,6 +4,7 @@ import io.holdfast.internal.dialect.Tuning;
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.Change;
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.MessageRef;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.store.Inbox;
@@ -25,7 +26,7 @@ final class SuspectRows {
     private final SqlCatalog catalog;
     private final Optional<String> noWait;
 
-    /** Of MessageRef, BranchId and Inbox.End, oldest first. */
+    /** Of MessageRef, BranchId, Grant.Id and Inbox.End, oldest first. */
     private final Set<Object> rows = new LinkedHashSet<>();
 
     SuspectRows(SqlCatalog catalog) {
@@ -66,6 +67,7 @@ final class SuspectRows {
     static Supplier<List<Object>> neededBy(Change change) {
         return () -> {
             List<Object> needed = new ArrayList<>(change.deliveries().removes());
+            change.grants().ended().forEach(grant -> needed.add(grant.id()));
             change.deliveries().counts().forEach(count -> needed.add(count.ref()));
             change.inbox().drained().forEach(row -> needed.add(new Inbox.End(row.writer(), row.number())));
             List<Branch> holders = new ArrayList<>(change.branches().prepares());
@@ -84,6 +86,8 @@ final class SuspectRows {
         for (Object row : suspectsIn(needed)) {
             if (row instanceof MessageRef ref) {
                 probe(connection, Sql.PROBE_MESSAGE, destinations.idOf(ref.destination()), ref.lane(), ref.sequence());
+            } else if (row instanceof Grant.Id grant) {
+                probe(connection, Sql.PROBE_GRANT, grant.node(), grant.number());
             } else if (row instanceof Inbox.End entry) {
                 probe(connection, Sql.PROBE_POST, entry.writer(), entry.number());
             } else {

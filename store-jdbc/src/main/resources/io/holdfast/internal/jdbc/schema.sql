@@ -124,14 +124,30 @@ CREATE TABLE {prefix}WRITER (
   PRIMARY KEY (writer_id)
 ){hot};
 
-CREATE TABLE {prefix}NODE (
+CREATE TABLE {prefix}MEMBER (
   instance_id {string_id} NOT NULL,
   node_name {text} NOT NULL,
+  release_name {text} NOT NULL,
+  can_be_master {integer} NOT NULL,
   beats {long} NOT NULL,
   seen_at {long} NOT NULL,
   expires_at {long} NOT NULL,
+  session_id {string_id}{null},
+  generation {long} NOT NULL,
   PRIMARY KEY (instance_id)
 ){hot};
+
+CREATE TABLE {prefix}GRANT (
+  instance_id {string_id} NOT NULL,
+  grant_no {long} NOT NULL,
+  state {string_id} NOT NULL,
+  destination_id {integer} NOT NULL,
+  priority {integer} NOT NULL,
+  seq {long} NOT NULL,
+  content_length {integer} NOT NULL,
+  content {binary}{null},
+  PRIMARY KEY (instance_id, grant_no)
+);
 
 CREATE TABLE {prefix}REGISTER (
   digest {string_id} NOT NULL,

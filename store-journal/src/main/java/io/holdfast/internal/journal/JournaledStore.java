@@ -27,6 +27,7 @@ import io.holdfast.internal.store.NodeList;
 import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreInfo;
+import io.holdfast.internal.store.StoredGrants;
 import io.holdfast.locker.Locker;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -82,6 +83,11 @@ final class JournaledStore implements Store {
     @Override
     public Inbox inbox() {
         return database.inbox();
+    }
+
+    @Override
+    public StoredGrants grants() {
+        return database.grants();
     }
 
     @Override

@@ -221,10 +221,11 @@ final class JournaledWrites {
         return !onlySettles && isPast(journal, MAX_ROWS, bringsContent ? MAX_BYTES : Long.MAX_VALUE);
     }
 
-    /** Other nodes use the inbox, Branches and subscriptions in the database, which also sweeps large bodies. */
+    /** Other nodes use the inbox, grants, Branches and subscriptions in the database, which also sweeps large bodies. */
     private static boolean needsDatabase(View view, Change change) {
         return !change.inbox().drained().isEmpty()
                 || !change.inbox().deferred().isEmpty()
+                || !change.grants().isEmpty()
                 || !change.records().subscriptions().isEmpty()
                 || !change.records().drops().isEmpty()
                 || change.weight() > MAX_BATCH_BYTES

@@ -1,0 +1,178 @@
+package io.holdfast.internal.jdbc;
+
+import io.holdfast.internal.model.Bytes;
+import io.holdfast.internal.model.DestinationName;
+import io.holdfast.internal.model.Encoding;
+import io.holdfast.internal.model.Grant;
+import io.holdfast.internal.model.GrantChanges;
+import io.holdfast.internal.model.Position;
+import io.holdfast.internal.model.StoreException;
+import io.holdfast.internal.model.StoredMessage;
+import io.holdfast.internal.store.StoredGrants;
+import io.holdfast.internal.text.Text;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The rows of the GRANT table. A row's content begins with its message's destination, which spares the reader a join. */
+record GrantTable(Database database) implements StoredGrants {
+    private static final int INLINE_BYTES = 32 * 1024;
+    private static final int PAGE_ROWS = 256;
+    private static final long PAGE_BYTES = 2 << 20;
+
+    /** A Grant whose content may still be in chunks. */
+    private record Stored(Grant.Row row, int length) {}
+
+    static void write(Writes writes, Destinations destinations, GrantChanges changes) throws SQLException {
+        writes.updateEach(Sql.INSERT_GRANT, changes.made(), grant -> {
+            Position at = grant.position();
+            Bytes content = Bytes.wrap(Encoding.of(out -> {
+                Encoding.writeText(out, at == null ? "" : at.destination().key());
+                Encoding.writeBytes(out, isChunked(grant) ? Bytes.EMPTY : grant.content());
+            }));
+            return StoreConnection.values(
+                    grant.id().node(),
+                    grant.id().number(),
+                    at == null ? 0 : destinations.idOf(at.destination()),
+                    at == null ? 0 : at.lane(),
+                    at == null ? 0L : at.sequence(),
+                    grant.content().length(),
+                    content);
+        });
+        for (Grant grant : changes.made()) {
+            if (isChunked(grant)) {
+                Chunks.write(writes, chunkOwner(grant.id()), grant.content().array());
+            }
+        }
+        writes.updateEach(
+                Sql.DELETE_GRANT,
+                changes.ended(),
+                grant -> StoreConnection.values(grant.id().node(), grant.id().number()));
+        Chunks.delete(
+                writes,
+                changes.ended().stream()
+                        .filter(GrantTable::isChunked)
+                        .map(grant -> chunkOwner(grant.id()))
+                        .toList());
+    }
+
+    private static boolean isChunked(Grant grant) {
+        return grant.content().length() > INLINE_BYTES;
+    }
+
+    private static String chunkOwner(Grant.Id id) {
+        return Bytes.utf8("grant " + id.node() + "/" + id.number()).digest();
+    }
+
+    /** The consumer's fence: the rows stay locked until the commit, so the master cannot take them back meanwhile. */
+    static void mark(Writes writes, String node, Map<Long, Grant.State> marks) throws SQLException {
+        int missed = writes.countMisses(
+                Sql.MARK_GRANT,
+                List.copyOf(marks.entrySet()),
+                mark -> StoreConnection.values(mark.getValue().name(), node, mark.getKey()));
+        if (missed > 0) {
+            throw new StoreException(
+                    StoreException.Kind.CONFLICT,
+                    "The master has taken back " + missed + " of the messages being consumed");
+        }
+    }
+
+    @Override
+    public Map<Grant.Id, Grant.State> revoke(List<Grant.Id> grants) {
+        // On a connection that the database ends if this node freezes, since consumers need these rows.
+        return database.suspects().transact(database.inbox(), () -> List.copyOf(grants), connection -> {
+            connection.markFencePassed();
+            database.suspects().probe(connection, new Destinations(connection, Map.of()), () -> List.copyOf(grants));
+            List<Integer> revoked = connection.countEach(
+                    Sql.MARK_GRANT,
+                    grants,
+                    id -> StoreConnection.values(Grant.State.REVOKED.name(), id.node(), id.number()));
+            Map<Grant.Id, Grant.State> states = new HashMap<>();
+            for (int i = 0; i < grants.size(); i++) {
+                Grant.Id id = grants.get(i);
+                Optional<Grant.State> state = revoked.get(i) == 1
+                        ? Optional.of(Grant.State.REVOKED)
+                        : connection.queryOne(Sql.PROBE_GRANT, row -> state(row.getString(1)), id.node(), id.number());
+                state.ifPresent(found -> states.put(id, found));
+            }
+            return states;
+        });
+    }
+
+    /** A state that was damaged lets no commit through, as if it were revoked. */
+    private static Grant.State state(String stored) {
+        return Stream.of(Grant.State.values())
+                .filter(state -> state.name().equals(stored.strip()))
+                .findFirst()
+                .orElse(Grant.State.REVOKED);
+    }
+
+    @Override
+    public List<String> nodes() {
+        return database.shared()
+                .read(connection -> connection.query(
+                        Sql.LIST_GRANTEES, row -> row.getString(1).strip()));
+    }
+
+    @Override
+    public List<Grant.Row> read(String node, long after) {
+        return database.readBesideWriter(true, connection -> {
+            List<Grant.Row> rows = new ArrayList<>();
+            long bytes = 0;
+            for (Stored stored : connection.queryFirst(
+                    PAGE_ROWS, Sql.PAGE_GRANTS, row -> stored(connection, row, node), node, after)) {
+                bytes += stored.length();
+                if (bytes > PAGE_BYTES && !rows.isEmpty()) {
+                    break;
+                }
+                rows.add(stored.length() > INLINE_BYTES ? withChunks(connection, stored) : stored.row());
+            }
+            return rows;
+        });
+    }
+
+    /** The grant may have ended since its row was read, and then has no content. */
+    private static Grant.Row withChunks(StoreConnection connection, Stored stored) throws SQLException {
+        Grant grant = stored.row().grant();
+        Bytes content = Chunks.read(connection, chunkOwner(grant.id()), stored.length())
+                .map(Bytes::wrap)
+                .orElse(Bytes.EMPTY);
+        return new Grant.Row(
+                new Grant(grant.id(), grant.position(), content),
+                stored.row().state(),
+                stored.row().message());
+    }
+
+    private static Stored stored(StoreConnection connection, ResultSet row, String node) throws SQLException {
+        Grant.Id id = new Grant.Id(node, row.getLong(1));
+        Grant.State state = state(row.getString(2));
+        int lane = row.getInt(3);
+        long sequence = row.getLong(4);
+        int length = row.getInt(5);
+        ByteBuffer in = ByteBuffer.wrap(connection.bytes(row, 6).array());
+        Grant grant;
+        try {
+            String destination = Encoding.readText(in);
+            grant = new Grant(
+                    id,
+                    destination.isEmpty() ? null : new Position(DestinationName.ofKey(destination), lane, sequence),
+                    Encoding.readBytes(in));
+        } catch (BufferUnderflowException | IllegalArgumentException e) {
+            throw new StoreException(
+                    StoreException.Kind.DAMAGED,
+                    "Grant %s of node %s cannot be read. Stop every node, and delete that row."
+                            .formatted(id.number(), Text.printable(node)),
+                    e);
+        }
+        Position at = grant.position();
+        StoredMessage message = at == null || row.getLong(7) == 0 ? null : MessageTable.read(connection, row, 7, at);
+        return new Stored(new Grant.Row(grant, state, message), length);
+    }
+}

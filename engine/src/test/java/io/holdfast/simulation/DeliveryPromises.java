@@ -11,6 +11,7 @@ import static io.holdfast.simulation.Violations.Promise.SELECTED;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.node.Delivery;
+import io.holdfast.internal.node.Receipt;
 import io.holdfast.internal.node.Receiver;
 import io.holdfast.internal.store.Lease;
 import java.util.HashMap;
@@ -46,7 +47,10 @@ final class DeliveryPromises {
         world.trace.add(node.name, kindOf(request, delivery.stored()), List.of(request.work(), copy, delivery.count()));
         checkMessage(request, delivery, copy);
         // What a deposed master delivers must only fail to commit.
-        Lease lease = delivery.receipt().master().epoch().lease();
+        if (!(delivery.receipt() instanceof Receipt.Local local)) {
+            return;
+        }
+        Lease lease = local.master().epoch().lease();
         if (world.database.tables().isHeldUnder(lease)) {
             verdict.require(copy.end == null, ONE_END, "a message was delivered after its end", copy);
             if (delivery.stored().envelope().groupKey() != null) {

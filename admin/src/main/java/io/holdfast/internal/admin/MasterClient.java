@@ -15,6 +15,7 @@ import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.JournalMark;
 import io.holdfast.internal.store.LeaseState;
+import io.holdfast.internal.store.NodeList;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.work.Background;
 import io.holdfast.internal.work.Scheduler;
@@ -101,7 +102,8 @@ public final class MasterClient implements AutoCloseable {
             if (hasMaster(lease)) {
                 return Optional.of(lease);
             }
-            if (store.open().singleProcess() || store.nodeList().live().isEmpty()) {
+            if (store.open().singleProcess()
+                    || store.nodeList().live().stream().noneMatch(NodeList.Entry::canBeMaster)) {
                 temporaryMaster.start();
             }
             return Optional.empty();

@@ -9,6 +9,7 @@ import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.Encoding;
 import io.holdfast.internal.model.Envelope;
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.ImportCodec;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.InboxRow;
@@ -56,8 +57,10 @@ public final class Export {
     /** By sequence, the held rows that go with their Branch, or that a decision in the inbox has consumed. */
     private final Set<Long> taken = new HashSet<>();
 
-    /** By sequence, the delivery counts of held rows that a decision in the inbox has freed. */
+    /** By sequence, the delivery counts of granted rows, and of held rows that a decision in the inbox has freed. */
     private final Map<Long, Integer> freed = new HashMap<>();
+
+    private final Set<Long> consumed = new HashSet<>();
 
     private Export(Store store, EntryWriter out) {
         this.store = store;
@@ -140,6 +143,7 @@ public final class Export {
                 .filter(this::isExported)
                 .forEach(name -> out.add(Entry.PAUSE, Encoding.of(fields -> Encoding.writeText(fields, name.key()))));
         writeKeys();
+        readGrants();
         store.branches()
                 .forEach(summary -> writeBranch(store.branch(summary.id()).orElseThrow()));
         store.destinations().stream().filter(this::isExported).forEach(this::writeQueue);
@@ -166,14 +170,16 @@ public final class Export {
             if (entry instanceof InboxEntry.Subscribe subscribe) {
                 active.putIfAbsent(subscribe.subscription().key(), subscribe.subscription());
             } else if (entry instanceof InboxEntry.Decision decision) {
-                for (Branch.Consumed consumed : decision.branch().consumed()) {
+                for (Branch.Consumed received : decision.branch().consumed()) {
                     if (decision.committed()) {
-                        taken.add(consumed.ref().sequence());
+                        taken.add(received.ref().sequence());
                     } else {
-                        freed.put(consumed.ref().sequence(), consumed.deliveryCount());
+                        freed.put(received.ref().sequence(), received.deliveryCount());
                     }
                 }
-            } else if (!(entry instanceof InboxEntry.Send) && !(entry instanceof InboxEntry.Admin)) {
+            } else if (entry instanceof InboxEntry.Restore
+                    || entry instanceof InboxEntry.Remember
+                    || entry instanceof InboxEntry.Unreadable) {
                 throw Refusal.wrong(
                         "The inbox holds part of an import, or a row that cannot be read. Let a master drain it first.");
             }
@@ -181,6 +187,18 @@ public final class Export {
         for (Subscription subscription : active.values()) {
             subscriptions.add(subscription.queue());
             out.add(Entry.SUBSCRIPTION, SubscriptionCodec.encode(subscription).array());
+        }
+    }
+
+    /** A message that a node has consumed is still in its queue until the master drains that node's row. */
+    private void readGrants() {
+        for (Grant.Row row : store.grants().all()) {
+            StoredMessage message = row.message();
+            if (message != null && row.state() == Grant.State.CONSUMED) {
+                consumed.add(message.sequence());
+            } else if (message != null && row.state() != Grant.State.PREPARED) {
+                freed.merge(message.sequence(), message.deliveryCount() + 1, Math::max);
+            }
         }
     }
 
@@ -214,12 +232,12 @@ public final class Export {
                         "Branch %s belongs to an unfinished transaction on several stores, which one store's export cannot hold. Try again, or settle it."
                                 .formatted(branch.id()));
             }
-            for (Branch.Consumed consumed : branch.consumed()) {
-                MessageRef ref = consumed.ref();
+            for (Branch.Consumed received : branch.consumed()) {
+                MessageRef ref = received.ref();
                 taken.add(ref.sequence());
                 store.page(ref.destination(), ref.lane(), ref.sequence() - 1, ref.sequence(), 1)
                         .forEach(row ->
-                                write(Entry.HELD, Change.Add.as(row.withDeliveryCount(consumed.deliveryCount()))));
+                                write(Entry.HELD, Change.Add.as(row.withDeliveryCount(received.deliveryCount()))));
             }
             branch.adds().forEach(add -> write(Entry.PENDING, add));
         }
@@ -239,6 +257,7 @@ public final class Export {
                     page = store.page(queue, lane, page.get(page.size() - 1).sequence(), Long.MAX_VALUE, PAGE)) {
                 page.stream()
                         .filter(row -> !row.held() || !taken.contains(row.sequence()))
+                        .filter(row -> !consumed.contains(row.sequence()))
                         .forEach(row -> writeRow(row, horizon));
             }
         }

@@ -20,11 +20,13 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +48,7 @@ public final class DispatchQueue {
     private final Clock clock;
     private final QueuePager pager;
     private final InFlight inFlight;
+    private final QueueConsumers consumers;
     private final Deque<Runnable> updates = new ArrayDeque<>();
     private final Set<PendingReceive> waiting = new LinkedHashSet<>();
     private final Set<PendingReceive> beingServed = new HashSet<>();
@@ -57,6 +60,7 @@ public final class DispatchQueue {
     private @Nullable RedeliveryPolicy policy;
     private boolean updating;
     private boolean dropped;
+    private int suspensions;
 
     /** Earlier epochs may have left messages up to {@code inheritedSequence}. */
     public DispatchQueue(DestinationName name, DispatchContext context, long inheritedSequence) {
@@ -66,6 +70,7 @@ public final class DispatchQueue {
         this.clock = context.clock();
         this.pager = new QueuePager(this, context, inheritedSequence);
         this.inFlight = pager.inFlight();
+        this.consumers = new QueueConsumers(inFlight);
     }
 
     public DestinationName name() {
@@ -120,7 +125,10 @@ public final class DispatchQueue {
 
     public void receive(PendingReceive request) {
         request.consumer().servedBy(this);
-        update(() -> waiting.add(request));
+        update(() -> {
+            consumers.add(request.consumer());
+            waiting.add(request);
+        });
     }
 
     /** For when a request has been cancelled, or has stopped waiting for new messages. */
@@ -129,11 +137,51 @@ public final class DispatchQueue {
     }
 
     void closed(QueueConsumer consumer) {
-        update(() -> pager.closed(consumer));
+        update(() -> {
+            consumers.remove(consumer);
+            pager.closed(consumer);
+        });
     }
 
     public void added(StoredMessage message) {
         update(() -> pager.added(message));
+    }
+
+    /** For a message that an earlier epoch has granted. */
+    public void inherit(StoredMessage message, QueueConsumer consumer) {
+        consumer.servedBy(this);
+        update(() -> {
+            consumers.delivering(consumer);
+            pager.deliver(message, consumer, Place.GRANTED);
+        });
+    }
+
+    /** Changes the Place of a message that is in flight. */
+    public void move(StoredMessage message, Place place) {
+        moveIf(message, place, () -> true);
+    }
+
+    /** Like {@link #move}, on a condition that is tested under the queue's lock. */
+    public void moveIf(StoredMessage message, Place place, BooleanSupplier condition) {
+        update(() -> inFlight.find(message.sequence())
+                .filter(out -> condition.getAsBoolean())
+                .ifPresent(out -> inFlight.put(out.message(), place)));
+    }
+
+    /** Delivers nothing until the work has ended, so that no message passes those which the work brings back. */
+    public void suspendUntil(CompletableFuture<?> work) {
+        update(() -> suspensions++);
+        updateWhenDone(work, (result, failure) -> suspensions--);
+    }
+
+    /** Counts the open consumers by the name of their node, which is empty for the master. */
+    public synchronized Map<String, Integer> consumersByNode() {
+        return consumers.countByNode();
+    }
+
+    /** Counts the messages that the master's own consumers have. */
+    public synchronized int deliveredHere() {
+        return inFlight.count(Place.DELIVERED);
     }
 
     /** For a message that is about to be added, and that a restored Branch holds from the start. */
@@ -164,7 +212,7 @@ public final class DispatchQueue {
 
     /** Says whether the queue knows nothing that a read of the store would not tell, and no consumer is waiting. */
     public synchronized boolean isIdle() {
-        return !dropped && waiting.isEmpty() && beingServed.isEmpty() && pager.isIdle();
+        return !dropped && waiting.isEmpty() && beingServed.isEmpty() && !consumers.hasOwner() && pager.isIdle();
     }
 
     public synchronized boolean isIdleSince(long nanos) {
@@ -208,27 +256,50 @@ public final class DispatchQueue {
             return;
         }
         // The message meant for a cancelled request is on its way back, and the next must not overtake it.
-        if (waiting.isEmpty() || !epoch.isWithinLease() || beingServed.stream().anyMatch(PendingReceive::hasEnded)) {
+        if (waiting.isEmpty()
+                || suspensions > 0
+                || !epoch.isWithinLease()
+                || beingServed.stream().anyMatch(PendingReceive::hasEnded)) {
             return;
         }
+        List<PendingReceive> prefetches = new ArrayList<>(0);
         for (PendingReceive request : List.copyOf(waiting)) {
-            QueuePager.Next next = nextFor(request.consumer());
-            StoredMessage message = next.message();
-            if (message != null) {
-                beingServed.add(request);
-                waiting.remove(request);
-                serve(request, message);
-            } else if (!next.pending() && request.isNoWait()) {
-                request.endEmpty();
-                waiting.remove(request);
+            if (request.isPrefetch()) {
+                prefetches.add(request);
+            } else {
+                offerTo(request, false);
             }
         }
+        prefetches.forEach(request -> offerTo(request, true));
+    }
+
+    private void offerTo(PendingReceive request, boolean prefetch) {
+        QueuePager.Next next = nextFor(request.consumer());
+        StoredMessage message = next.message();
+        if (message != null && (!prefetch || mayPrefetch(message))) {
+            beingServed.add(request);
+            waiting.remove(request);
+            serve(request, message);
+        } else if (!prefetch && !next.pending() && request.isNoWait()) {
+            request.endEmpty();
+            waiting.remove(request);
+        }
+    }
+
+    /** A group's next message waits here, where a rollback of the message before can still come first. */
+    private boolean mayPrefetch(StoredMessage message) {
+        return !pager.suspects(message)
+                && !pager.hasGroupOut(message)
+                && policy().allowsPrefetch(message, clock.currentTimeMillis());
     }
 
     private QueuePager.Next nextFor(QueueConsumer consumer) {
         QueuePager.Next hindrance = context.pauses().hindrance(this);
         if (hindrance != null) {
             return hindrance;
+        }
+        if (!consumers.admits(consumer, policy().isExclusive())) {
+            return QueuePager.Next.NONE;
         }
         MemoryBudget budget = context.budget();
         while (epoch.isDelivering()
@@ -253,16 +324,19 @@ public final class DispatchQueue {
 
     private void serve(PendingReceive request, StoredMessage message) {
         int count = Math.max(message.deliveryCount(), pager.suspects(message) ? 1 : 0) + 1;
-        boolean countFirst = pager.mustCountFirst(message);
+        boolean countFirst = !request.isRemote() && pager.mustCountFirst(message);
 
         long beganNanos = countFirst ? clock.nanoTime() : 0;
-        pager.deliver(message, request.consumer());
+        consumers.delivering(request.consumer());
+        pager.deliver(message, request.consumer(), request.isRemote() ? Place.GRANTED : Place.DELIVERED);
         if (countFirst) {
             countedFirst.add(message.sequence());
         }
         // A message in flight at a crash may have caused the crash, and a message past the horizon leaves no trace.
         Supplier<CompletableFuture<Bytes>> read =
-                () -> context.reader().readBody(message.envelope().body());
+                () -> request.isRemote() && message.envelope().persistent()
+                        ? CompletableFuture.completedFuture(Bytes.EMPTY)
+                        : context.reader().readBody(message.envelope().body());
         CompletableFuture<Bytes> body =
                 countFirst ? recordCount(message, count).thenCompose(recorded -> read.get()) : read.get();
         updateWhenDone(body, (bytes, failure) -> {

@@ -18,6 +18,10 @@ import java.util.function.Function;
 public final class InFlight {
     public enum Place {
         DELIVERED(1, 0),
+        /** With a consumer on another node. The grant is on record, and outlives the epoch. */
+        GRANTED(1, 0),
+        /** Granted, and no longer with its consumer. Whether it was consumed is not known yet. */
+        UNSETTLED(0, 1),
         /** Taken by its position, to be changed. */
         CLAIMED(0, 1),
         BACKING_OFF(0, 1),
@@ -31,7 +35,7 @@ public final class InFlight {
 
         public String description() {
             return switch (this) {
-                case DELIVERED -> "it is being delivered";
+                case DELIVERED, GRANTED, UNSETTLED -> "it is being delivered";
                 case CLAIMED -> "another transaction is changing it";
                 case BACKING_OFF -> "it is being delivered, and waits for its next attempt";
                 case HELD -> "it is in doubt: a prepared transaction holds it";
@@ -96,6 +100,10 @@ public final class InFlight {
 
     int count(Place place) {
         return counts.getOrDefault(place, 0);
+    }
+
+    int withConsumers() {
+        return count(Place.DELIVERED) + count(Place.GRANTED) + count(Place.UNSETTLED);
     }
 
     List<Entry> in(Place place) {

@@ -42,6 +42,11 @@ final class MessageGroups {
         return group == null || (group.stalled == 0 && (group.owner == null || group.owner.equals(consumer)));
     }
 
+    boolean hasAnyOut(@Nullable String key) {
+        Group group = key == null ? null : groups.get(key);
+        return group != null && !group.isIdle();
+    }
+
     boolean isEmpty() {
         return groups.isEmpty();
     }

@@ -13,6 +13,16 @@ public interface PendingReceive {
 
     boolean hasEnded();
 
+    /** Says whether the consumer is on another node. A grant then records the delivery, and that node reads a stored body. */
+    default boolean isRemote() {
+        return false;
+    }
+
+    /** Says whether the application has yet to ask for this message. */
+    default boolean isPrefetch() {
+        return false;
+    }
+
     /** Returns false if the request has ended meanwhile. The count is 1 for a first delivery. */
     boolean endWith(StoredMessage message, int count, Bytes body);
 

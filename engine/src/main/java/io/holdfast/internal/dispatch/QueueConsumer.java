@@ -7,7 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A consumer, as a queue knows it from one request to the next: by its selector, and as the owner of message groups. */
 public final class QueueConsumer {
-    private final Selector selector;
+    private volatile Selector selector;
+    private volatile boolean exclusive;
+    private volatile String nodeName = "";
     private final AtomicBoolean closed = new AtomicBoolean();
     /** Weak, since a consumer that asks no more must not keep an ended epoch in memory. */
     private volatile WeakReference<@Nullable DispatchQueue> lastQueue = new WeakReference<>(null);
@@ -18,11 +20,27 @@ public final class QueueConsumer {
         this.selector = selector;
     }
 
+    /** A master knows a consumer that it inherits only by its grants, until that consumer's node says more. */
+    public void describe(Selector wanted, boolean wantsAll, String node) {
+        selector = wanted;
+        exclusive = wantsAll;
+        nodeName = node;
+    }
+
+    public boolean isExclusive() {
+        return exclusive;
+    }
+
+    /** Is empty for a consumer of the master's own. */
+    String nodeName() {
+        return nodeName;
+    }
+
     public Selector selector() {
         return selector;
     }
 
-    boolean isClosed() {
+    public boolean isClosed() {
         return closed.get();
     }
 

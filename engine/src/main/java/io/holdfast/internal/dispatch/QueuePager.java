@@ -141,13 +141,17 @@ final class QueuePager {
         inFlight.put(message, place);
     }
 
-    void deliver(StoredMessage message, QueueConsumer consumer) {
+    void deliver(StoredMessage message, QueueConsumer consumer, InFlight.Place place) {
         String group = message.envelope().groupKey();
         if (group != null) {
             groups.assign(group, consumer);
             consumer.markGroupOwner();
         }
-        take(message, InFlight.Place.DELIVERED);
+        take(message, place);
+    }
+
+    boolean hasGroupOut(StoredMessage message) {
+        return groups.hasAnyOut(message.envelope().groupKey());
     }
 
     void putBack(StoredMessage message) {

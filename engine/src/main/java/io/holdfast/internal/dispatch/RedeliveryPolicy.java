@@ -1,5 +1,6 @@
 package io.holdfast.internal.dispatch;
 
+import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.StoredMessage;
@@ -13,17 +14,20 @@ import java.util.Optional;
 /** When a queue delivers a failed message again, when it gives up, and where dead and expired messages go. */
 public final class RedeliveryPolicy {
     private static final int MOST_DOUBLINGS = 30;
+    private static final long PREFETCH_MARGIN_MILLIS = 10_000;
 
     private final Settings settings;
     private final DestinationName origin;
     private final DestinationName deadLetterQueue;
     private final int maxDeliveries;
     private final boolean disposes;
+    private final boolean exclusive;
 
     private RedeliveryPolicy(Settings settings, DestinationName origin, boolean disposes) {
         this.settings = settings;
         this.origin = origin;
         this.disposes = disposes;
+        this.exclusive = settings.flag(Setting.EXCLUSIVE);
         this.deadLetterQueue = DestinationName.queue(settings.text(Setting.DEAD_LETTER_QUEUE));
         this.maxDeliveries = settings.number(Setting.MAX_DELIVERIES);
     }
@@ -50,8 +54,23 @@ public final class RedeliveryPolicy {
         return settings.millis(Setting.DEDUP_WINDOW_MILLIS);
     }
 
-    boolean isDeadLetterQueue() {
+    public boolean isDeadLetterQueue() {
         return origin.equals(deadLetterQueue) || origin.equals(DeadLetters.QUEUE);
+    }
+
+    boolean isExclusive() {
+        return exclusive;
+    }
+
+    /**
+     * Says whether a message may wait at a consumer's node before the application asks. If that node dies, the wait counts
+     * as an attempt, so it must be neither the last attempt nor a repeated one.
+     */
+    boolean allowsPrefetch(StoredMessage message, long now) {
+        return message.deliveryCount() == 0
+                && maxDeliveries > 1
+                && message.envelope().body().length() <= Body.MAX_INLINE_BYTES
+                && !message.envelope().hasExpired(now + PREFETCH_MARGIN_MILLIS);
     }
 
     boolean isExhausted(StoredMessage message) {

@@ -15,7 +15,8 @@ record Housekeeping(
         Queues queues,
         PausedDestinations pauses,
         OrphanedMessages orphans,
-        SubscriptionPurge purge) {
+        SubscriptionPurge purge,
+        PreparedGrants preparedGrants) {
     private static final Duration PERIOD = Duration.ofSeconds(30);
     private static final Duration RETRY = Duration.ofMillis(200);
     private static final int KEYS_AT_ONCE = 500;
@@ -35,6 +36,7 @@ record Housekeeping(
         Background.run("Reading the paused destinations", readPauses());
         sweepKeys();
         purge.purgeEnded();
+        preparedGrants.sweep();
     }
 
     private void readPausesUntilKnown() {

@@ -7,6 +7,7 @@ import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.topics.FanOut;
 import io.holdfast.internal.work.Background;
+import io.holdfast.internal.work.PollPause;
 import io.holdfast.internal.work.Runner;
 import io.holdfast.internal.work.Worker;
 import java.lang.System.Logger.Level;
@@ -18,10 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Moves what other nodes have posted into the queues, in order, for one epoch. */
 final class InboxDrain {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
-    private static final long SHORTEST_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
-    private static final long LIVELY_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
-    private static final long IDLE_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
-    private static final long LIVELY_FOR_NANOS = TimeUnit.MINUTES.toNanos(1);
+
     private static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final StoreContext context;
@@ -30,7 +28,7 @@ final class InboxDrain {
     private final FanOut fanOut;
     private final Runner runner;
     private final DrainProgress progress;
-    private volatile long livelyUntilNanos;
+    private volatile long lastTrafficNanos;
 
     // These belong to the drain's thread.
     private final LockedRows locked;
@@ -40,7 +38,7 @@ final class InboxDrain {
     private long postedBeforeRound;
     private @Nullable InboxPage page;
     private @Nullable CompletableFuture<Void> writing;
-    private long pollNanos = SHORTEST_POLL_NANOS;
+
     private boolean failing;
 
     InboxDrain(StoreContext context, ChangeWriter writer, FanOut fanOut, NonPersistentMessages memory) {
@@ -51,7 +49,7 @@ final class InboxDrain {
         this.runner = context.scheduler().runner("inbox");
         this.progress = new DrainProgress(context, runner::wake);
         this.locked = new LockedRows(context.scheduler());
-        this.livelyUntilNanos = context.scheduler().nanoTime();
+        this.lastTrafficNanos = context.scheduler().nanoTime() - PollPause.IDLE_AFTER_NANOS;
     }
 
     void start() {
@@ -67,21 +65,21 @@ final class InboxDrain {
         runner.wake();
     }
 
-    /** For a row that this node has written in a transaction that is still open. */
+    /** For a row that is about to come, such as one that this node has written in a transaction that is still open. */
     void expectRow() {
-        boolean idle = !isLively();
+        boolean idle = silence() >= PollPause.IDLE_AFTER_NANOS;
         stayLively();
         if (idle) {
             runner.wake();
         }
     }
 
-    private boolean isLively() {
-        return context.scheduler().nanoTime() - livelyUntilNanos < 0;
+    private long silence() {
+        return context.scheduler().nanoTime() - lastTrafficNanos;
     }
 
     private void stayLively() {
-        livelyUntilNanos = context.scheduler().nanoTime() + LIVELY_FOR_NANOS;
+        lastTrafficNanos = context.scheduler().nanoTime();
     }
 
     CompletableFuture<Void> stop(String reason) {
@@ -99,7 +97,7 @@ final class InboxDrain {
             return RECHECK_NANOS;
         }
         if (memory.isSpillBehind()) {
-            return SHORTEST_POLL_NANOS;
+            return PollPause.SHORTEST_NANOS;
         }
         // Whatever goes wrong in this step, the next then begins anew from what the inbox holds.
         InboxRound current = round;
@@ -146,7 +144,7 @@ final class InboxDrain {
         if (!currentPage.isDrained()) {
             writing = writer.writeUnlessLocked(currentPage.next());
             Background.whenDone(writing, (written, failure) -> runner.wake());
-            pollNanos = SHORTEST_POLL_NANOS / 2;
+
             stayLively();
         }
         round = current;
@@ -158,9 +156,11 @@ final class InboxDrain {
         failing = false;
         Set<DestinationName> heldUp = ended.heldUpFor(context.inboxWriter().node());
         progress.ended(new DrainProgress.Round(roundNumber, postedBeforeRound, heldUp, !ended.hasLeftAny()));
-        pollNanos = Math.min(pollNanos * 2, isLively() ? LIVELY_POLL_NANOS : IDLE_POLL_NANOS);
+
         // Each round reads the rows that were left again.
         long took = context.scheduler().nanoTime() - roundBeganNanos;
-        return ended.hasLeftAny() ? Math.max(LIVELY_POLL_NANOS, Math.min(took, IDLE_POLL_NANOS)) : pollNanos;
+        return ended.hasLeftAny()
+                ? Math.max(PollPause.LIVELY_NANOS, Math.min(took, PollPause.IDLE_NANOS))
+                : PollPause.after(silence());
     }
 }

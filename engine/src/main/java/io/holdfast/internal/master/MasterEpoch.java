@@ -5,6 +5,7 @@ import io.holdfast.internal.dispatch.DispatchContext;
 import io.holdfast.internal.dispatch.DispatchQueue;
 import io.holdfast.internal.dispatch.EpochState;
 import io.holdfast.internal.dispatch.PausedDestinations;
+import io.holdfast.internal.dispatch.QueueConsumer;
 import io.holdfast.internal.dispatch.RedeliveryPolicy;
 import io.holdfast.internal.memory.MemoryBudget;
 import io.holdfast.internal.memory.NonPersistentMessages;
@@ -13,10 +14,13 @@ import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.InboxRow;
+import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.request.MetricsReport;
+import io.holdfast.internal.request.Notice;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Lease;
@@ -26,10 +30,13 @@ import io.holdfast.internal.topics.SubscriptionRegistry;
 import io.holdfast.internal.work.Background;
 import io.holdfast.internal.work.Clock;
 import io.holdfast.internal.work.Scheduler;
+import io.holdfast.internal.work.TaskQueue;
 import io.holdfast.internal.write.BatchWindow;
 import io.holdfast.internal.write.GroupCommit;
+import io.holdfast.internal.write.InboxWriter;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,6 +57,9 @@ public final class MasterEpoch implements ChangeWriter {
         void arrived(DestinationName queue);
 
         void requested(InboxEntry.Admin request);
+
+        /** A node's row has been drained that holds a report, or that may have held one before it was damaged. */
+        void reported(String node, InboxEntry entry);
     }
 
     private final StoreContext context;
@@ -66,6 +76,10 @@ public final class MasterEpoch implements ChangeWriter {
     private final QueueNames queueNames;
     private final BodyPreloader preloader;
     private final Router router;
+    private final Grants grants;
+    private final GrantRecall recall;
+    private final TaskQueue nodeTasks;
+
     private final GroupCommit<Change> writer;
     private final InboxDrain drain;
     private final MasterSends sends;
@@ -104,7 +118,11 @@ public final class MasterEpoch implements ChangeWriter {
         FanOut fanOut = new FanOut(subscriptions, context.local());
         metrics = new WriterMetrics(scheduler);
         preloader = new BodyPreloader(fanOut, context, reader::body);
-        router = new Router(context, state, subscriptions, fanOut, memory, preloader, queues);
+        PreparedGrants preparedGrants = new PreparedGrants(context, this, () -> drain().drainedAnew(true));
+        nodeTasks = TaskQueue.onDemand(scheduler, "nodes");
+        grants = new Grants(state, this, clock, preparedGrants);
+        recall = new GrantRecall(context, this, grants);
+        router = new Router(context, state, subscriptions, fanOut, memory, preloader, queues, grants);
         EpochSink sink = new EpochSink(store, lease, state, router, metrics);
         Duration timeout = settings.millis(Setting.CALL_TIMEOUT_MILLIS);
         BatchWindow window = BatchWindow.of(settings);
@@ -118,19 +136,14 @@ public final class MasterEpoch implements ChangeWriter {
         queueNames = new QueueNames(context, subscriptions);
         orphans = new OrphanedMessages(store, queues, this::scan, prepared, reader, this, drain.progress());
         purge = new SubscriptionPurge(subscriptions, this::scan, queues, this, clock);
-        housekeeping = new Housekeeping(context, state, queues, pauses, orphans, purge);
+        housekeeping = new Housekeeping(context, state, queues, pauses, orphans, purge, preparedGrants);
         idleQueues = new IdleQueues(context, state, queues, pauses, reader, this);
     }
 
     public void start() {
         writer.start();
-        try {
-            drain.start();
-            maintenance.start(this);
-        } catch (RuntimeException | Error e) {
-            Background.run("Ending an epoch", end("The node could not take up the work"));
-            throw e;
-        }
+        drain.start();
+        maintenance.start(this);
         housekeeping.start();
     }
 
@@ -173,6 +186,42 @@ public final class MasterEpoch implements ChangeWriter {
 
     public DrainProgress drain() {
         return drain.progress();
+    }
+
+    public Grants grants() {
+        return grants;
+    }
+
+    public GrantRecall recall() {
+        return recall;
+    }
+
+    /** Returns the thread for store calls that concern other nodes. */
+    public TaskQueue nodeTasks() {
+        return nodeTasks;
+    }
+
+    /** Keeps a message that an earlier epoch has granted from all other consumers. This must come before {@link #start}. */
+    public void inherit(Grant.Row row, Notice.Lent terms, QueueConsumer consumer) {
+        StoredMessage message = row.message() == null
+                ? null
+                : row.message().withDeliveryCount(row.message().deliveryCount());
+        if (message != null && message.destination().kind() == DestinationName.Kind.SUBSCRIPTION) {
+            // The subscription says whose policy applies.
+            subscriptions.loadUnlessDamaged();
+        }
+        GrantedMessage granted = new GrantedMessage(
+                row.grant(),
+                terms,
+                message == null ? null : queue(message.destination()),
+                message,
+                CompletableFuture.completedFuture(null));
+        grants.add(granted);
+        granted.inQueue((queue, stored) -> queue.inherit(stored, consumer));
+    }
+
+    public Collection<DispatchQueue> queues() {
+        return queues.all();
     }
 
     public DispatchQueue queue(DestinationName name) {
@@ -246,8 +295,9 @@ public final class MasterEpoch implements ChangeWriter {
     public CompletableFuture<Void> end(String reason) {
         state.end();
         writer.stop(reason);
-        CompletableFuture<Void> ended =
-                CompletableFuture.allOf(writer.ended(), drain.stop(reason), timers.stop(), memory.end());
+
+        CompletableFuture<Void> ended = CompletableFuture.allOf(
+                writer.ended(), drain.stop(reason), timers.stop(), memory.end(), nodeTasks.stop());
         queues.dispatchAll();
         // Open transactions and timed tasks may refer to this object for long.
         return ended.whenComplete((stopped, failure) -> {
@@ -289,9 +339,13 @@ public final class MasterEpoch implements ChangeWriter {
                 subscriptions.committed(change.records().subscriptions());
                 purge.purgeEnded();
             }
+            grants.committed(change);
             applier.committed(batch);
             idleQueues.afterBatch(metrics::forget);
             for (InboxRow row : change.inbox().drained()) {
+                if (row.entry() instanceof InboxEntry.Report || row.entry() instanceof InboxEntry.Unreadable) {
+                    listener.reported(InboxWriter.nodeOf(row.writer()), row.entry());
+                }
                 if (row.entry() instanceof InboxEntry.Admin request) {
                     listener.requested(request);
                 } else if (OrphanedMessages.mayComeOf(row.entry())) {

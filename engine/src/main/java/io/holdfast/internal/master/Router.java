@@ -42,6 +42,7 @@ final class Router {
     private final NonPersistentMessages memory;
     private final BodyPreloader preloader;
     private final Queues queues;
+    private final Grants grants;
     private final EpochState epoch;
 
     private final List<Body> unusedBodies = new ArrayList<>();
@@ -54,7 +55,9 @@ final class Router {
             FanOut fanOut,
             NonPersistentMessages memory,
             BodyPreloader preloader,
-            Queues queues) {
+            Queues queues,
+            Grants grants) {
+        this.grants = grants;
         this.context = context;
         this.epoch = epoch;
         this.subscriptions = subscriptions;
@@ -69,7 +72,7 @@ final class Router {
     }
 
     Change route(Change change) {
-        return queues.withHorizons(withoutHastyDrops(withRestored(routeAdds(change))));
+        return queues.withHorizons(withoutHastyDrops(withRestored(routeAdds(grants.route(change)))));
     }
 
     /** The messages that a restored Branch holds go first, where they are likely to have been. */

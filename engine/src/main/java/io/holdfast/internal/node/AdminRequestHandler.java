@@ -233,8 +233,9 @@ final class AdminRequestHandler {
         private CompletableFuture<Void> windDown() {
             String self = lease.liveHolder().map(Holder::instance).orElse("");
             return master.broker().read(store -> store.nodeList().live()).thenCompose(nodes -> {
-                if (nodes.stream().allMatch(node -> node.instance().equals(self))) {
-                    throw new StoreException(Kind.REJECTED, "No other node is running, so none could take over");
+                if (nodes.stream().allMatch(node -> node.instance().equals(self) || !node.canBeMaster())) {
+                    throw new StoreException(
+                            Kind.REJECTED, "No other node that can be master is running, so none could take over");
                 }
                 return epoch.windDown(LocalMaster.HANDOVER_TIMEOUT);
             });

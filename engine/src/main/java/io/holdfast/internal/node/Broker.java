@@ -13,6 +13,7 @@ import io.holdfast.internal.memory.SpillFolders;
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.Change;
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.StoreException;
@@ -21,6 +22,7 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.NodeList;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.topics.DurableSubscriptions;
 import io.holdfast.internal.topics.LocalDestinations;
@@ -38,6 +40,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the node's role on one store, and has a LocalMaster for as long as the node is its master. */
@@ -46,7 +49,7 @@ public final class Broker {
     /**
      * What ties a Broker to the rest of its node.
      *
-     * @param liveNodes is told the names in the Store's node list, several times in a term
+     * @param liveNodes is told the names of the live nodes that can be master, several times in a term
      */
     public record Ties(Brokers node, Holder self, LeasePolicy leasePolicy, Consumer<Set<String>> liveNodes) {}
 
@@ -54,6 +57,7 @@ public final class Broker {
     private final LeaseKeeper keeper;
     private final Heartbeat heartbeat;
     private final Branches branches;
+    private final RemoteMaster remote;
     private final Brokers brokers;
     private final Limits limits;
     private final StoreUpkeep upkeep;
@@ -79,7 +83,15 @@ public final class Broker {
                 () -> master().map(current -> current.epoch().nonPersistent());
         this.limits = new Limits(store, context.spillFolders(), onMaster, settings, scheduler);
         this.upkeep = new StoreUpkeep(context, limits, this::status);
-        this.heartbeat = new Heartbeat(context, self, ties.liveNodes());
+        this.heartbeat = new Heartbeat(context, self, listing -> {
+            ties.liveNodes()
+                    .accept(listing.nodes().stream()
+                            .filter(NodeList.Entry::canBeMaster)
+                            .map(NodeList.Entry::nodeName)
+                            .collect(Collectors.toSet()));
+            master().ifPresent(current -> current.proxies().watch().listed(listing));
+        });
+        this.remote = new RemoteMaster(this, context);
         this.branches =
                 new Branches(this, heartbeat, new JournalFlush(this, context, self.nodeName()), self.nodeName());
     }
@@ -108,6 +120,19 @@ public final class Broker {
     /** Says whether the Store answered when it was last asked about the lease. */
     public boolean isInTouch() {
         return master().map(current -> current.epoch().state().isWithinLease()).orElse(status.role() == Role.STANDBY);
+    }
+
+    /** Returns what tells this run of the node from every other. */
+    String instance() {
+        return context.inboxWriter().node();
+    }
+
+    public RemoteMaster remote() {
+        return remote;
+    }
+
+    Heartbeat heartbeat() {
+        return heartbeat;
     }
 
     public NodeStatus status() {
@@ -150,7 +175,7 @@ public final class Broker {
         return new StoreException(
                 StoreException.Kind.NOT_MASTER,
                 standby.summary()
-                        + ". Only the master has temporary destinations, and subscribers that are not durable.");
+                        + ". On a journal, or with standbyConsumes=false, only the master has temporary destinations and subscribers that are not durable.");
     }
 
     CompletableFuture<Void> post(InboxChange change) {
@@ -244,11 +269,10 @@ public final class Broker {
     /** Ends all work but the lease's. The result completes when no other thread uses the Store. */
     public CompletableFuture<Void> stopWork() {
         LocalMaster last = master;
-        CompletableFuture<Void> epochEnded = last == null
-                ? CompletableFuture.completedFuture(null)
-                : last.epoch().end("The node is stopping");
-        CompletableFuture<Void> readerEnded = context.inboxWriter()
-                .stop()
+        CompletableFuture<Void> epochEnded =
+                last == null ? CompletableFuture.completedFuture(null) : last.end("The node is stopping");
+        CompletableFuture<Void> readerEnded = remote.stop()
+                .thenCompose(reported -> context.inboxWriter().stop())
                 .thenCompose(posted -> heartbeat.leave())
                 .exceptionally(unreachable -> null)
                 .thenCompose(left -> context.reader().stop());
@@ -267,8 +291,15 @@ public final class Broker {
 
         @Override
         public void promoted(Lease lease) {
+            List<Grant.Row> granted = context.store().grants().all();
             LocalMaster next = new LocalMaster(Broker.this, context, lease, brokers.maintenance());
-            next.epoch().start();
+            try {
+                next.start(granted);
+                remote.promoted(next);
+            } catch (RuntimeException | Error e) {
+                Background.run("Ending an epoch", next.end("The node could not take up the work"));
+                throw e;
+            }
             master = next;
             takeovers.incrementAndGet();
         }
@@ -297,9 +328,10 @@ public final class Broker {
 
         @Override
         public void demoted(String reason) {
+            remote.demoted();
             LocalMaster ending = master;
             if (ending != null) {
-                Background.run("Ending an epoch", ending.epoch().end(reason));
+                Background.run("Ending an epoch", ending.end(reason));
                 master = null;
                 unaudited = ending;
             }
@@ -307,6 +339,7 @@ public final class Broker {
 
         @Override
         public void changed(NodeStatus next) {
+            remote.roleChanged(next);
             announce(next);
             upkeep.roleChanged();
             receives.retryParked();

@@ -3,11 +3,16 @@ package io.holdfast.internal.node;
 import io.holdfast.internal.dispatch.PageReader;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.Envelope;
+import io.holdfast.internal.model.Position;
+import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoredMessage;
+import io.holdfast.internal.request.Notice;
+import io.holdfast.internal.request.Question;
 import io.holdfast.internal.selector.Selector;
 import io.holdfast.internal.selector.StoredHeaders;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** A walk through a queue in the order of delivery, a page at a time, that takes nothing. Any node may browse. */
 public final class Browse {
@@ -24,15 +29,29 @@ public final class Browse {
 
     private Browse() {}
 
-    /** Reads what a consumer could get. A standby sees only stored messages, and not which are in flight. */
+    /** Reads what a consumer could get. A standby that has no master to ask sees only stored messages, and not which are in flight. */
     public static CompletableFuture<Page> waiting(
             Broker broker, DestinationName queue, Selector selector, Cursor from) {
         LocalMaster master = broker.master().orElse(null);
-        if (master == null) {
-            return stored(broker, queue, selector, from)
-                    .thenApply(page -> new Page(
-                            page.messages().stream().filter(row -> !row.held()).toList(), page.next()));
+        if (master != null) {
+            return waiting(master, queue, selector, from);
         }
+        Supplier<CompletableFuture<Page>> unheld = () -> stored(broker, queue, selector, from)
+                .thenApply(page -> new Page(
+                        page.messages().stream().filter(row -> !row.held()).toList(), page.next()));
+        if (!broker.remote().answersWithin(StoreAccess.BRIEFLY)) {
+            return unheld.get();
+        }
+        return broker.remote()
+                .call(new Question.Browse(new Position(queue, from.lane(), from.after()), selector.text()))
+                .thenApply(answer -> (Notice.Page) answer.notice())
+                .thenApply(page -> new Page(page.messages(), new Cursor(page.lane(), page.after())))
+                .exceptionallyCompose(failure -> StoreException.of(failure).kind() == StoreException.Kind.NOT_MASTER
+                        ? unheld.get()
+                        : CompletableFuture.failedFuture(failure));
+    }
+
+    static CompletableFuture<Page> waiting(LocalMaster master, DestinationName queue, Selector selector, Cursor from) {
         PageReader reader = master.reader();
         return master.epoch()
                 .queue(queue)

@@ -1,23 +1,20 @@
 package io.holdfast.internal.node;
 
-import io.holdfast.internal.dispatch.DispatchQueue;
+import io.holdfast.internal.dispatch.RedeliveryPolicy;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.StoredMessage;
+import io.holdfast.internal.request.ConsumerReport;
 import java.util.List;
 
-/** A message in a consumer's hands. A Delivery belongs to one epoch, and ends in exactly one of the ways below. */
+/** A message in a consumer's hands. A Delivery ends in exactly one of the ways below. */
 public final class Delivery {
-    private final LocalMaster master;
-    private final DispatchQueue queue;
+    private final Receipt receipt;
     private final StoredMessage message;
-    private final int count;
     private final Bytes body;
 
-    Delivery(LocalMaster master, DispatchQueue queue, StoredMessage message, int count, Bytes body) {
-        this.master = master;
-        this.queue = queue;
+    Delivery(Receipt receipt, StoredMessage message, Bytes body) {
+        this.receipt = receipt;
         this.message = message;
-        this.count = count;
         this.body = body;
     }
 
@@ -35,34 +32,45 @@ public final class Delivery {
 
     /** Returns 1 for a first delivery. */
     public int count() {
-        return count;
+        return receipt.message().deliveryCount();
     }
 
     /** For a message that the application has not seen, so this attempt does not count. */
     public void putBackUnseen() {
-        queue.undeliver(message);
+        if (receipt instanceof Receipt.Local local) {
+            local.queue().undeliver(message);
+        } else {
+            giveBack(ConsumerReport.Outcome.UNSEEN, "");
+        }
     }
 
     /** Says whether the message may still be shown to the application, which a long pause since its dispatch can change. */
     public boolean isCurrent() {
-        return master.epoch().state().isWithinLease();
+        return receipt instanceof Receipt.Local local
+                ? local.master().epoch().state().isWithinLease()
+                : receipt.broker().heartbeat().isWithinTerm();
     }
 
     /** For a failure before the application saw the message. The attempt counts, as the message may be the cause. */
     public void putBackFailed() {
-        queue.rolledBack(List.of(message.withDeliveryCount(count)));
+        Receipt.putBackFailed(List.of(receipt));
     }
 
     /** Returns false if the message is in the dead-letter queue already, and so has nowhere to go. */
     public boolean setAside(String reason) {
-        return queue.setAside(message, reason);
+        if (receipt instanceof Receipt.Local local) {
+            return local.queue().setAside(message, reason);
+        }
+        giveBack(ConsumerReport.Outcome.UNREADABLE, reason);
+        return !RedeliveryPolicy.of(receipt.broker().settings(), message.destination())
+                .isDeadLetterQueue();
     }
 
-    /** Drops the body, which may be large, for the rest of the transaction. */
+    private void giveBack(ConsumerReport.Outcome outcome, String reason) {
+        receipt.broker().remote().giveBack(List.of((Receipt.Granted) receipt), outcome, reason);
+    }
+
     public Receipt receipt() {
-        return new Receipt(master, queue, message.withDeliveryCount(count));
+        return receipt;
     }
-
-    /** What a transaction keeps of a Delivery. The message bears the count that includes this attempt. */
-    public record Receipt(LocalMaster master, DispatchQueue queue, StoredMessage message) {}
 }

@@ -45,7 +45,7 @@ public final class MessageMover {
                     for (int i = 0; i < rows.size(); i++) {
                         if (copies.get(i).join().isPresent()) {
                             parts.computeIfAbsent(source.broker(), StoreWork::new)
-                                    .receive(new Delivery.Receipt(source, claimed.queue(), rows.get(i)));
+                                    .receive(new Receipt.Local(source, claimed.queue(), rows.get(i)));
                         } else {
                             claimed.queue().returnUnseen(rows.get(i));
                         }

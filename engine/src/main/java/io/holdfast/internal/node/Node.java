@@ -7,6 +7,7 @@ import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.work.Background;
 import io.holdfast.internal.work.Futures;
 import io.holdfast.internal.work.Scheduler;
 import java.lang.System.Logger.Level;
@@ -122,6 +123,7 @@ public final class Node {
         List<Broker> stores = brokers.all();
         Comparator<Broker> likeliestFirst = Comparator.comparing(
                         (Broker broker) -> broker.master().isEmpty())
+                .thenComparing(broker -> !broker.remote().isServing())
                 .thenComparing(broker -> broker.status().role() != Role.STARTING)
                 .thenComparing(broker -> broker.status().role() != Role.STANDBY);
         StoreAccess best = at(stores.stream().min(likeliestFirst).orElseThrow());
@@ -150,6 +152,38 @@ public final class Node {
             request.endWhenEmpty();
         }
         return waits.explained(request.result());
+    }
+
+    /** After a request has found its queue empty, returns whether the inbox may have brought messages since. */
+    public boolean drainInbox(ReceiveRequest request) {
+        Broker broker = request.broker()
+                .filter(home -> home.master().isPresent() && home.store().servesStandbys())
+                .orElse(null);
+        try {
+            if (broker != null) {
+                at(broker).awaitInbox();
+            }
+        } catch (StoreException e) {
+            if (e.kind() != StoreException.Kind.NOT_MASTER) {
+                throw e;
+            }
+        }
+        return broker != null;
+    }
+
+    /** Begins a subscription, and on a standby waits a moment for the master. After a failure, the first request tries again. */
+    public void establishSoon(Receiver receiver) {
+        CompletableFuture<Void> established = receiver.establish();
+        Background.run("Making a subscription", established);
+        brokers.knownHomeOf(receiver.destination())
+                .filter(home -> home.remote().answersWithin(StoreAccess.BRIEFLY))
+                .ifPresent(home -> StoreAccess.briefly(established));
+    }
+
+    /** Closes a consumer. Its prefetched messages and its subscription are then free for other nodes, unless the master is away. */
+    public void close(Receiver receiver) {
+        receiver.close();
+        receiver.storeToTell().ifPresent(broker -> at(broker).tellMaster());
     }
 
     /** For work that has the same time-out, and says what it was waiting for. */

@@ -22,6 +22,7 @@ public final class ReceiveRequest implements PendingReceive {
     private volatile @Nullable LocalMaster master;
     private volatile @Nullable DispatchQueue queue;
     private volatile boolean noWait;
+    private volatile boolean timedOut;
     private volatile boolean foundEmpty;
 
     ReceiveRequest(Receiver receiver, @Nullable Broker broker) {
@@ -52,6 +53,16 @@ public final class ReceiveRequest implements PendingReceive {
     public void endWhenEmpty() {
         noWait = true;
         review.run();
+    }
+
+    /** Like {@link #endWhenEmpty}, for a request that has waited for as long as it may. */
+    void timeOut() {
+        timedOut = true;
+        endWhenEmpty();
+    }
+
+    boolean hasTimedOut() {
+        return timedOut;
     }
 
     /** Returns false if the request had ended already; the caller must then deal with the result. */
@@ -100,8 +111,13 @@ public final class ReceiveRequest implements PendingReceive {
 
     @Override
     public boolean endWith(StoredMessage message, int count, Bytes body) {
-        return result.complete(
-                Optional.of(new Delivery(requireNonNull(master), requireNonNull(queue), message, count, body)));
+        Receipt receipt =
+                new Receipt.Local(requireNonNull(master), requireNonNull(queue), message.withDeliveryCount(count));
+        return endWith(new Delivery(receipt, message, body));
+    }
+
+    boolean endWith(Delivery delivery) {
+        return result.complete(Optional.of(delivery));
     }
 
     @Override

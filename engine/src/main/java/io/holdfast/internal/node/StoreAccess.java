@@ -4,8 +4,11 @@ import io.holdfast.internal.lease.NodeStatus;
 import io.holdfast.internal.lease.Role;
 import io.holdfast.internal.memory.Limits;
 import io.holdfast.internal.model.Change;
+import io.holdfast.internal.model.Position;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
+import io.holdfast.internal.model.Subscription;
+import io.holdfast.internal.request.Question;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.topics.LocalDestinations;
@@ -18,11 +21,18 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The blocking face of one store's Broker. Each wait is bounded by {@code callTimeoutMillis}. */
 public record StoreAccess(Broker broker, Waits waits) {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
     private static final Duration ROOM_POLL = Duration.ofMillis(2);
+
+    /** How often a call starts anew because the master has changed. */
+    static final int MAX_MASTERS = 3;
+
+    /** How long a call waits for the master if it can do without. */
+    static final Duration BRIEFLY = Duration.ofSeconds(1);
 
     /** Waits until the Store is open and a try for the lease has ended. */
     public NodeStatus awaitOpen() {
@@ -53,13 +63,105 @@ public record StoreAccess(Broker broker, Waits waits) {
                 .ifPresent(master -> waits.harmless(master.epoch().drain().drainedAnew(false)));
     }
 
-    /** A message that is claimed too late is put back. */
-    public Optional<Delivery> awaitClaim(CompletableFuture<Optional<Delivery>> claim) {
+    /** Lets this node see what other nodes have committed, and what it has itself, unless the master is slow or away. */
+    public void catchUp() {
+        broker.master()
+                .filter(master -> broker.store().servesStandbys())
+                .ifPresentOrElse(master -> briefly(master.epoch().drain().drainedAnew(false)), this::tellMaster);
+    }
+
+    /** On a standby, waits a moment for the master to hear what this node has closed or given back. */
+    void tellMaster() {
+        if (broker.remote().answersWithin(BRIEFLY)) {
+            briefly(broker.remote().call(new Question.CatchUp()));
+        }
+    }
+
+    /** On the master, frees the names of the nodes that have closed them or are known to have died. */
+    void checkOtherNodes() {
+        broker.master().filter(master -> !master.proxies().all().isEmpty()).ifPresent(master -> {
+            catchUp();
+            briefly(master.proxies().watch().checkAll());
+        });
+    }
+
+    static void briefly(CompletableFuture<?> work) {
         try {
-            return waits.harmless(claim.copy());
+            Waits.waitFor(work, BRIEFLY);
+        } catch (TimeoutException | StoreException e) {
+            LOG.log(Level.DEBUG, "The master has not answered soon", e);
+        }
+    }
+
+    /** Waits for a registration, or for other work that needs the master. */
+    public void awaitAnswer(CompletableFuture<Void> answer) {
+        if (!broker.remote().isServing()) {
+            waits.write(answer);
+            return;
+        }
+        try {
+            Waits.waitFor(answer, waits.timeout());
+        } catch (TimeoutException e) {
+            throw new StoreException(Kind.UNAVAILABLE, waits.timedOut() + noAnswer(), e);
+        }
+    }
+
+    private String noAnswer() {
+        return "No master has answered. " + broker.status().summary();
+    }
+
+    /** See {@link LocalMaster#claim}. A message that is claimed too late is put back. */
+    public Optional<Delivery> claim(Position position, String refusalOfStandby) {
+        return atMaster(
+                refusalOfStandby,
+                master -> awaitClaim(master.claim(position)),
+                () -> awaitClaim(broker.remote().claim(position)));
+    }
+
+    private Optional<Delivery> awaitClaim(CompletableFuture<Optional<Delivery>> claim) {
+        try {
+            return waits.explained(claim.copy());
         } catch (StoreException e) {
             Background.run("Claiming a message", claim.thenAccept(late -> late.ifPresent(Delivery::putBackUnseen)));
             throw e;
+        }
+    }
+
+    /** Ends a durable subscription. On a standby, this fails with {@code CONFLICT} if another node has a consumer of it. */
+    public void unsubscribe(Subscription subscription, String refusalOfStandby) {
+        atMaster(
+                refusalOfStandby,
+                master -> waits.write(master.write(Change.recording(subscription.in(Subscription.State.ENDED)))
+                        .thenApply(written -> true)),
+                () -> waits.write(broker.remote()
+                        .call(new Question.Unsubscribe(subscription))
+                        .thenApply(answer -> true)));
+    }
+
+    /** Fails at once on a standby that cannot reach the master's queues. */
+    public void checkReachesQueues(String refusalOfStandby) {
+        if (!broker.remote().isEnabled()) {
+            awaitMaster(refusalOfStandby);
+        }
+    }
+
+    private <T> T atMaster(String refusalOfStandby, Function<LocalMaster, T> here, Supplier<T> elsewhere) {
+        if (!broker.remote().isEnabled()) {
+            return here.apply(awaitMaster(refusalOfStandby));
+        }
+        for (int attempt = 1; ; attempt++) {
+            try {
+                LocalMaster master = awaitRole(status ->
+                                broker.master().isPresent() || broker.remote().isServing()
+                                        ? Optional.of(broker.master())
+                                        : Optional.empty())
+                        .orElse(null);
+                return master != null ? here.apply(master) : elsewhere.get();
+            } catch (StoreException e) {
+                if (e.kind() != Kind.NOT_MASTER || attempt == MAX_MASTERS) {
+                    throw e;
+                }
+            }
         }
     }
 
@@ -153,7 +255,7 @@ public record StoreAccess(Broker broker, Waits waits) {
 
     public void refuseTemporariesOnStandby() {
         NodeStatus status = awaitOpen();
-        if (status.role() == Role.STANDBY) {
+        if (status.role() == Role.STANDBY && !broker.remote().isEnabled()) {
             throw Broker.refusalOfTemporary(status);
         }
     }
@@ -181,10 +283,10 @@ public record StoreAccess(Broker broker, Waits waits) {
             request.abandon();
             throw Waits.interrupted(e);
         }
-        return awaitLastLook(request);
+        return awaitLastLook(request, nanos > 0);
     }
 
-    private Optional<Delivery> awaitLastLook(ReceiveRequest request) {
+    private Optional<Delivery> awaitLastLook(ReceiveRequest request, boolean timedOut) {
         try {
             if (broker.status().role() == Role.UNAVAILABLE) {
                 throw new StoreException(Kind.UNAVAILABLE, broker.status().summary());
@@ -192,7 +294,11 @@ public record StoreAccess(Broker broker, Waits waits) {
             if (broker.status().role() == Role.STARTING) {
                 awaitOpen();
             }
-            request.endWhenEmpty();
+            if (timedOut) {
+                request.timeOut();
+            } else {
+                request.endWhenEmpty();
+            }
             return Waits.waitFor(request.result(), waits.timeout());
         } catch (StoreException e) {
             request.abandon();
@@ -200,7 +306,12 @@ public record StoreAccess(Broker broker, Waits waits) {
         } catch (TimeoutException e) {
             request.abandon();
             throw new StoreException(
-                    Kind.UNAVAILABLE, waits.timedOut() + "The store has not yielded the next message.", e);
+                    Kind.UNAVAILABLE,
+                    waits.timedOut()
+                            + (broker.remote().isServing()
+                                    ? noAnswer()
+                                    : "The store has not yielded the next message."),
+                    e);
         }
     }
 }

@@ -2,20 +2,14 @@ package io.holdfast.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
-import io.holdfast.internal.dispatch.DispatchQueue;
-import io.holdfast.internal.master.MasterEpoch;
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.MultiStoreTransaction;
 import io.holdfast.internal.model.StoreException;
-import io.holdfast.internal.model.StoredMessage;
-import io.holdfast.internal.node.Delivery.Receipt;
 import io.holdfast.internal.work.Futures;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -90,29 +84,69 @@ public final class StoreWork {
     private CompletableFuture<Void> write(Work work) {
         CompletableFuture<Void> result;
         try {
-            result = receipts.isEmpty() ? broker.write(work) : epochOfReceipts().send(work.forMaster());
+            result = receipts.isEmpty() ? broker.write(work) : writeWithReceipts(work);
         } catch (StoreException e) {
             result = CompletableFuture.failedFuture(e);
         }
         return Futures.onFailure(result, this::undo);
     }
 
-    /** Only the epoch that delivered a message can commit its receipt. */
-    private MasterEpoch epochOfReceipts() {
-        LocalMaster master = receipts.get(0).master();
-        if (receipts.stream().anyMatch(receipt -> !receipt.master().equals(master))) {
-            throw new StoreException(
-                    StoreException.Kind.NOT_MASTER, "The lease changed hands between two receives of this transaction");
+    private CompletableFuture<Void> writeWithReceipts(Work work) {
+        if (!(receipts.get(0) instanceof Receipt.Local first)
+                || !receipts.stream().allMatch(Receipt.Local.class::isInstance)) {
+            return postWithGrants(work);
         }
-        return master.epoch();
+        if (receipts.stream()
+                .anyMatch(receipt -> !((Receipt.Local) receipt).master().equals(first.master()))) {
+            throw leaseChangedHands();
+        }
+        return first.master().epoch().send(work.forMaster());
+    }
+
+    static StoreException leaseChangedHands() {
+        return new StoreException(
+                StoreException.Kind.NOT_MASTER, "The lease changed hands between two receives of this transaction");
+    }
+
+    /** If this node has become master in the middle of the transaction, its later receives get grants too. */
+    private CompletableFuture<Void> postWithGrants(Work work) {
+        List<CompletableFuture<Void>> granting = new ArrayList<>(0);
+        receipts.replaceAll(receipt ->
+                receipt instanceof Receipt.Local local ? broker.remote().borrow(local, granting) : receipt);
+        List<Long> grants = receipts.stream()
+                .map(receipt -> ((Receipt.Granted) receipt).grant())
+                .toList();
+        return Futures.all(granting.stream())
+                .exceptionally(failure -> {
+                    throw new StoreException(
+                            StoreException.Kind.NOT_MASTER,
+                            StoreException.of(failure).getMessage(),
+                            failure);
+                })
+                .thenCompose(granted -> broker.post(work.forInbox(grants)))
+                .handle((posted, failure) -> {
+                    if (failure != null) {
+                        throw asLoss(StoreException.of(failure));
+                    }
+                    broker.remote().settled(grants);
+                    broker.master().ifPresent(master -> master.epoch().expectInboxRow());
+                    return null;
+                });
+    }
+
+    /** A node that has lost a message is told so as a master is that has lost the lease. */
+    private static StoreException asLoss(StoreException failure) {
+        return failure.kind() == StoreException.Kind.CONFLICT
+                ? new StoreException(
+                        StoreException.Kind.NOT_MASTER,
+                        failure.getMessage() + ", since this node was silent for too long",
+                        failure)
+                : failure;
     }
 
     /** Puts back what was received. */
     public void undo() {
         sends.forEach(add -> broker.bodies().abandon(add.envelope().body()));
-        Map<DispatchQueue, List<StoredMessage>> byQueue = new LinkedHashMap<>();
-        receipts.forEach(receipt -> byQueue.computeIfAbsent(receipt.queue(), queue -> new ArrayList<>())
-                .add(receipt.message()));
-        byQueue.forEach(DispatchQueue::rolledBack);
+        Receipt.putBackFailed(receipts);
     }
 }

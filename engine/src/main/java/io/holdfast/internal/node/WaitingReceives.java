@@ -7,9 +7,8 @@ import io.holdfast.internal.work.Background;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/** Takes a consumer's request to its queue on the master. On any other node the request is parked until the role changes. */
+/** Takes a consumer's request to its queue on the master, or to the RemoteMaster. Otherwise the request is parked until the role changes. */
 final class WaitingReceives {
     private final Broker broker;
     private final Set<ReceiveRequest> parked = new LinkedHashSet<>();
@@ -20,24 +19,26 @@ final class WaitingReceives {
 
     ReceiveRequest request(Receiver receiver) {
         ReceiveRequest request = new ReceiveRequest(receiver, broker);
-        LocalMaster master = masterOrPark(request);
-        if (master == null) {
-            review(request);
-        } else {
+        LocalMaster master = broker.master().orElse(null);
+        if (master != null) {
             receiver.source()
                     .queueIn(master)
                     .ifPresentOrElse(queue -> request.sendTo(master, queue), () -> establish(request));
+        } else if (park(request)) {
+            review(request);
+        } else {
+            broker.remote().receive(request);
         }
         return request;
     }
 
-    private synchronized @Nullable LocalMaster masterOrPark(ReceiveRequest request) {
-        LocalMaster master = broker.master().orElse(null);
-        if (master == null) {
-            request.park(() -> review(request));
-            parked.add(request);
+    /** Returns false if there is a master to ask after all. */
+    private synchronized boolean park(ReceiveRequest request) {
+        if (broker.master().isPresent() || broker.remote().isServing()) {
+            return false;
         }
-        return master;
+        request.park(() -> review(request));
+        return parked.add(request);
     }
 
     private static void establish(ReceiveRequest request) {
@@ -50,10 +51,10 @@ final class WaitingReceives {
         });
     }
 
-    /** Only a standby knows that it has nothing to give. In any other role the request waits for the next role. */
+    /** Only a standby that does not consume knows that it has nothing to give. In any other role the request waits for the next role. */
     private void review(ReceiveRequest request) {
         NodeStatus now = broker.status();
-        boolean standby = now.role() == Role.STANDBY;
+        boolean standby = now.role() == Role.STANDBY && !broker.remote().isEnabled();
         boolean refused = standby && request.receiver().source().isTemporary();
         boolean ending;
         synchronized (this) {

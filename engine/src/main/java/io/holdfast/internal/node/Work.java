@@ -5,6 +5,7 @@ import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.MessageRef;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +38,24 @@ public record Work(
 
     /** For work that has received nothing. */
     InboxChange forInbox() {
-        InboxChange own = new InboxChange(List.copyOf(InboxEntry.Send.inParts(sends)), prepares);
+        return forInbox(List.of());
+    }
+
+    /** @param grants those of the messages that the work has received */
+    InboxChange forInbox(List<Long> grants) {
+        List<InboxEntry> entries = new ArrayList<>(InboxEntry.Send.inParts(sends));
+        if (!receives.isEmpty()) {
+            // The first row, since it has the messages to queues, and one of those may replace a message that was
+            // received.
+            List<Change.Add> first =
+                    entries.isEmpty() ? List.of() : entries.remove(0).carried();
+            entries.add(0, new InboxEntry.Send(first, grants));
+        } else if (!grants.isEmpty()) {
+            entries.add(new InboxEntry.Prepared(prepares.get(0).id(), grants));
+        }
+        InboxChange own = new InboxChange(
+                entries,
+                prepares.stream().map(Branch::withoutNonPersistentConsumed).toList());
         return decision == null ? own : InboxChange.merge(List.of(InboxChange.of(decision), own));
     }
 }

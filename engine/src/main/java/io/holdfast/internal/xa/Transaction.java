@@ -6,7 +6,7 @@ import io.holdfast.internal.model.Change;
 import io.holdfast.internal.node.Broker;
 import io.holdfast.internal.node.Brokers;
 import io.holdfast.internal.node.Delivery;
-import io.holdfast.internal.node.Delivery.Receipt;
+import io.holdfast.internal.node.Receipt;
 import io.holdfast.internal.node.StoreWork;
 import io.holdfast.internal.work.Background;
 import java.util.ArrayList;
@@ -187,7 +187,7 @@ public final class Transaction {
     private List<StoreWork> parts() {
         Map<Broker, StoreWork> parts = new LinkedHashMap<>(4);
         receipts.forEach(receipt ->
-                parts.computeIfAbsent(receipt.master().broker(), StoreWork::new).receive(receipt));
+                parts.computeIfAbsent(receipt.broker(), StoreWork::new).receive(receipt));
         adds.forEach(add -> parts.computeIfAbsent(homeOf(add), StoreWork::new).send(add));
         return List.copyOf(parts.values());
     }

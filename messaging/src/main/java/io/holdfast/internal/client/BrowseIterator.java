@@ -105,6 +105,7 @@ final class BrowseIterator {
         while (rows.isEmpty() && cursor.lane() >= lowestLane) {
             if (cursor.equals(Browse.Cursor.START)) {
                 home.awaitDrained();
+                home.catchUp();
             }
             Browse.Page page = home.read(broker -> pages.apply(broker, cursor));
             long now = client.node().scheduler().currentTimeMillis();

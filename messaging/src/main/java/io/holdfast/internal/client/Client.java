@@ -122,11 +122,12 @@ public final class Client {
         }
     }
 
-    /** Refuses a temporary destination that has been deleted. A standby cannot know, and leaves the check to the master. */
+    /** Refuses a temporary destination that has been deleted. A standby knows only its own, and leaves the check to the master. */
     DestinationName target(@Nullable Destination destination) throws JMSException {
         DestinationName name = nameOf(destination);
         if (!node().consumers().local().exists(name)
-                && homeOf(name).broker().master().isPresent()) {
+                && (node().consumers().isOwn(name)
+                        || homeOf(name).broker().master().isPresent())) {
             throw new InvalidDestinationException("Temporary " + name + " has been deleted");
         }
         return name;

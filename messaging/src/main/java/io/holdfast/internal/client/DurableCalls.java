@@ -1,6 +1,5 @@
 package io.holdfast.internal.client;
 
-import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.node.Broker;
@@ -28,15 +27,17 @@ final class DurableCalls {
         StoreAccess home = node.homeOf(wanted.topic());
         Optional<Subscription> existing = find(home, wanted.key());
         existing.ifPresent(found -> found.checkMayBecome(wanted));
-        if (existing.filter(wanted::isLike).isPresent()) {
+        boolean exists = existing.filter(wanted::isLike).isPresent();
+        if (exists && !home.broker().remote().isEnabled()) {
             return;
         }
-        if (existing.isPresent()) {
-            home.awaitMaster(CHANGE_NEEDS_MASTER);
+        if (!exists) {
+            existing.ifPresent(other -> home.checkReachesQueues(CHANGE_NEEDS_MASTER));
+            endElsewhere(node, home, wanted);
         }
-        endElsewhere(node, home, wanted);
-        node.awaitWrite(receiver.establish());
-        // A standby has only written to the inbox, and the master ignores the subscription until that row is drained.
+        home.awaitAnswer(receiver.establish());
+        // A standby that does not consume has only written to the inbox, and the master ignores the subscription until
+        // that row is drained.
         long deadline = System.nanoTime() + node.timeout().toNanos();
         while (home.broker()
                         .master()
@@ -65,8 +66,7 @@ final class DurableCalls {
                 StoreAccess other = node.at(broker);
                 find(other, wanted.key()).ifPresent(old -> {
                     old.checkMayBecome(wanted);
-                    node.awaitWrite(other.awaitMaster(CHANGE_NEEDS_MASTER)
-                            .write(Change.recording(old.in(Subscription.State.ENDED))));
+                    other.unsubscribe(old, CHANGE_NEEDS_MASTER);
                 });
             }
         }
@@ -76,23 +76,22 @@ final class DurableCalls {
         Runnable release = node.consumers().reserve(key);
         try {
             if (node.brokers() instanceof SingleStore single) {
-                node.at(single.broker()).awaitMaster(END_NEEDS_MASTER);
+                node.at(single.broker()).checkReachesQueues(END_NEEDS_MASTER);
             }
-            if (node.search(store -> end(node, store, key)).isEmpty()) {
+            if (node.search(store -> end(store, key)).isEmpty()) {
                 throw new InvalidDestinationException("There is no durable " + key);
             }
         } catch (StoreException e) {
-            throw JmsErrors.of(e);
+            throw JmsErrors.ofSubscription(e);
         } finally {
             release.run();
         }
     }
 
-    private static Optional<Subscription> end(Node node, StoreAccess store, Subscription.Key key) {
+    private static Optional<Subscription> end(StoreAccess store, Subscription.Key key) {
         store.awaitDrained();
         Optional<Subscription> existing = find(store, key);
-        existing.ifPresent(found -> node.awaitWrite(
-                store.awaitMaster(END_NEEDS_MASTER).write(Change.recording(found.in(Subscription.State.ENDED)))));
+        existing.ifPresent(found -> store.unsubscribe(found, END_NEEDS_MASTER));
         return existing;
     }
 

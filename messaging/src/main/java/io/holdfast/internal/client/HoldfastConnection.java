@@ -3,9 +3,9 @@ package io.holdfast.internal.client;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.Subscription;
+import io.holdfast.internal.node.ClientIds;
 import io.holdfast.internal.node.Receiver;
 import io.holdfast.internal.node.StoreAccess;
-import io.holdfast.internal.text.Text;
 import io.holdfast.internal.xa.HoldfastXAResource;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.ConnectionMetaData;
@@ -105,11 +105,13 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
         try {
             if (durable) {
                 DurableCalls.establish(client.node(), receiver, spec.subscription(getClientID(), publisher()));
+            } else if (spec.destination().isTopic()) {
+                client.node().homeOf(spec.destination()).awaitAnswer(receiver.establish());
             }
             return receiver;
         } catch (StoreException e) {
             receiver.close();
-            throw JmsErrors.of(e);
+            throw JmsErrors.ofSubscription(e);
         }
     }
 
@@ -264,9 +266,10 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
             throw new InvalidClientIDException("A client id must be well-formed text of 1 to %s characters"
                     .formatted(Subscription.MAX_NAME_LENGTH));
         }
-        if (!client.node().consumers().claimClientId(id)) {
-            throw new InvalidClientIDException(
-                    "Another connection has the client id '%s'".formatted(Text.printable(id)));
+        try {
+            new ClientIds(client.node()).claim(id);
+        } catch (StoreException e) {
+            throw JmsErrors.of(e);
         }
         clientId = id;
     }
@@ -349,7 +352,7 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
         synchronized (this) {
             closedSessionResources.forEach(HoldfastXAResource::failOpenBranches);
             if (clientId != null && !isManaged()) {
-                client.node().consumers().releaseClientId(clientId);
+                new ClientIds(client.node()).release(clientId);
             }
         }
         temporaries.deleteAll();

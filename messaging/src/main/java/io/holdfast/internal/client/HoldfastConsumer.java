@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Asks for one message at a time, so nothing is prefetched behind a slow consumer. */
+/** Asks for one message at a time. */
 final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyReceiver {
     private static final long FOR_EVER = Long.MAX_VALUE / 2;
 
@@ -81,15 +81,18 @@ final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyRece
                 ? FOR_EVER
                 : Math.min(FOR_EVER, TimeUnit.MILLISECONDS.toNanos(Math.max(timeoutMillis, 0)));
         long deadline = System.nanoTime() + wait;
+        // A message whose send has returned on another node may still be in the inbox.
+        boolean looksAtInbox = timeoutMillis < 0;
         try {
             while (awaitStart(deadline)) {
                 ReceiveRequest request = request();
                 Delivery delivery = node.awaitDelivery(request, deadline - System.nanoTime())
                         .orElse(null);
                 Message message = delivery == null ? null : accept(delivery, bodyType);
-                if (message != null || request.foundEmpty()) {
+                if (message != null || (request.foundEmpty() && !(looksAtInbox && node.drainInbox(request)))) {
                     return message;
                 }
+                looksAtInbox &= !request.foundEmpty();
             }
             return null;
         } catch (StoreException e) {
@@ -252,7 +255,7 @@ final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyRece
         stopListening();
         wake();
         session.awaitRunningDelivery();
-        receiver.close();
+        node.close(receiver);
         session.closed(this);
     }
 

@@ -26,6 +26,13 @@ public final class JmsErrors {
         return caused(new TransactionRolledBackException(reason, failure.kind().name()), failure);
     }
 
+    /** A conflict is the master's word that another node uses the subscription. */
+    static JMSException ofSubscription(StoreException failure) {
+        return failure.kind() == StoreException.Kind.CONFLICT
+                ? caused(illegalState(failure.getMessage()), failure)
+                : of(failure);
+    }
+
     static JMSException illegalState(String message) {
         return new jakarta.jms.IllegalStateException(message);
     }

@@ -77,7 +77,7 @@ record MessageById(HoldfastSession session, String id) {
 
     private Optional<Delivery> claim() throws JMSException {
         if (node().brokers() instanceof SingleStore single) {
-            node().at(single.broker()).awaitMaster(NEEDS_MASTER);
+            node().at(single.broker()).checkReachesQueues(NEEDS_MASTER);
         }
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             Position at = locate().orElse(null);
@@ -86,8 +86,7 @@ record MessageById(HoldfastSession session, String id) {
             }
             try {
                 StoreAccess home = node().homeOf(at.destination());
-                Optional<Delivery> claim =
-                        home.awaitClaim(home.awaitMaster(NEEDS_MASTER).claim(at));
+                Optional<Delivery> claim = home.claim(at, NEEDS_MASTER);
                 if (claim.isPresent()) {
                     return claim;
                 }
@@ -105,11 +104,14 @@ record MessageById(HoldfastSession session, String id) {
         if (id == null) {
             return Optional.empty();
         }
-        return node().search(store -> locateIn(store).or(() -> {
-            // The message may have been committed to the inbox a moment ago.
-            store.awaitInbox();
-            return locateIn(store);
-        }));
+        return node().search(store -> {
+            // A change of the message may have been committed to the inbox a moment ago.
+            store.catchUp();
+            return locateIn(store).or(() -> {
+                store.awaitInbox();
+                return locateIn(store);
+            });
+        });
     }
 
     /** A dead letter that has yet to be forwarded to its queue's store is not found. */

@@ -4,6 +4,7 @@ import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.node.Broker;
 import io.holdfast.internal.node.Node;
+import io.holdfast.internal.request.Registration;
 import io.holdfast.jms.HoldfastQueue;
 import io.holdfast.jms.HoldfastTopic;
 import jakarta.jms.InvalidDestinationException;
@@ -39,6 +40,12 @@ final class TemporaryDestinations {
             throw JmsErrors.of(e);
         }
         DestinationName name = node.consumers().createTemporary(kind, home);
+        try {
+            node.at(home).awaitAnswer(home.remote().register(new Registration.Temporary(name)));
+        } catch (StoreException e) {
+            node.consumers().deleteTemporary(name);
+            throw JmsErrors.of(e);
+        }
         names.add(name);
         return name.name();
     }

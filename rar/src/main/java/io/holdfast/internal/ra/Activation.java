@@ -73,14 +73,15 @@ final class Activation {
         this.receiver = config.open(node);
         this.sessions = Stream.generate(receiver::sibling)
                 .limit(config.sessions())
+                .map(one -> config.exclusive() ? one.exclusive() : one)
                 .map(Session::new)
                 .toList();
         this.bean = bean;
         this.workManager = workManager;
         this.runner = runner;
         this.resumeAtNanos = node.scheduler().nanoTime();
-        // Subscribe before the application publishes. After a failure, the first request tries again and reports.
-        Background.run("Making a durable subscription", receiver.establish());
+        // Subscribe before the application publishes.
+        node.establishSoon(receiver);
     }
 
     long step() {

@@ -10,7 +10,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a bean consumes, as which client, and how many messages at once. */
-public record ActivationConfig(ConsumerSpec spec, @Nullable String clientId, int sessions, boolean namedByDefault) {
+public record ActivationConfig(
+        ConsumerSpec spec, @Nullable String clientId, int sessions, boolean exclusive, boolean namedByDefault) {
     /** Two beans of one class would get the same default name, and each would see only a part of the messages. */
     public boolean wouldShareUnasked(ActivationConfig other) {
         return namedByDefault && other.namedByDefault && Objects.equals(spec.name(), other.spec.name());

@@ -55,7 +55,7 @@ public final class ActivationProperties {
                 "jakarta.jms.Queue or jakarta.jms.Topic");
         expect("acknowledgeMode", "(auto|dups[-_]ok)[-_]acknowledge", "Auto-acknowledge or Dups-ok-acknowledge");
         expect("subscriptionDurability", "(non[-_]?)?durable", "Durable or NonDurable");
-        for (String flag : new String[] {"useJndi", "shareSubscriptions", "noLocal"}) {
+        for (String flag : new String[] {"useJndi", "shareSubscriptions", "noLocal", "exclusive"}) {
             expect(flag, "true|false", "true or false");
         }
         int longest = Subscription.MAX_NAME_LENGTH;
@@ -105,7 +105,8 @@ public final class ActivationProperties {
             return new ActivationConfig(
                     new ConsumerSpec(destination(), selector(), sharing, name, noLocal),
                     identity.clientId(),
-                    sessions(),
+                    is("exclusive", "true") ? 1 : sessions(),
+                    is("exclusive", "true"),
                     name != null && find("subscriptionName").isEmpty() && !is("shareSubscriptions", "true"));
         } catch (JMSException e) {
             throw new InvalidPropertyException("The bean cannot be activated. " + e.getMessage(), e);

@@ -59,6 +59,7 @@ public final class LeaseKeeper {
     private final Function<Store, Locker> lockers;
     private final Holder self;
     private final Duration term;
+    private final boolean canBeMaster;
     private final Scheduler scheduler;
     private final LeasePolicy policy;
     private final Listener listener;
@@ -85,6 +86,7 @@ public final class LeaseKeeper {
         this.storeName = settings.storeName();
         this.lockers = Lockers.chosenBy(settings);
         this.self = self;
+        this.canBeMaster = settings.flag(Setting.CAN_BE_MASTER);
         this.term = settings.millis(Setting.LEASE_MILLIS);
         this.scheduler = scheduler;
         this.listener = listener;
@@ -158,8 +160,17 @@ public final class LeaseKeeper {
             }
             return DEFERRING_POLL;
         }
+        if (!canBeMaster && !store.servesStandbys()) {
+            throw new StoreException(
+                    StoreException.Kind.MISCONFIGURED,
+                    "Setting canBeMaster is false, but only one process can use a journal, and that process must be its master. Use a database.");
+        }
         Election contest = election();
         LeaseState seen = store.leaseRow().read();
+        if (!canBeMaster) {
+            standBy(seen);
+            return poll();
+        }
         if (!policy.wants(seen)) {
             // A node that is starting is no standby yet: it may well be the one to take the lease.
             if (status.role() != Role.STARTING) {
@@ -185,7 +196,7 @@ public final class LeaseKeeper {
         } catch (RuntimeException | Error e) {
             giveUp("it could not take up the work: " + e);
             become(Role.UNAVAILABLE, "", 0, "won the lease but could not take up the work: " + e);
-            return term;
+            return e instanceof StoreException known && known.kind() == StoreException.Kind.UNAVAILABLE ? poll() : term;
         }
         Duration untilRenewal = confirm(askedAt);
         become(Role.MASTER, self.nodeName(), won.epoch(), "is master of %s in epoch %s".formatted(place, won.epoch()));

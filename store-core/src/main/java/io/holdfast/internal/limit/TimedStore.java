@@ -26,6 +26,7 @@ import io.holdfast.internal.store.NodeList;
 import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreInfo;
+import io.holdfast.internal.store.StoredGrants;
 import io.holdfast.locker.Locker;
 import java.time.Duration;
 import java.util.List;
@@ -168,6 +169,11 @@ record TimedStore(Store store, SlowAccess slow) implements Store {
     @Override
     public Locker rowLock() {
         return store.rowLock();
+    }
+
+    @Override
+    public StoredGrants grants() {
+        return store.grants();
     }
 
     @Override

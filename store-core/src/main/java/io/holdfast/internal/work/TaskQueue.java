@@ -37,11 +37,19 @@ public final class TaskQueue implements Clock {
     private final AtomicLong lost = new AtomicLong();
     private long submitted;
     private boolean stopped;
+    private boolean awaitsFirstTask;
 
     /** Tasks wait until the queue is started. */
     public TaskQueue(Scheduler scheduler, String name) {
         this.scheduler = scheduler;
         this.runner = scheduler.runner(name);
+    }
+
+    /** Returns a queue that starts by itself with its first task, and until then takes no thread. */
+    public static TaskQueue onDemand(Scheduler scheduler, String name) {
+        TaskQueue queue = new TaskQueue(scheduler, name);
+        queue.awaitsFirstTask = true;
+        return queue;
     }
 
     public void start() {
@@ -103,6 +111,10 @@ public final class TaskQueue implements Clock {
         if (stopped) {
             return false;
         }
+        if (awaitsFirstTask) {
+            start();
+            awaitsFirstTask = false;
+        }
         task.dueNanos = scheduler.nanoTime() + delayNanos;
         task.order = submitted++;
         tasks.add(task);
@@ -119,6 +131,9 @@ public final class TaskQueue implements Clock {
         List<Task> dropped;
         synchronized (this) {
             stopped = true;
+            if (awaitsFirstTask) {
+                return CompletableFuture.completedFuture(null);
+            }
             dropped = List.copyOf(tasks);
             tasks.clear();
         }

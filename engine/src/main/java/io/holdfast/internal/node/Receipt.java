@@ -1,0 +1,53 @@
+package io.holdfast.internal.node;
+
+import io.holdfast.internal.dispatch.DispatchQueue;
+import io.holdfast.internal.model.StoredMessage;
+import io.holdfast.internal.request.ConsumerReport;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What a transaction keeps of a Delivery: no body, which may be large, and the way to give the message back. */
+public sealed interface Receipt {
+    Broker broker();
+
+    /** Bears the count that includes this attempt. */
+    StoredMessage message();
+
+    /** A message from this node's own queue. Only the epoch that delivered the message can commit its receipt. */
+    record Local(
+            LocalMaster master,
+            DispatchQueue queue,
+            @Override StoredMessage message) implements Receipt {
+        @Override
+        public Broker broker() {
+            return master.broker();
+        }
+    }
+
+    /** A message that this node has under a grant, which outlives the epoch. A claim has the consumer 0. */
+    record Granted(
+            @Override Broker broker,
+            long consumer,
+            long grant,
+            @Override StoredMessage message) implements Receipt {}
+
+    /** Gives one store's messages back together, so that they come out again in their order. The attempts count. */
+    static void putBackFailed(List<Receipt> receipts) {
+        Map<DispatchQueue, List<StoredMessage>> byQueue = new LinkedHashMap<>();
+        List<Granted> granted = new ArrayList<>(0);
+        for (Receipt receipt : receipts) {
+            if (receipt instanceof Local local) {
+                byQueue.computeIfAbsent(local.queue(), queue -> new ArrayList<>())
+                        .add(local.message());
+            } else {
+                granted.add((Granted) receipt);
+            }
+        }
+        if (!granted.isEmpty()) {
+            granted.get(0).broker().remote().giveBack(granted, ConsumerReport.Outcome.FAILED, "");
+        }
+        byQueue.forEach(DispatchQueue::rolledBack);
+    }
+}

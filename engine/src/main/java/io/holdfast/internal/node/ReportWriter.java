@@ -1,0 +1,175 @@
+package io.holdfast.internal.node;
+
+import io.holdfast.internal.model.InboxChange;
+import io.holdfast.internal.request.ConsumerReport;
+import io.holdfast.internal.request.ConsumerReport.Demand;
+import io.holdfast.internal.request.ConsumerReport.Item;
+import io.holdfast.internal.request.ConsumerReport.Return;
+import io.holdfast.internal.request.ConsumerReport.Withdrawal;
+import io.holdfast.internal.request.ReportCodec;
+import io.holdfast.internal.work.Background;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+
+/**
+ * Gathers what a node has to tell the master, and posts it as numbered ConsumerReports, one at a time. The RemoteMaster's
+ * lock guards this class.
+ */
+final class ReportWriter {
+    private static final int MAX_REASON = 1000;
+
+    private final Broker broker;
+    private final List<Item> items = new ArrayList<>();
+    private final Map<Long, Demand> demands = new LinkedHashMap<>();
+    private final Set<Long> postedCredits = new HashSet<>();
+
+    /** The grants whose messages the application has. */
+    private final Set<Long> held = new LinkedHashSet<>();
+
+    private long lastId;
+    private long epoch;
+    private long generation;
+    private long serial;
+    private long seen;
+    private boolean attached;
+    private CompletableFuture<Void> posting = CompletableFuture.completedFuture(null);
+
+    ReportWriter(Broker broker) {
+        this.broker = broker;
+    }
+
+    long newId() {
+        return ++lastId;
+    }
+
+    Set<Long> held() {
+        return held;
+    }
+
+    /** Says whether the master of {@link #epoch} has been, or is being, told everything. */
+    boolean isAttached() {
+        return attached;
+    }
+
+    long epoch() {
+        return epoch;
+    }
+
+    long generation() {
+        return generation;
+    }
+
+    long seen() {
+        return seen;
+    }
+
+    void markSeen(long grant) {
+        seen = grant;
+    }
+
+    /** Keeps only the news that a new generation's first report would not repeat. */
+    void detach() {
+        attached = false;
+        demands.clear();
+        items.removeIf(item -> !givesBack(item));
+    }
+
+    private static boolean givesBack(Item item) {
+        return item instanceof Return || item instanceof Withdrawal;
+    }
+
+    long beginGeneration() {
+        detach();
+        seen = ConsumerReport.grantsAfter(++generation);
+        return generation;
+    }
+
+    /** The caller then adds all that the node wants. */
+    void attach(long toEpoch) {
+        epoch = toEpoch;
+        serial = 0;
+        attached = true;
+    }
+
+    void add(Item item) {
+        if (attached || givesBack(item)) {
+            items.add(item);
+        }
+    }
+
+    void giveBack(long grant, ConsumerReport.Outcome outcome, String reason) {
+        held.remove(grant);
+        add(new Return(grant, outcome, reason.substring(0, Math.min(reason.length(), MAX_REASON))));
+    }
+
+    /** Replaces a Demand of that consumer that has not been posted. */
+    void demand(Demand demand) {
+        if (attached) {
+            demands.put(demand.consumer(), demand);
+        }
+    }
+
+    /** For a credit that has ended. With {@code shown} below 0, the master has ended the credit itself. */
+    void endCredit(long consumer, long credit, long shown) {
+        demands.computeIfPresent(consumer, (id, demand) -> demand.credit() == credit ? null : demand);
+        if (postedCredits.remove(credit) && shown >= 0) {
+            add(new Withdrawal(credit, shown));
+        }
+    }
+
+    void close(long consumer) {
+        demands.remove(consumer);
+        add(new ConsumerReport.Close(consumer));
+    }
+
+    /** Returns what waits to be given back, for a node that has become the master. */
+    List<Item> takeItems() {
+        List<Item> taken = List.copyOf(items);
+        items.clear();
+        return taken;
+    }
+
+    /** Posts the next report, if there is news and the last report has been answered. */
+    void flush(BiConsumer<ConsumerReport, Throwable> onEnd) {
+        if (!posting.isDone() || !attached || (serial > 0 && items.isEmpty() && demands.isEmpty())) {
+            return;
+        }
+        items.addAll(demands.values());
+        demands.values().stream()
+                .map(Demand::credit)
+                .filter(credit -> credit != 0)
+                .forEach(postedCredits::add);
+        demands.clear();
+        List<Long> inHand = serial == 0 ? List.copyOf(held) : List.of();
+        ConsumerReport report =
+                new ConsumerReport(epoch, generation, serial++, broker.nodeName(), seen, inHand, takeItems());
+        CompletableFuture<Void> posted = broker.post(InboxChange.of(ReportCodec.encode(report)));
+        posting = new CompletableFuture<>();
+        Background.whenDone(posted, (done, failure) -> onEnd.accept(report, failure));
+    }
+
+    /** Completes when no report is under way. */
+    CompletableFuture<Void> idle() {
+        return posting;
+    }
+
+    /** A report that failed may or may not arrive, so the master must be told everything anew. */
+    void ended(ConsumerReport report, boolean posted) {
+        CompletableFuture<Void> ending = posting;
+        if (!posted) {
+            items.addAll(
+                    0, report.items().stream().filter(ReportWriter::givesBack).toList());
+            if (report.generation() == generation) {
+                detach();
+            }
+        }
+        ending.complete(null);
+    }
+}

@@ -5,6 +5,7 @@ import io.holdfast.internal.memory.NonPersistentMessages;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
+import io.holdfast.internal.store.Doorbell;
 import io.holdfast.internal.topics.FanOut;
 import io.holdfast.internal.work.Background;
 import io.holdfast.internal.work.PollPause;
@@ -28,7 +29,7 @@ final class InboxDrain {
     private final FanOut fanOut;
     private final Runner runner;
     private final DrainProgress progress;
-    private volatile long lastTrafficNanos;
+    private final PollPause pause;
 
     // These belong to the drain's thread.
     private final LockedRows locked;
@@ -47,9 +48,9 @@ final class InboxDrain {
         this.writer = writer;
         this.fanOut = fanOut;
         this.runner = context.scheduler().runner("inbox");
-        this.progress = new DrainProgress(context, runner::wake);
+        this.progress = new DrainProgress(context, this::wake);
         this.locked = new LockedRows(context.scheduler());
-        this.lastTrafficNanos = context.scheduler().nanoTime() - PollPause.IDLE_AFTER_NANOS;
+        this.pause = context.pollPauseOf(Doorbell.MASTER);
     }
 
     void start() {
@@ -62,24 +63,15 @@ final class InboxDrain {
 
     /** For a row that this node has just committed. */
     void wake() {
+        pause.want();
         runner.wake();
     }
 
     /** For a row that is about to come, such as one that this node has written in a transaction that is still open. */
     void expectRow() {
-        boolean idle = silence() >= PollPause.IDLE_AFTER_NANOS;
-        stayLively();
-        if (idle) {
+        if (pause.traffic()) {
             runner.wake();
         }
-    }
-
-    private long silence() {
-        return context.scheduler().nanoTime() - lastTrafficNanos;
-    }
-
-    private void stayLively() {
-        lastTrafficNanos = context.scheduler().nanoTime();
     }
 
     CompletableFuture<Void> stop(String reason) {
@@ -110,12 +102,16 @@ final class InboxDrain {
             boolean news = !failing && e.kind() != Kind.UNAVAILABLE && e.kind() != Kind.NOT_MASTER;
             LOG.log(news ? Level.WARNING : Level.DEBUG, "The inbox could not be drained, and will be tried again", e);
             failing = true;
+            pause.want();
             progress.stepped();
             return RECHECK_NANOS;
         }
     }
 
     private long beginRound() {
+        if (!pause.isDue()) {
+            return pause.next();
+        }
         writing = null;
         roundNumber = progress.beginRound();
         roundBeganNanos = context.scheduler().nanoTime();
@@ -145,7 +141,7 @@ final class InboxDrain {
             writing = writer.writeUnlessLocked(currentPage.next());
             Background.whenDone(writing, (written, failure) -> runner.wake());
 
-            stayLively();
+            pause.traffic();
         }
         round = current;
         page = currentPage;
@@ -158,9 +154,12 @@ final class InboxDrain {
         progress.ended(new DrainProgress.Round(roundNumber, postedBeforeRound, heldUp, !ended.hasLeftAny()));
 
         // Each round reads the rows that were left again.
+        if (ended.hasLeftAny()) {
+            pause.want();
+        }
         long took = context.scheduler().nanoTime() - roundBeganNanos;
         return ended.hasLeftAny()
                 ? Math.max(PollPause.LIVELY_NANOS, Math.min(took, PollPause.IDLE_NANOS))
-                : PollPause.after(silence());
+                : pause.next();
     }
 }

@@ -5,6 +5,7 @@ import io.holdfast.internal.memory.SpillFolders;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.topics.LocalDestinations;
+import io.holdfast.internal.work.PollPause;
 import io.holdfast.internal.work.Scheduler;
 import io.holdfast.internal.work.TaskQueue;
 import io.holdfast.internal.write.InboxWriter;
@@ -23,4 +24,10 @@ public record StoreContext(
         InboxWriter inboxWriter,
         LocalDestinations local,
         MemoryBudget budget,
-        SpillFolders spillFolders) {}
+        SpillFolders spillFolders) {
+    /** @param listener a node's instance, or {@link Doorbell#MASTER} */
+    public PollPause pollPauseOf(String listener) {
+        return new PollPause(
+                scheduler, () -> store.doorbell().map(bell -> overdue -> bell.shouldPoll(listener, overdue)));
+    }
+}

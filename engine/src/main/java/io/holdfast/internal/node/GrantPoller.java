@@ -26,7 +26,7 @@ final class GrantPoller {
     private final Runner runner;
     private final AtomicBoolean started = new AtomicBoolean();
     private volatile boolean stopping;
-    private volatile long lastTrafficNanos;
+    private final PollPause pause;
 
     // These belong to the poller's thread.
     private long generation;
@@ -38,6 +38,7 @@ final class GrantPoller {
         this.remote = remote;
         this.broker = broker;
         this.context = context;
+        this.pause = context.pollPauseOf(broker.instance());
         this.runner = context.scheduler().runner("grants");
     }
 
@@ -51,9 +52,7 @@ final class GrantPoller {
     }
 
     void expectAnswer() {
-        long silence = now() - lastTrafficNanos;
-        lastTrafficNanos = now();
-        if (PollPause.after(silence) > PollPause.SHORTEST_NANOS) {
+        if (pause.traffic()) {
             runner.wake();
         }
     }
@@ -73,9 +72,9 @@ final class GrantPoller {
             return Worker.DONE;
         }
         try {
-            long pause = advance();
+            long next = advance();
             failing = false;
-            return pause;
+            return next;
         } catch (StoreException e) {
             boolean news = !failing
                     && e.kind() != StoreException.Kind.UNAVAILABLE
@@ -106,14 +105,14 @@ final class GrantPoller {
             return PollPause.IDLE_NANOS;
         }
         heartbeat.beatUnlessWithin(plan.holdsGrants() ? BUSY_BEAT_NANOS : Long.MAX_VALUE);
-        if (plan.awaitsGrants()) {
+        if (plan.awaitsGrants() && pause.isDue()) {
             List<Grant.Row> rows = context.store().grants().read(broker.instance(), plan.seen());
             if (!rows.isEmpty()) {
-                lastTrafficNanos = now();
+                pause.traffic();
                 remote.arrived(rows);
             }
         }
-        return PollPause.after(now() - lastTrafficNanos);
+        return pause.next();
     }
 
     private void attach(Heartbeat heartbeat) {
@@ -124,7 +123,7 @@ final class GrantPoller {
             context.store().nodeList().attach(broker.instance(), next);
             generation = next;
             attachedAtNanos = now();
-            lastTrafficNanos = attachedAtNanos - PollPause.IDLE_AFTER_NANOS;
+
             remote.attach(next);
         }
     }

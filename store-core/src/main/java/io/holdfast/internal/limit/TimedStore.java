@@ -15,6 +15,7 @@ import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.model.Timer;
 import io.holdfast.internal.store.DiskUse;
+import io.holdfast.internal.store.Doorbell;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.JournalMark;
@@ -174,6 +175,11 @@ record TimedStore(Store store, SlowAccess slow) implements Store {
     @Override
     public StoredGrants grants() {
         return store.grants();
+    }
+
+    @Override
+    public Optional<Doorbell> doorbell() {
+        return store.doorbell();
     }
 
     @Override

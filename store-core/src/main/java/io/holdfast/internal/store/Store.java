@@ -7,6 +7,7 @@ import io.holdfast.locker.Locker;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Durable storage for messages and prepared Branches. Calls block, fail with {@link StoreException}, and may come
@@ -25,6 +26,10 @@ public interface Store
 
     default StoredGrants grants() {
         return StoredGrants.NONE;
+    }
+
+    default Optional<Doorbell> doorbell() {
+        return Optional.empty();
     }
 
     /** Says whether a standby, which may be another process, can read the Store and post to its inbox. */

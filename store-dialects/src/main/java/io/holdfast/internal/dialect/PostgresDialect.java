@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** PostgreSQL. */
-public final class PostgresDialect implements Dialect, Tuning, SessionSetup, SchemaLookup {
+public final class PostgresDialect implements Dialect, Tuning, SessionSetup, SchemaLookup, Notifications {
     static final String LOCK_NOT_AVAILABLE = "55P03";
 
     // Short of resources, an object locked or in use, operator intervention, and system or internal errors.
@@ -147,6 +147,20 @@ public final class PostgresDialect implements Dialect, Tuning, SessionSetup, Sch
     public boolean autoCommitsDurably(Connection connection) throws SQLException {
         Optional<PostgresDriver> driver = PostgresDriver.behind(connection);
         return driver.isPresent() && !driver.get().usesSimpleProtocol();
+    }
+
+    @Override
+    public String notifyQuery() {
+        return "SELECT pg_notify(?, ?)";
+    }
+
+    @Override
+    public Optional<Listener> listen(Session session, String channel) throws SQLException {
+        Optional<PostgresDriver> driver = PostgresDriver.behind(session.connection());
+        if (driver.isPresent()) {
+            session.set("LISTEN " + channel, "UNLISTEN " + channel);
+        }
+        return driver.map(found -> found::notifications);
     }
 
     @Override

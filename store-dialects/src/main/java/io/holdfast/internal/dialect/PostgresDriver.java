@@ -1,7 +1,12 @@
 package io.holdfast.internal.dialect;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** The extensions of PostgreSQL's JDBC driver, by reflection: in a server, Holdfast cannot link against the driver. */
@@ -36,6 +41,25 @@ record PostgresDriver(Class<?> api, Object connection) {
         Object found = get("getPrepareThreshold");
         setPrepareThreshold(0);
         return () -> setPrepareThreshold(found);
+    }
+
+    /** Returns the texts of the notifications that have come. Without a time-out, the driver would miss some on TLS. */
+    List<String> notifications() throws SQLException {
+        try {
+            Method getNotifications = api.getMethod("getNotifications", int.class);
+            Method getParameter =
+                    getNotifications.getReturnType().getComponentType().getMethod("getParameter");
+            List<String> texts = new ArrayList<>();
+            for (Object notification :
+                    requireNonNullElse((Object[]) getNotifications.invoke(connection, 1), new Object[0])) {
+                texts.add((String) getParameter.invoke(notification));
+            }
+            return texts;
+        } catch (ReflectiveOperationException e) {
+            throw e.getCause() instanceof SQLException lost
+                    ? lost
+                    : new SQLException("PostgreSQL's driver gave no notifications", "0A000", e);
+        }
     }
 
     private void setPrepareThreshold(Object threshold) throws SQLException {

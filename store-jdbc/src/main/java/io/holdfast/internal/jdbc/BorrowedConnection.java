@@ -2,6 +2,7 @@ package io.holdfast.internal.jdbc;
 
 import io.holdfast.dialect.Dialect;
 import io.holdfast.dialect.SessionSetting;
+import io.holdfast.internal.dialect.Notifications;
 import io.holdfast.internal.dialect.SessionSetup;
 import io.holdfast.internal.dialect.SessionSetup.Undo;
 import java.lang.System.Logger.Level;
@@ -13,6 +14,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,8 @@ final class BorrowedConnection implements SessionSetup.Session {
     private boolean autoCommitsDurably = true;
     private boolean keepsStatements = true;
     private @Nullable String causalValue;
+    private boolean shared;
+    private Notifications.@Nullable Listener listener;
 
     private BorrowedConnection(Connection connection, Dialect dialect, Duration lockWait) {
         this.connection = connection;
@@ -53,11 +57,11 @@ final class BorrowedConnection implements SessionSetup.Session {
         try {
             borrowed.boundNetworkWaits(timeout);
             borrowed.turnAutoCommitOn();
-            boolean shared = borrowed.setup.isShared(connection);
-            if (shared) {
+            borrowed.shared = borrowed.setup.isShared(connection);
+            if (borrowed.shared) {
                 borrowed.setup.avoidNamedStatements(borrowed);
             }
-            borrowed.readCommitted(shared);
+            borrowed.readCommitted();
             borrowed.apply(dialect.lockWait(lockWait));
             borrowed.apply(more);
             borrowed.setup.setUp(borrowed);
@@ -110,7 +114,7 @@ final class BorrowedConnection implements SessionSetup.Session {
     }
 
     /** On a shared session the level would pass to other clients, and the next transaction might not have it. */
-    private void readCommitted(boolean shared) throws SQLException {
+    private void readCommitted() throws SQLException {
         int found = connection.getTransactionIsolation();
         if (found == Connection.TRANSACTION_READ_COMMITTED || dialect.lacksRowLocks()) {
             return;
@@ -161,6 +165,14 @@ final class BorrowedConnection implements SessionSetup.Session {
             isolated = true;
             execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
         }
+    }
+
+    /** Listens from the first call on. A session that a pooler shares hears nothing. */
+    List<String> notifications(Notifications dialects, String channel) throws SQLException {
+        if (listener == null) {
+            listener = shared ? List::of : dialects.listen(this, channel).orElse(List::of);
+        }
+        return listener.take();
     }
 
     boolean autoCommitsDurably() {

@@ -61,14 +61,19 @@ final class ConnectionPool {
 
     /** Pings an idle connection so that the database does not time it out. A dead connection is dropped. */
     void keepAlive() {
+        try {
+            ifIdle(StoreConnection::now);
+        } catch (StoreException e) {
+            Database.LOG.log(Level.DEBUG, "An idle connection was found dead", e);
+        }
+    }
+
+    /** Like {@link #read}, but does nothing unless a connection is open and free. */
+    void ifIdle(Work<?> work) {
         connections.reserveIfFree(() -> {
             StoreConnection kept = connections.takeIdle();
-            try {
-                if (kept != null) {
-                    runOn(kept, StoreConnection::now, false);
-                }
-            } catch (StoreException e) {
-                Database.LOG.log(Level.DEBUG, "An idle connection was found dead", e);
+            if (kept != null) {
+                runOn(kept, work, false);
             }
         });
     }

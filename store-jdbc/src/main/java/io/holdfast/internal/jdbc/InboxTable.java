@@ -13,6 +13,7 @@ import io.holdfast.internal.model.InboxEntryCodec;
 import io.holdfast.internal.model.InboxRow;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
+import io.holdfast.internal.store.Doorbell;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.write.InboxWriter;
 import java.sql.SQLException;
@@ -20,12 +21,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The inbox's rows, and the counter of each writer. */
-record InboxTable(Database database, UUID storeId) implements Inbox {
+record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> doorbell) implements Inbox {
     private static final int INLINE_BYTES = 32 * 1024;
     private static final int PAGE_ROWS = 500;
     private static final long PAGE_BYTES = 2 << 20;
@@ -69,6 +71,7 @@ record InboxTable(Database database, UUID storeId) implements Inbox {
             BodyTable.countReferences(connection, Map.of(), BodyReferences.gains(change));
             return true;
         });
+        doorbell.ifPresent(bell -> bell.ring(database.inbox(), Doorbell.MASTER));
     }
 
     /** The grants let this node mark the messages, which from then on are held like those of any other Branch. */

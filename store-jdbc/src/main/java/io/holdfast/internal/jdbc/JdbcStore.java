@@ -15,6 +15,7 @@ import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.model.Timer;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Doorbell;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.LaneDepth;
 import io.holdfast.internal.store.Lease;
@@ -36,7 +37,13 @@ import org.jspecify.annotations.Nullable;
 final class JdbcStore implements Store {
     private static final int ROW_BYTES = 300;
 
-    private record Opened(Database database, StoreInfo info, LeaseTable leases, BatchWriter writer, BodyTable bodies) {}
+    private record Opened(
+            Database database,
+            StoreInfo info,
+            LeaseTable leases,
+            BatchWriter writer,
+            BodyTable bodies,
+            Optional<DatabaseDoorbell> doorbell) {}
 
     private final ConnectionSource source;
     private final DialectChoice choice;
@@ -68,7 +75,13 @@ final class JdbcStore implements Store {
                 database.borrowAll();
                 Duration term = settings.millis(Setting.LEASE_MILLIS);
                 BatchWriter writer = new BatchWriter(database, leases, term, busyDetector);
-                opened = new Opened(database, info, leases, writer, new BodyTable(database));
+                opened = new Opened(
+                        database,
+                        info,
+                        leases,
+                        writer,
+                        new BodyTable(database),
+                        DatabaseDoorbell.on(database, leases, stamp.id()));
             } catch (RuntimeException e) {
                 database.close();
                 throw e;
@@ -102,7 +115,12 @@ final class JdbcStore implements Store {
 
     @Override
     public Inbox inbox() {
-        return new InboxTable(opened().database(), opened().info().id());
+        return new InboxTable(opened().database(), opened().info().id(), opened().doorbell());
+    }
+
+    @Override
+    public Optional<Doorbell> doorbell() {
+        return opened().doorbell().map(bell -> bell);
     }
 
     @Override
@@ -132,7 +150,14 @@ final class JdbcStore implements Store {
 
     @Override
     public void write(Lease lease, Batch batch) {
-        opened().writer().write(lease, batch);
+        Opened current = opened();
+        current.writer().write(lease, batch);
+        current.doorbell()
+                .ifPresent(bell -> batch.change()
+                        .grants()
+                        .made()
+                        .forEach(grant -> bell.ring(
+                                current.database().writer(), grant.id().node())));
     }
 
     @Override
@@ -247,6 +272,7 @@ final class JdbcStore implements Store {
     @Override
     public boolean upkeep() {
         opened().database().upkeep();
+        opened().doorbell().ifPresent(DatabaseDoorbell::collect);
         return false;
     }
 

@@ -8,9 +8,11 @@ import io.holdfast.internal.jdbc.StoreConnection.RowReader;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.JournalMark;
 import io.holdfast.internal.store.LeaseState;
+import io.holdfast.internal.work.PollPause;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,8 @@ final class LeaseReader {
 
     private final AtomicReference<@Nullable String> seenAlive = new AtomicReference<>();
 
+    private volatile OptionalLong inboxEmptyAtNanos = OptionalLong.empty();
+
     LeaseReader(Database database) {
         this.database = database;
         this.sessionLookup = new OptionalStatement(
@@ -34,9 +38,10 @@ final class LeaseReader {
                 && database.catalog().isStandard();
     }
 
-    LeaseState read() {
+    /** @param asMaster whether to look at the inbox too, where that costs no request */
+    LeaseState read(boolean asMaster) {
         return database.lease()
-                .read(connection -> nested ? readAtOnce(connection) : readSeparately(connection))
+                .read(connection -> nested ? readAtOnce(connection, asMaster) : readSeparately(connection))
                 .orElseThrow(LeaseTable::rowIsGone);
     }
 
@@ -46,31 +51,43 @@ final class LeaseReader {
         return connection.queryOne(Sql.READ_HOLDER, row -> stateIn(row, now));
     }
 
-    private Optional<LeaseState> readAtOnce(StoreConnection connection) throws SQLException {
+    private Optional<LeaseState> readAtOnce(StoreConnection connection, boolean asMaster) throws SQLException {
         String session = watched.getAndSet(null);
         seenAlive.set(null);
         try {
-            return readAtOnce(connection, session);
+            return readAtOnce(connection, session, asMaster);
         } catch (SQLException e) {
             if (session == null || database.dialect().classify(e) != Fault.SCHEMA) {
                 throw e;
             }
             // The right to see sessions may have been revoked since the last look.
-            return readAtOnce(connection, null);
+            return readAtOnce(connection, null, asMaster);
         }
     }
 
-    private Optional<LeaseState> readAtOnce(StoreConnection connection, @Nullable String session) throws SQLException {
+    private Optional<LeaseState> readAtOnce(StoreConnection connection, @Nullable String session, boolean asMaster)
+            throws SQLException {
+        long beganNanos = System.nanoTime();
+        String mayHavePosts = asMaster ? database.catalog().expand("EXISTS (SELECT 1 FROM {prefix}INBOX)") : "TRUE";
         String isAlive = session == null ? "FALSE" : "EXISTS (" + liveSessionQuery() + ")";
-        String query = "SELECT lease_row.*, (%s), %s FROM (%s) lease_row"
+        String query = "SELECT lease_row.*, (%s), %s, %s FROM (%s) lease_row"
                 .formatted(
-                        database.catalog().clock(), isAlive, database.catalog().text(Sql.READ_HOLDER));
+                        database.catalog().clock(),
+                        isAlive,
+                        mayHavePosts,
+                        database.catalog().text(Sql.READ_HOLDER));
         RowReader<LeaseState> reader = row -> {
             seenAlive.set(row.getBoolean(10) ? session : null);
+            inboxEmptyAtNanos = row.getBoolean(11) ? OptionalLong.empty() : OptionalLong.of(beganNanos);
             return stateIn(row, row.getLong(9));
         };
         Object[] values = session == null ? new Object[0] : new Object[] {Long.valueOf(session)};
         return connection.rows(query, reader, values).stream().findFirst();
+    }
+
+    boolean hasJustSeenEmptyInbox() {
+        return inboxEmptyAtNanos.stream()
+                .anyMatch(at -> System.nanoTime() - at < PollPause.IDLE_NANOS + PollPause.LIVELY_NANOS);
     }
 
     /** A session counts as alive if this user may not look for it. */

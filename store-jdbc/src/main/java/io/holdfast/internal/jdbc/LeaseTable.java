@@ -44,9 +44,13 @@ final class LeaseTable implements LeaseRow {
 
     @Override
     public LeaseState read() {
-        LeaseState state = reader.read();
+        LeaseState state = reader.read(mayBeHeld());
         claimedEpoch.updateAndGet(claimed -> state.epoch() > claimed ? NO_EPOCH : claimed);
         return state;
+    }
+
+    boolean hasJustSeenEmptyInbox() {
+        return reader.hasJustSeenEmptyInbox();
     }
 
     /** Says whether this node has claimed the lease, and has not seen another do so since. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.holdfast.dialect.Dialect;
 import io.holdfast.internal.dialect.Merging;
+import io.holdfast.internal.dialect.Notifications;
 import io.holdfast.internal.model.Bytes;
 import java.lang.System.Logger.Level;
 import java.nio.charset.StandardCharsets;
@@ -67,6 +68,10 @@ final class StoreConnection implements Writes {
 
     Connection jdbc() {
         return borrowed.connection();
+    }
+
+    List<String> notifications(Notifications dialects, String channel) throws SQLException {
+        return borrowed.notifications(dialects, channel);
     }
 
     /** For statements that run once, such as DDL. */

@@ -18,6 +18,7 @@ import io.holdfast.internal.model.Timer;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.DiskUse;
+import io.holdfast.internal.store.Doorbell;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.LaneDepth;
 import io.holdfast.internal.store.Lease;
@@ -88,6 +89,11 @@ final class JournaledStore implements Store {
     @Override
     public StoredGrants grants() {
         return database.grants();
+    }
+
+    @Override
+    public Optional<Doorbell> doorbell() {
+        return database.doorbell();
     }
 
     @Override

@@ -1,4 +1,5 @@
 package io.holdfast.simulation;
+import io.holdfast.internal.model.Grant;
 
 import io.holdfast.internal.model.Batch;
 import io.holdfast.internal.model.Body;
@@ -53,7 +54,11 @@ final class Changes {
                 .forEach(ref -> tables.rows.remove(free(tables, ref).sequence()));
         batch.added().forEach(row -> tables.rows.put(row.sequence(), stored(tables, row)));
         change.branches().prepares().forEach(branch -> prepare(tables, branch));
-        change.records().deletedDestinations().forEach(tables.horizons::remove);
+        for (Grant grant : change.grants().made()) {
+expect(tables.grants.put(grant.id(), new Tables.Granted(grant, Grant.State.OPEN)) == null, Kind.REJECTED, "The grant exists already");
+}
+change.grants().ended().forEach(grant -> tables.grants.remove(grant.id()));
+change.records().deletedDestinations().forEach(tables.horizons::remove);
         for (Subscription subscription : change.records().subscriptions()) {
             tables.subscriptions.put(subscription.id(), subscription);
             if (subscription.state() == Subscription.State.PURGED) {
@@ -61,10 +66,7 @@ final class Changes {
             }
         }
         useBodies(tables, change.adds());
-        Set<String> used = tables.rows.values().stream()
-                .map(row -> row.envelope().stagedBodyId())
-                .collect(Collectors.toSet());
-        tables.bodies.keySet().removeIf(id -> id.startsWith(Body.Shared.ID_PREFIX) && !used.contains(id));
+        tables.bodies.keySet().removeIf(id -> id.startsWith(Body.Shared.ID_PREFIX) && tables.rows.values().stream().noneMatch(row -> id.equals(row.envelope().stagedBodyId())));
     }
 
     private static StoredMessage stored(Tables tables, StoredMessage row) {

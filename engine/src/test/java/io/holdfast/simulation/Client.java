@@ -35,7 +35,8 @@ final class Client {
     private final Node node;
     private final Map<Lane, TrackedMessage> lastConfirmed = new HashMap<>();
     private final Map<Lane, TrackedMessage> lastSent = new HashMap<>();
-    private Receiver receiver;
+    private final Patience patience;
+private Receiver receiver;
     private Work work;
     private Transaction transaction;
 
@@ -44,6 +45,7 @@ final class Client {
         this.world = world;
         this.time = world.time;
         this.node = node;
+this.patience = new Patience(world);
     }
 
     void produce() {
@@ -85,21 +87,21 @@ final class Client {
     }
 
     void consume(DestinationName queue) {
-        node.machine.after(Math.max(0, workload.consumersStartAt - time.now()) + time.below(40 * MILLI), () -> {
+        node.machine.after(Math.max(0, workload.consumersStartAt - time.now()) + patience.rest(), () -> {
             begin();
             receive(queue, 1 + time.pick(world.database.tables().rows.size() > 100 ? 150 : 4));
         });
     }
 
     private void receive(DestinationName queue, int wanted) {
-        Optional<Lease> lease = node.lease();
+        
         ReceiveRequest request = receiverOf(queue).request();
         if (!work.received.isEmpty()) {
             request.endWhenEmpty();
-        }
+        } else { patience.limit(node, request); }
         // Checked at the instant of dispatch, while the database is as the Broker should know it.
         CompletableFuture<Optional<Delivery>> checked = request.result().thenApply(result -> {
-            result.ifPresent(delivery -> note(delivery, lease));
+            result.ifPresent(this::note);
             return result;
         });
         node.machine.when(checked, (result, failure) -> {
@@ -111,7 +113,7 @@ final class Client {
             if (received && queue.equals(QUEUES.get(0)) && world.isStormy() && time.chance(0.3)) {
                 send(QUEUES.get(1), 4, null);
             }
-            node.machine.after(time.below(20 * MILLI), () -> end(() -> consume(queue)));
+            node.machine.after(patience.work(), () -> end(() -> consume(queue)));
         });
     }
 
@@ -119,6 +121,7 @@ final class Client {
         try {
             if (receiver == null) {
                 receiver = node.brokers.consumers().receive(queue, Selector.ALL);
+if (workload.takesTurns && workload.standbyConsumes) { receiver.exclusive(); }
             }
             return receiver;
         } catch (JMSException e) {
@@ -126,7 +129,7 @@ final class Client {
         }
     }
 
-    private void note(Delivery delivery, Optional<Lease> lease) {
+    private void note(Delivery delivery) {
         if (node.machine.isDead()) {
             return;
         }
@@ -136,9 +139,11 @@ final class Client {
             return;
         }
         Tables tables = world.database.tables();
-        if (lease.filter(tables::isHeldUnder).isPresent()) {
+        Handout handout = new Handout(receiver, work, delivery);
+if (handout.isValid(tables)) {
             world.trace.add(node.name, "delivery", tracked);
-            workload.promises.delivered(tracked, tables, workload.consumersPerQueue == 1);
+            workload.promises.delivered(tracked, tables, workload.takesTurns);
+if (workload.takesTurns && !world.hasLostCommits) { workload.hands.take(delivery.stored().destination(), handout); }
         } else {
             world.trace.add(
                     node.name,

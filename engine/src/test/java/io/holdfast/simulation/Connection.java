@@ -1,4 +1,5 @@
 package io.holdfast.simulation;
+import io.holdfast.internal.write.InboxWriter;
 
 import io.holdfast.internal.model.Batch;
 import io.holdfast.internal.model.InboxBatch;
@@ -22,24 +23,24 @@ final class Connection {
     }
 
     <T> T update(String name, Function<Tables, T> work) {
-        return wire.call(name, true, () -> database.transact(null, null, null, work));
+        return wire.call(name, true, () -> database.transact(null, null, null, null, work));
     }
 
     void write(String name, Lease lease, Batch batch, Consumer<Tables> work) {
         wire.call(
                 name,
                 true,
-                () -> database.transact(lease, batch, null, tables -> {
+                () -> database.transact(lease, batch, null, null, tables -> {
                     work.accept(tables);
                     return true;
                 }));
     }
 
-    void post(InboxBatch batch, Consumer<Tables> work) {
+    void post(String writer, InboxBatch batch, Consumer<Tables> work) {
         wire.call(
                 "post",
                 true,
-                () -> database.transact(null, null, batch.change(), tables -> {
+                () -> database.transact(null, null, InboxWriter.nodeOf(writer), batch.change(), tables -> {
                     work.accept(tables);
                     return true;
                 }));

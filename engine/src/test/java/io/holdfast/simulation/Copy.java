@@ -1,4 +1,5 @@
 package io.holdfast.simulation;
+import io.holdfast.internal.model.Grant;
 
 import io.holdfast.internal.model.DestinationName;
 import java.util.ArrayList;
@@ -15,7 +16,8 @@ final class Copy {
     final SentMessage message;
     final DestinationName queue;
     final List<Work> receivers = new ArrayList<>();
-    /** The takeovers and Errors that the run had seen when it arrived. */
+final List<Grant.Id> grants = new ArrayList<>();
+    /** The takeovers and Errors that the run had seen when it arrived, or -1 if that is not known. */
     final long upsetsBefore;
     /** The true time at which it was stored with no delay left, or null until then. */
     Long readyAtNanos;
@@ -29,7 +31,13 @@ final class Copy {
         this.upsetsBefore = upsetsBefore;
     }
 
-    long consumptions() {
+    static Copy inMemory(SentMessage message) {
+Copy copy = new Copy(message, message.destination(), -1);
+copy.readyAtNanos = message.sentAtNanos();
+return copy;
+}
+
+long consumptions() {
         return receivers.stream()
                 .filter(work -> work.state == Work.State.COMMITTED)
                 .count();

@@ -19,8 +19,8 @@ final class DispatchConsumer {
         Receiver open() throws JMSException;
     }
 
-    /** One call to receive, and the true time at which it began. */
-    record Request(Node node, Receiver receiver, Filter filter, Work work, long atNanos) {}
+    /** One call to receive, the true time at which it began, and that since which its consumer has asked in vain. */
+    record Request(Node node, Receiver receiver, Filter filter, Work work, long atNanos, long askingSinceNanos) {}
 
     private final DispatchWorkload workload;
     private final World world;
@@ -28,7 +28,11 @@ final class DispatchConsumer {
     private final Node node;
     private final Filter filter;
     private final Source source;
-    private Receiver receiver;
+    private final Patience patience;
+private Receiver receiver;
+
+/** Null after a delivery. A credit may stand from one request to the next. */
+private Long askingSinceNanos;
 
     DispatchConsumer(DispatchWorkload workload, Node node, Filter filter, Source source) {
         this.workload = workload;
@@ -37,6 +41,7 @@ final class DispatchConsumer {
         this.node = node;
         this.filter = filter;
         this.source = source;
+this.patience = new Patience(world);
     }
 
     static DispatchConsumer ofQueue(DispatchWorkload workload, Node node, DestinationName queue, Filter filter) {
@@ -56,9 +61,9 @@ final class DispatchConsumer {
     }
 
     void consume() {
-        node.machine.after(time.below(time.chance(0.1) ? 600 * MILLI : 40 * MILLI), () -> {
-            if (receiver != null && time.chance(0.1)) {
-                workload.deliveries.closed(receiver);
+        node.machine.after(patience.rest(), () -> {
+            if (receiver != null && time.chance(0.06)) {
+                workload.groups.closed(receiver);
                 receiver.close();
                 receiver = null;
             }
@@ -76,22 +81,24 @@ final class DispatchConsumer {
                 receive(work, transaction, wanted - 1);
             } else {
                 node.machine.after(
-                        time.below(20 * MILLI), () -> node.manager.complete(work, transaction, this::consume));
+                        patience.work(), () -> node.manager.complete(work, transaction, this::consume));
             }
         });
     }
 
     /** Waits only for a transaction's first message. */
     CompletableFuture<Optional<StoredMessage>> receiveInto(Work work, Transaction transaction) {
-        Request asked = new Request(node, receiver(), filter, work, time.now());
+        askingSinceNanos = askingSinceNanos == null ? time.now() : askingSinceNanos;
+Request asked = new Request(node, receiver(), filter, work, time.now(), askingSinceNanos);
         ReceiveRequest request = asked.receiver().request();
         if (transaction.hasReceived()) {
             request.endWhenEmpty();
-        }
+        } else { patience.limit(node, request); }
         // Checked at the instant of dispatch, while the database is as the Broker should know it.
         return request.result()
                 .thenApply(result -> result.map(delivery -> {
-                    workload.deliveries.delivered(asked, delivery);
+                    askingSinceNanos = null;
+workload.deliveries.delivered(asked, delivery);
                     transaction.receive(delivery);
                     return delivery.stored();
                 }));

@@ -18,7 +18,9 @@ import java.util.List;
 final class DispatchProducer {
     private static final Messages MESSAGES = new Messages(List.of());
 
-    private final DispatchWorkload workload;
+    private static final int BURST = 24;
+
+private final DispatchWorkload workload;
     private final World world;
     private final Timeline time;
     private final Node node;
@@ -42,7 +44,7 @@ final class DispatchProducer {
             Work work = world.ledger.begin(node);
             Transaction transaction = node.newTransaction();
             DestinationName destination = pickDestination();
-            for (int i = time.pick(2); i >= 0; i--) {
+            for (int i = workload.takeBurst() ? BURST : time.pick(2); i >= 0; i--) {
                 sendAny(work, transaction, destination);
             }
             node.manager.complete(work, transaction, this::produce);
@@ -50,15 +52,18 @@ final class DispatchProducer {
     }
 
     private DestinationName pickDestination() {
-        return switch (time.pick(4)) {
+        return switch (time.pick(6)) {
             case 0 -> DispatchWorkload.SELECTED;
             case 1 -> DispatchWorkload.GROUPED;
+case 2 -> time.chance(0.5) ? DispatchWorkload.GROUPED : DispatchWorkload.FLEETING;
+case 3 -> DispatchWorkload.EXCLUSIVE;
             default -> workload.subscriptions.pickTopic();
         };
     }
 
     private void sendAny(Work work, Transaction transaction, DestinationName destination) {
-        long now = node.machine.currentTimeMillis();
+        if (destination.equals(DispatchWorkload.FLEETING)) { addPlain(work, transaction, destination); return; }
+long now = node.machine.currentTimeMillis();
         long dueAt = time.chance(0.15) ? now + time.below(1500) : 0;
         long expiresAt = time.chance(0.2) ? now + time.below(800) : 0;
         boolean grouped = destination.equals(DispatchWorkload.GROUPED) || (destination.isTopic() && time.chance(0.3));
@@ -112,7 +117,7 @@ final class DispatchProducer {
                         message.expiresAt(),
                         group,
                         headersOf(message),
-                        new Body.Inline(message.body())));
+                        new Body.Inline(message.body()), message.isPersistent()));
     }
 
     private static Bytes headersOf(SentMessage message) {

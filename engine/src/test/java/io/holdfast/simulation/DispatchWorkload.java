@@ -10,25 +10,36 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Topics, durable subscriptions, selectors, groups, delay, expiry and dead letters, with Xids that are used again. */
+/** Topics, durable subscriptions, selectors, groups, an exclusive queue, non-persistent messages, delay, expiry and dead letters, with Xids that are used again. */
 final class DispatchWorkload implements Workload {
     static final DestinationName SELECTED = DestinationName.queue("selected");
     static final DestinationName GROUPED = DestinationName.queue("grouped");
-    static final DestinationName EXPIRED = DestinationName.queue("expired");
+    static final DestinationName EXCLUSIVE = DestinationName.queue("exclusive");
+
+/** Its messages are not persistent. */
+static final DestinationName FLEETING = DestinationName.queue("fleeting");
+
+static final DestinationName EXPIRED = DestinationName.queue("expired");
     static final int MAX_DELIVERIES = 4;
 
     final World world;
     final Map<String, SentMessage> messages = new LinkedHashMap<>();
     final Subscriptions subscriptions;
     final DeliveryPromises deliveries;
-    private final StoragePromises storage;
+    final GroupPromises groups;
+final StoragePromises storage;
+private int bursts = 2;
 
     DispatchWorkload(World world) {
         this.world = world;
         subscriptions = new Subscriptions(this);
         deliveries = new DeliveryPromises(this);
-        storage = new StoragePromises(this);
+        groups = new GroupPromises(this);
+storage = new StoragePromises(this);
     }
+
+/** Says whether a producer should now send enough at once for a consumer to have some prefetched. */
+boolean takeBurst() { return world.time.chance(0.04) && bursts-- > 0; }
 
     /** Its checks excuse nothing, so the database must keep what it has committed. */
     @Override
@@ -49,7 +60,7 @@ final class DispatchWorkload implements Workload {
                 "redeliveryDelayMillis",
                 "100",
                 "expiryQueue",
-                EXPIRED.name());
+                EXPIRED.name(), "policies.turns.destinations", EXCLUSIVE.name(), "policies.turns.exclusive", "true", "policies.memory.destinations", FLEETING.name(), "policies.memory.maxDeliveries", "1000000");
     }
 
     /** Less than most delays and lifetimes, or the skew alone would decide them. */
@@ -64,6 +75,8 @@ final class DispatchWorkload implements Workload {
         new DispatchProducer(this, node).produce();
 
         new XidReuse(this).schedule(node);
+DispatchConsumer.ofQueue(this, node, EXCLUSIVE, Filter.ALL).consume();
+DispatchConsumer.ofQueue(this, node, FLEETING, Filter.ALL).consume();
         subscriptions.follow(node);
         for (Filter filter : Filter.values()) {
             DispatchConsumer.ofQueue(this, node, SELECTED, filter).consume();
@@ -78,6 +91,7 @@ final class DispatchWorkload implements Workload {
             subscriptions.committed(commit);
             storage.committed(commit);
         }
+groups.committed(commit);
     }
 
     @Override
@@ -87,7 +101,8 @@ final class DispatchWorkload implements Workload {
 
     @Override
     public void inCalm() {
-        new LockTrial(this).run();
+        new NonPersistentTrial(this).run();
+new LockTrial(this).run();
         new TakeoverTrial(this).run();
     }
 
@@ -105,7 +120,9 @@ final class DispatchWorkload implements Workload {
     }
 
     Copy copyIn(StoredMessage row) {
-        return messageIn(row).copies().get(row.destination());
+        SentMessage message = messageIn(row);
+// No commit shows the arrival of a non-persistent message.
+return message.isPersistent() ? message.copies().get(row.destination()) : message.copies().computeIfAbsent(row.destination(), queue -> Copy.inMemory(message));
     }
 
     @Override

@@ -1,4 +1,5 @@
 package io.holdfast.simulation;
+import io.holdfast.internal.model.Grant;
 
 import static io.holdfast.simulation.Timeline.MILLI;
 import static io.holdfast.simulation.Timeline.SECOND;
@@ -18,7 +19,8 @@ final class Faults {
         SESSION_GONE,
         TAIL_LOST,
         HEAP_FULL,
-        ROW_LOCKED
+ROW_LOCKED,
+GRANT_LOCKED
     }
 
     private final World world;
@@ -65,8 +67,9 @@ final class Faults {
             case SESSION_GONE -> endSession(node);
             case HEAP_FULL -> fillHeap(node, nanos);
             case ROW_LOCKED -> lockRow(nanos);
+case GRANT_LOCKED -> lockGrant(nanos);
             case TAIL_LOST -> {
-                world.database.loseTail(1 + time.pick(12)).forEach(world.ledger::lost);
+                world.loseTail(1 + time.pick(12));
                 takeDatabaseDown(time.chance(0.5) ? 0 : nanos);
             }
         }
@@ -103,7 +106,18 @@ final class Faults {
         }
     }
 
-    private void takeDatabaseDown(long nanos) {
+    private void lockGrant(long nanos) {
+List<Grant.Id> all = List.copyOf(world.database.tables().grants.keySet());
+List<Grant.Id> lending = all.stream().filter(id -> world.database.tables().grants.get(id).grant().position() != null).toList();
+List<Grant.Id> choice = lending.isEmpty() ? all : lending;
+if (!choice.isEmpty()) {
+Grant.Id grant = choice.get(time.pick(choice.size()));
+world.database.lock(grant);
+time.after(nanos, () -> world.database.unlock(grant));
+}
+}
+
+private void takeDatabaseDown(long nanos) {
         world.databaseDownUntil = Math.max(world.databaseDownUntil, time.now() + nanos);
         world.database.sessions.clear();
     }

@@ -38,9 +38,10 @@ final class FaultyWire implements Wire {
         if (commits && strikes(world.lostReplyRate)) {
             throw loseReply("commit lost", name);
         }
-        T answer = traceLocks(name, call);
+        T answer = traceRefusals(name, call);
         world.trace.add(node, "call", name);
-        world.workload.answered(name, answer);
+        if (name.equals("roster")) { world.suspects.listedBy(node); }
+world.workload.answered(name, answer);
         maybeStall(name);
         time.allocate();
         if (commits && strikes(world.lostReplyRate)) {
@@ -49,13 +50,13 @@ final class FaultyWire implements Wire {
         return answer;
     }
 
-    private <T> T traceLocks(String name, Supplier<T> call) {
+    private <T> T traceRefusals(String name, Supplier<T> call) {
         try {
             return call.get();
         } catch (StoreException e) {
             if (e.isRowLocked()) {
                 world.trace.add(node, world.isStormy() ? "lock met in the storm" : "lock met in the calm", name);
-            }
+            } else if (e.kind() == Kind.CONFLICT && name.equals("post")) { world.trace.add(node, "commit refused", e.getMessage()); }
             throw e;
         }
     }

@@ -1,4 +1,5 @@
 package io.holdfast.simulation;
+import java.util.Optional;
 
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.BranchId;
@@ -70,6 +71,9 @@ final class Ledger {
     /** Takes the commit back, and excuses what it concerned, but nothing else. */
     void lost(Commit commit) {
         count(commit, -1);
+for (Tables.Granted row : commit.marked()) {
+Optional.ofNullable(commit.before().messageOf(row.grant())).ifPresent(message -> tracked(message.envelope()).excused = true);
+}
         if (commit.posted() != null) {
             commit.posted().prepares().forEach(this::excuse);
             for (InboxEntry entry : commit.posted().entries()) {

@@ -1,4 +1,5 @@
 package io.holdfast.simulation;
+import io.holdfast.internal.model.Grant;
 
 import static io.holdfast.simulation.Timeline.MILLI;
 import static io.holdfast.simulation.Timeline.SECOND;
@@ -31,41 +32,49 @@ final class LockTrial {
 
     void run() {
         Node master = world.master().orElseThrow();
-        new DispatchProducer(workload, master).sendPlain(QUEUE);
-        DispatchConsumer consumer = DispatchConsumer.ofQueue(workload, master, QUEUE, Filter.ALL);
-        Work work = world.ledger.begin(master);
-        Transaction transaction = master.newTransaction();
-        CompletableFuture<Optional<StoredMessage>> received = consumer.receiveInto(work, transaction);
-        world.await(received::isDone, "a receive did not return");
-        long sequence = received.join().orElseThrow().sequence();
+Node node = time.chance(0.5) ? master : otherThan(master);
+new DispatchProducer(workload, master).sendPlain(QUEUE);
+DispatchConsumer consumer = DispatchConsumer.ofQueue(workload, node, QUEUE, Filter.ALL);
+Work work = world.ledger.begin(node);
+Transaction transaction = node.newTransaction();
+CompletableFuture<Optional<StoredMessage>> received = consumer.receiveInto(work, transaction);
+world.await(received::isDone, "a receive did not return");
+StoredMessage row = received.join().orElseThrow();
+List<Grant.Id> grants = workload.copyIn(row).grants;
+if (!grants.isEmpty() && time.chance(0.5)) {
+Grant.Id grant = grants.get(grants.size() - 1);
+world.trace.add(node.name, "grant locked before a commit", work);
+world.database.lock(grant);
+node.manager.commitOnePhase(work, transaction, () -> {});
+checkOtherSends();
+world.database.unlock(grant);
+} else {
+commitUnderLock(work, transaction, row.sequence());
+checkOtherSends();
+world.database.unlock(row.sequence());
+}
+consumer.consume();
+}
 
-        commitUnderLock(work, transaction, sequence);
-        time.runUntil(time.now() + time.below(400 * MILLI));
-        checkOtherSends();
-
-        world.database.unlock(sequence);
-        consumer.consume();
-    }
+private Node otherThan(Node node) { return world.nodes.stream().filter(other -> !other.equals(node)).findFirst().orElseThrow(); }
 
     private void commitUnderLock(Work work, Transaction transaction, long sequence) {
-        Node master = work.node;
+        Node node = work.node;
         if (time.chance(0.5)) {
-            world.trace.add(master.name, "lock before a commit", work);
+            world.trace.add(node.name, "lock before a commit", work);
             world.database.lock(sequence);
-            master.manager.commitOnePhase(work, transaction, () -> {});
+            node.manager.commitOnePhase(work, transaction, () -> {});
             return;
         }
-        Node standby = world.nodes.stream()
-                .filter(node -> !node.equals(master))
-                .findFirst()
-                .orElseThrow();
-        master.manager.prepareAndCommitOn(standby, work, transaction, () -> {});
+        Node other = otherThan(node);
+        node.manager.prepareAndCommitOn(other, work, transaction, () -> {});
         world.await(() -> work.prepared, "a prepare did not succeed");
-        world.trace.add(standby.name, "lock before a posted decision", work);
+        world.trace.add(other.name, "lock before a posted decision", work);
         world.database.lock(sequence);
     }
 
     private void checkOtherSends() {
+time.runUntil(time.now() + time.below(400 * MILLI));
         List<SentMessage> sends = world.nodes.stream()
                 .map(node -> new DispatchProducer(workload, node).sendPlain(DispatchWorkload.SELECTED))
                 .toList();

@@ -60,7 +60,10 @@ final class Machine implements Scheduler {
         return START_MILLIS + lowestSkewMillis + nanos / MILLI;
     }
 
-    void freeze(long nanos) {
+    /** Returns what a wall clock with that skew shows at that true time. */
+static long millisAt(long nanos, long skewMillis) { return START_MILLIS + skewMillis + nanos / MILLI; }
+
+void freeze(long nanos) {
         frozenUntil = Math.max(frozenUntil, time.now() + nanos);
     }
 

@@ -1,4 +1,6 @@
 package io.holdfast.simulation;
+import io.holdfast.internal.model.Grant;
+import java.util.Map;
 
 import io.holdfast.internal.model.Batch;
 import io.holdfast.internal.model.InboxChange;
@@ -22,14 +24,20 @@ import java.util.function.LongSupplier;
 final class MemoryDatabase {
     private static final int LONGEST_TAIL = 12;
 
-    /** A master's commit has a lease and a Batch, an inbox writer's has {@code posted}, and any other has neither. */
-    record Commit(Tables before, Tables after, Lease lease, Batch batch, InboxChange posted) {}
+    /** A master's commit has a lease and a Batch, an inbox writer's has its node's instance and {@code posted}, and any other has neither. */
+    record Commit(Tables before, Tables after, Lease lease, Batch batch, String poster, InboxChange posted) {
+/** Lists the grants that have left the open state, in their new state. */
+List<Tables.Granted> marked() {
+return batch != null ? List.of() : after.grants.values().stream().filter(row -> row.state() != before.grants.get(row.grant().id()).state()).toList();
+}
+}
 
     /** A safeguard to leave out, to show that the simulation notices. */
     enum Defect {
         NONE,
         NO_FENCE,
-        NO_LOST_REPLY_CHECK
+        NO_LOST_REPLY_CHECK,
+NO_COMPARE_AND_SET
     }
 
     final Defect defect;
@@ -38,7 +46,8 @@ final class MemoryDatabase {
     private final Consumer<Commit> observer;
     private final Deque<Commit> tail = new ArrayDeque<>();
     private final Set<Long> lockedRows = new HashSet<>();
-    private final AtomicLong ids = new AtomicLong();
+    private final Set<Grant.Id> lockedGrants = new HashSet<>();
+private final AtomicLong ids = new AtomicLong();
     // Fair, because the contract races a takeover against a writer that never pauses.
     private final ReentrantLock lock = new ReentrantLock(true);
     private volatile Tables tables = new Tables();
@@ -70,17 +79,24 @@ final class MemoryDatabase {
         lockedRows.remove(sequence);
     }
 
-    <T> T transact(Lease lease, Batch batch, InboxChange posted, Function<Tables, T> work) {
+    /** Another session locks the row of that grant. */
+void lock(Grant.Id grant) { lockedGrants.add(grant); }
+
+void unlock(Grant.Id grant) { lockedGrants.remove(grant); }
+
+private static <K> void refuseChanges(Set<K> locked, Map<K, ?> before, Map<K, ?> after) {
+for (K key : locked) {
+if (!Objects.equals(before.get(key), after.get(key))) { throw StoreException.ofLockedRow("Another session has locked a row", null); }
+}
+}
+
+<T> T transact(Lease lease, Batch batch, String poster, InboxChange posted, Function<Tables, T> work) {
         lock.lock();
         try {
-            Commit commit = new Commit(tables, tables.copy(), lease, batch, posted);
+            Commit commit = new Commit(tables, tables.copy(), lease, batch, poster, posted);
             T result = work.apply(commit.after());
-            for (long sequence : lockedRows) {
-                if (!Objects.equals(
-                        tables.rows.get(sequence), commit.after().rows.get(sequence))) {
-                    throw StoreException.ofLockedRow("Another session has locked a row", null);
-                }
-            }
+            refuseChanges(lockedRows, tables.rows, commit.after().rows);
+refuseChanges(lockedGrants, tables.grants, commit.after().grants);
             tables = commit.after();
             tail.add(commit);
             if (tail.size() > LONGEST_TAIL) {

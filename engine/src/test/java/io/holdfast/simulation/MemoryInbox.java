@@ -1,4 +1,6 @@
 package io.holdfast.simulation;
+import io.holdfast.internal.write.InboxWriter;
+import io.holdfast.internal.model.Grant;
 
 import io.holdfast.internal.model.InboxBatch;
 import io.holdfast.internal.model.InboxEntry;
@@ -21,13 +23,16 @@ record MemoryInbox(Connection connection) implements Inbox {
 
     @Override
     public void post(String writer, InboxBatch batch) {
-        connection.post(batch, tables -> {
+        connection.post(writer, batch, tables -> {
             Changes.expect(
                     tables.writers.getOrDefault(writer, 0L) == batch.number() - 1,
                     Kind.NOT_MASTER,
                     "The inbox has no record of this node's last write: the database has lost commits");
             tables.writers.put(writer, batch.number());
-            Changes.post(tables, writer, batch);
+            batch.change().marks().forEach((number, state) -> Changes.expect(
+tables.moveIfOpen(new Grant.Id(InboxWriter.nodeOf(writer), number), state) || connection.database.defect == Defect.NO_COMPARE_AND_SET,
+Kind.CONFLICT, "The master has taken back a message that is being consumed"));
+Changes.post(tables, writer, batch);
         });
     }
 

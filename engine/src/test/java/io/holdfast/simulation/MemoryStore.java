@@ -1,4 +1,7 @@
 package io.holdfast.simulation;
+import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.store.StoredGrants;
+import io.holdfast.internal.settings.Settings;
 
 import io.holdfast.internal.model.Batch;
 import io.holdfast.internal.model.Body;
@@ -36,8 +39,10 @@ final class MemoryStore implements Store {
     private final Connection connection;
     private final MemoryDatabase database;
     private final MemoryLeaseRow leaseRow;
+private final boolean canBeMaster;
 
-    MemoryStore(Connection connection) {
+    MemoryStore(Connection connection, Settings settings) {
+this.canBeMaster = settings.flag(Setting.CAN_BE_MASTER);
         this.connection = connection;
         this.database = connection.database;
         this.leaseRow = new MemoryLeaseRow(connection);
@@ -60,8 +65,9 @@ final class MemoryStore implements Store {
 
     @Override
     public NodeList nodeList() {
-        return new MemoryNodeList(connection);
-    }
+        return new MemoryNodeList(connection, canBeMaster); }
+
+@Override public StoredGrants grants() { return new MemoryGrants(connection); }
 
     @Override
     public Register register() {

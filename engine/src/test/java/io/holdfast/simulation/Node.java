@@ -1,4 +1,5 @@
 package io.holdfast.simulation;
+import io.holdfast.internal.node.NodeInternals;
 
 import static io.holdfast.simulation.Timeline.MILLI;
 import static io.holdfast.simulation.Timeline.SECOND;
@@ -39,18 +40,22 @@ final class Node {
         this.machine = new Machine(world.time, world.verdict, world.workload.largestSkewMillis());
         this.wire = new FaultyWire(world, name, machine);
         this.connection = new Connection(world.database, wire);
-        this.store = new MemoryStore(connection);
+        
         Map<String, String> settings = new HashMap<>(world.workload.settings());
         settings.put("storeUrl", "memory:simulation");
         settings.put("nodeName", name);
         settings.put("leaseMillis", Integer.toString(LEASE_MILLIS));
         settings.put("callTimeoutMillis", Integer.toString(world.callTimeoutMillis));
-        this.brokers = SingleStore.start(store, Settings.of(settings), machine, Maintenance.FULL);
+        settings.put("canBeMaster", Boolean.toString(world.canBeMaster(name)));
+this.store = new MemoryStore(connection, Settings.of(settings));
+this.brokers = SingleStore.start(store, Settings.of(settings), machine, Maintenance.FULL);
         this.broker = brokers.broker();
         this.manager = new TransactionManager(world, this);
     }
 
-    Transaction newTransaction() {
+    String instance() { return NodeInternals.instanceOf(broker); }
+
+Transaction newTransaction() {
         return new Transaction(brokers, new TransactionBudget(Long.MAX_VALUE));
     }
 

@@ -1,4 +1,9 @@
 package io.holdfast.simulation;
+import java.util.Objects;
+import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.model.Grant;
+import java.util.Map;
+import io.holdfast.internal.settings.Settings;
 
 import static io.holdfast.simulation.Violations.Promise.BOUNDED;
 import static io.holdfast.simulation.Violations.Promise.DURABLE;
@@ -19,7 +24,10 @@ import java.util.stream.Collectors;
 
 /** The checks of the promises that concern messages. Liveness has the seventh. */
 final class Promises {
-    private static final int LARGEST_PAGE = 256;
+    /** A message that several lost grants have counted may back off, though no application has seen it. */
+private static final int IMMEDIATE_REDELIVERIES = Settings.of(Map.of()).number(Setting.IMMEDIATE_REDELIVERIES);
+
+private static final int LARGEST_PAGE = 256;
     private static final int LARGEST_WINDOW = 3 * LARGEST_PAGE;
 
     private final Ledger ledger;
@@ -43,11 +51,12 @@ final class Promises {
                 held.add(ledger.tracked(row.envelope()));
             }
         }
-        for (TrackedMessage tracked : changed) {
+        Set<TrackedMessage> consumed = tables.granted(Grant.State.CONSUMED).map(row -> ledger.tracked(row.envelope())).collect(Collectors.toSet());
+for (TrackedMessage tracked : changed) {
             int copies = tracked.arrivals + (posted.contains(tracked) ? 1 : 0);
             verdict.require(copies <= 1, EXACTLY_ONCE, "a message was stored twice", tracked);
             if (!tracked.excused) {
-                durable(tracked, copies, held.contains(tracked));
+                durable(tracked, copies, held.contains(tracked) || consumed.contains(tracked));
                 exactlyOnce(tracked, copies);
             }
         }
@@ -62,12 +71,12 @@ final class Promises {
         });
     }
 
-    private void durable(TrackedMessage tracked, int copies, boolean held) {
+    private void durable(TrackedMessage tracked, int copies, boolean marked) {
         verdict.require(
                 tracked.sender.state != State.COMMITTED || copies > 0, DURABLE, "a confirmed send is missing", tracked);
-        // A decision that waits in the inbox leaves its messages held.
+        // A decision that waits in the inbox leaves its messages held, and a commit leaves their grants consumed.
         verdict.require(
-                tracked.receiversIn(State.COMMITTED) == 0 || tracked.removals > 0 || held,
+                tracked.receiversIn(State.COMMITTED) == 0 || tracked.removals > 0 || marked,
                 DURABLE,
                 "a confirmed consumption is not on record",
                 tracked);
@@ -101,7 +110,8 @@ final class Promises {
                 ONE_MASTER,
                 "a master wrote on after the database lost its commits",
                 commit.lease());
-        Set<TrackedMessage> earlierInBatch = new HashSet<>();
+        batch.change().grants().made().stream().map(commit.after()::messageOf).filter(Objects::nonNull).forEach(row -> ledger.tracked(row.envelope()).granted = true);
+Set<TrackedMessage> earlierInBatch = new HashSet<>();
         for (StoredMessage row : batch.added()) {
             TrackedMessage tracked = ledger.tracked(row.envelope());
             verdict.require(
@@ -126,7 +136,7 @@ final class Promises {
         }
     }
 
-    /** For a delivery by the node that holds the lease. What a deposed master delivers must only fail to commit. */
+    /** For a delivery that {@link Handout#isValid}. */
     void delivered(TrackedMessage tracked, Tables tables, boolean toSoleConsumer) {
         if (tracked.excused) {
             return;
@@ -174,7 +184,8 @@ final class Promises {
         return tables.rows.headMap(message.sequence()).values().stream()
                 .filter(row -> row.destination().equals(message.destination())
                         && row.envelope().priority() == message.envelope().priority())
-                .map(row -> ledger.tracked(row.envelope()))
+                .filter(row -> !(ledger.tracked(row.envelope()).granted && row.deliveryCount() > IMMEDIATE_REDELIVERIES))
+.map(row -> ledger.tracked(row.envelope()))
                 .filter(tracked -> tracked.receivers.isEmpty() && !tracked.excused)
                 .count();
     }

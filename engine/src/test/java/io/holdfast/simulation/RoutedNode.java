@@ -1,4 +1,5 @@
 package io.holdfast.simulation;
+import io.holdfast.internal.node.NodeInternals;
 
 import static io.holdfast.simulation.Timeline.MILLI;
 import static io.holdfast.simulation.Timeline.SECOND;
@@ -54,13 +55,13 @@ final class RoutedNode {
                 "maxRedeliveryDelayMillis",
                 "500",
                 "spreadLeases",
-                Boolean.toString(world.spread)));
+                Boolean.toString(world.spread), "canBeMaster", Boolean.toString(world.canBeMaster(name))));
         for (String store : RoutedWorld.STORES) {
             settings.put("stores." + store + ".storeUrl", "memory:" + store);
             settings.put("stores." + store + ".destinations", store + ".>");
         }
         this.brokers =
-                SeveralStores.start(Settings.of(settings), machine, Maintenance.FULL, own -> connect(own.storeName()));
+                SeveralStores.start(Settings.of(settings), machine, Maintenance.FULL, own -> connect(own));
         produce();
         recover();
         for (String store : RoutedWorld.STORES) {
@@ -69,7 +70,8 @@ final class RoutedNode {
         }
     }
 
-    private Store connect(String store) {
+    private Store connect(Settings own) {
+String store = own.storeName();
         Connection connection = new Connection(world.databases.get(store), new Wire() {
             @Override
             public <T> T call(String call, boolean commits, Supplier<T> work) {
@@ -86,7 +88,7 @@ final class RoutedNode {
             }
         });
         connections.add(connection);
-        return new MemoryStore(connection);
+        return new MemoryStore(connection, own);
     }
 
     private void maybeLose(boolean commits) {
@@ -118,7 +120,9 @@ final class RoutedNode {
         }
     }
 
-    long leases() {
+    boolean is(String instance) { return brokers.all().stream().map(NodeInternals::instanceOf).anyMatch(instance::equals); }
+
+long leases() {
         return brokers.all().stream()
                 .filter(broker -> broker.master().isPresent())
                 .count();
@@ -147,7 +151,12 @@ final class RoutedNode {
             Transaction transaction = new Transaction(brokers, new TransactionBudget(Long.MAX_VALUE));
             transaction.receive(delivery.get());
             transfer.received = delivery.get().stored().envelope().messageId();
-            sendAndEnd(transfer, transaction, ".out", again);
+            if (world.isStormy() && time.chance(0.05)) {
+transaction.rollback();
+again.run();
+} else {
+machine.after(time.below(world.isStormy() && time.chance(0.02) ? 3 * SECOND : MILLI), () -> sendAndEnd(transfer, transaction, ".out", again));
+}
         });
     }
 

@@ -1,41 +1,28 @@
 package io.holdfast.simulation;
-
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
-
 import java.util.Set;
 import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
 
-/** Takes the system properties of {@link SimulationTest}. */
+/** Takes the system properties of {@link Seeds}. */
 class RoutedSimulationTest {
     private static final int DEFAULT_SEEDS = 60;
 
     @Test
     void transactionsOnSeveralStoresStayWholeAndLeasesComeToRest() {
-        Long only = Long.getLong("holdfast.simulation.seed");
-        long last = only == null ? Integer.getInteger("holdfast.simulation.seeds", DEFAULT_SEEDS) : only;
-        Set<String> crashedAfter = new TreeSet<>();
-        for (long seed = only == null ? 1 : only; seed <= last; seed++) {
-            RoutedWorld world = new RoutedWorld(seed);
-            assertThatCode(() -> Simulation.logging(new Trace(world.time), world::run))
-                    .as("seed " + seed)
-                    .doesNotThrowAnyException();
-            crashedAfter.addAll(world.crashedAfter);
-        }
-        if (only == null) {
-            assertThat(crashedAfter)
-                    .as("the steps that a node was killed just after")
-                    .contains(
-                            "prepare INTENT",
-                            "prepare PART",
-                            "prepare XID",
-                            "end INTENT",
-                            "commit XID",
-                            "prepare COMMIT_RECORD",
-                            "commit PART",
-                            "end PART",
-                            "end COMMIT_RECORD");
-        }
+        Stream<String> crashes = Stream.of("prepare INTENT", "prepare PART", "prepare XID", "end INTENT", "commit XID", "prepare COMMIT_RECORD", "commit PART", "end PART", "end COMMIT_RECORD")
+                .map(step -> "crash after " + step);
+        Stream<String> grants = Stream.of("grant", "prefetch", "recall", "eviction", "commit under a grant", "prepare under a grant", "commit through a takeover", "commit across its node's promotion");
+
+        Seeds.run("ROUTED", DEFAULT_SEEDS, Simulation::runRouted, Stream.concat(crashes, grants).toList());
     }
+
+    @Test
+    void givesTheSameTraceForTheSameSeed() {
+        assertThat(trace(1)).isEqualTo(trace(1)).isNotEqualTo(trace(2));
+    }
+
+    private static String trace(long seed) { return Simulation.runRouted(seed).last(Integer.MAX_VALUE); }
 }

@@ -26,12 +26,15 @@ final class RoutedWorld {
 
     final Violations verdict = new Violations();
     final Timeline time;
-    final Transfers transfers = new Transfers(verdict);
+    final Trace trace;
+final Transfers transfers = new Transfers(verdict);
     final Map<String, MemoryDatabase> databases = new TreeMap<>();
-    final Map<String, Long> downUntil = new HashMap<>();
+    private final Map<String, GrantPromises> grants = new TreeMap<>();
+final Map<String, Long> downUntil = new HashMap<>();
     final List<RoutedNode> nodes = new ArrayList<>();
-    final Set<String> crashedAfter = new TreeSet<>();
+    
     final boolean spread;
+private final boolean hasClientOnlyNode;
     final double lostReplyRate;
     final double stallRate;
     private final double crashRate;
@@ -47,18 +50,25 @@ final class RoutedWorld {
                 verdict.throwIfBroken();
             }
         });
-        spread = time.chance(0.5);
+        trace = new Trace(time);
+spread = time.chance(0.5);
+hasClientOnlyNode = time.chance(0.4);
         lostReplyRate = time.pick(3) * 0.01;
         stallRate = time.pick(3) * 0.01;
         crashRate = time.pick(3) * 0.01;
         for (String store : STORES) {
-            databases.put(
+            GrantPromises promises = new GrantPromises(verdict, trace);
+grants.put(store, promises);
+databases.put(
                     store,
-                    new MemoryDatabase(() -> 1_700_000_000_000L + time.now() / MILLI, Defect.NONE, this::committed));
+                    new MemoryDatabase(() -> 1_700_000_000_000L + time.now() / MILLI, Defect.NONE, commit -> { promises.committed(commit); committed(commit); }));
         }
     }
 
-    boolean isStormy() {
+    /** Two nodes are always left that can. */
+boolean canBeMaster(String name) { return !(hasClientOnlyNode && name.equals("n3")); }
+
+boolean isStormy() {
         return time.now() < STORM;
     }
 
@@ -80,7 +90,7 @@ final class RoutedWorld {
             }
         }
         if (!steps.isEmpty() && isStormy() && time.chance(crashRate)) {
-            crashedAfter.addAll(steps);
+            steps.forEach(step -> trace.add(caller.name, "crash after " + step, ""));
             crash(caller);
         }
     }
@@ -126,6 +136,7 @@ final class RoutedWorld {
         time.runUntil(STORM + 3 * SECOND);
         await(() -> nodes.size() == count && stalls == 0 && isSettled(), "the stores did not settle");
         transfers.checkAtEnd();
+await(() -> grantsLeft().isEmpty(), "grants were left");
         await(this::isBalanced, "the leases are not where they belong");
         List<Long> epochs = epochs();
         time.runUntil(time.now() + 3 * TERM);
@@ -142,14 +153,18 @@ final class RoutedWorld {
                                 .noneMatch(row -> row.destination().name().endsWith(".in")));
     }
 
-    private List<Long> epochs() {
+    private List<String> grantsLeft() {
+return STORES.stream().flatMap(store -> grants.get(store).leftOver(databases.get(store).tables(), instance -> nodes.stream().anyMatch(node -> node.is(instance)))).toList();
+}
+
+private List<Long> epochs() {
         return databases.values().stream()
                 .map(database -> database.tables().fence.epoch())
                 .toList();
     }
 
     private List<Long> holders() {
-        return nodes.stream().map(RoutedNode::leases).sorted().toList();
+        return nodes.stream().filter(node -> canBeMaster(node.name)).map(RoutedNode::leases).sorted().toList();
     }
 
     private boolean isBalanced() {
@@ -162,7 +177,7 @@ final class RoutedWorld {
     private void await(BooleanSupplier condition, String otherwise) {
         long deadline = time.now() + 60 * SECOND;
         while (!condition.getAsBoolean()) {
-            verdict.require(time.now() < deadline, IT_COMES_BACK, otherwise, holders());
+            if (time.now() >= deadline) { verdict.require(false, IT_COMES_BACK, otherwise, List.of(holders(), grantsLeft())); }
             verdict.throwIfBroken();
             time.runUntil(time.now() + 100 * MILLI);
         }

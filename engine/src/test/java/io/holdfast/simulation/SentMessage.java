@@ -27,7 +27,9 @@ record SentMessage(
         return Bytes.utf8(id.repeat(1 + 20 * size));
     }
 
-    boolean isExpiredAt(long millis) {
+    boolean isPersistent() { return !destination.equals(DispatchWorkload.FLEETING); }
+
+boolean isExpiredAt(long millis) {
         return expiresAt != 0 && expiresAt <= millis;
     }
 

@@ -1,5 +1,4 @@
 package io.holdfast.simulation;
-
 import io.holdfast.simulation.MemoryDatabase.Defect;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
@@ -11,27 +10,30 @@ final class Simulation {
 
     static Trace run(Scenario scenario, long seed, Defect defect) {
         World world = new World(scenario, seed, defect);
+        return run("SimulationTest#" + scenario.test, seed, world.trace, world::run);
+    }
+
+    static Trace runRouted(long seed) {
+        RoutedWorld world = new RoutedWorld(seed);
+        return run("RoutedSimulationTest", seed, world.trace, world::run);
+    }
+
+    private static Trace run(String test, long seed, Trace trace, Runnable world) {
         try {
-            logging(world.trace, world::run);
-            return world.trace;
+            logging(trace, world);
+            return trace;
         } catch (AssertionError | RuntimeException e) {
             throw new AssertionError(
                     """
                     Seed %d: %s
                     To replay it with its whole trace:
-                      mvn test -pl engine -am -Dtest=SimulationTest#%s -Dsurefire.failIfNoSpecifiedTests=false -Dholdfast.simulation.seed=%d
-                    %s""".formatted(
-                                    seed,
-                                    e.getMessage(),
-                                    scenario.test,
-                                    seed,
-                                    world.trace.last(
-                                            Long.getLong("holdfast.simulation.seed") == null ? 40 : Integer.MAX_VALUE)),
+                      mvn test -pl engine -am -Dtest=%s -Dsurefire.failIfNoSpecifiedTests=false -Dholdfast.simulation.seed=%d
+                    %s""".formatted(seed, e.getMessage(), test, seed, trace.last(Seeds.replayed() == null ? 40 : Integer.MAX_VALUE)),
                     e);
         }
     }
 
-    static void logging(Trace trace, Runnable run) {
+    private static void logging(Trace trace, Runnable run) {
         Logger log = Logger.getLogger("io.holdfast");
         Handler handler = into(trace);
         boolean toParent = log.getUseParentHandlers();
@@ -45,7 +47,9 @@ final class Simulation {
         }
     }
 
-    private static Handler into(Trace trace) {
+    private static String kindOf(String line) { return line.contains("lost commits") ? "loss reported" : line.contains("has gone silent") ? "eviction" : "line"; }
+
+private static Handler into(Trace trace) {
         Thread own = Thread.currentThread();
         return new Handler() {
             @Override
@@ -54,7 +58,7 @@ final class Simulation {
                     trace.time.allocate();
                     trace.add(
                             "log",
-                            entry.getMessage().contains("lost commits") ? "loss reported" : "line",
+                            kindOf(entry.getMessage()),
                             entry.getMessage());
                 }
             }

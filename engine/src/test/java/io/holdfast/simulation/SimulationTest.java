@@ -1,4 +1,6 @@
 package io.holdfast.simulation;
+import java.util.ArrayList;
+import java.util.Set;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,20 +15,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** {@code -Dholdfast.simulation.seeds=N} runs that many seeds, and {@code -Dholdfast.simulation.seed=N} that one. */
+/** Takes the system properties of {@link Seeds}. */
 class SimulationTest {
     private static final int DEFAULT_SEEDS = 100;
 
     @Test
     void keepsEveryPromiseOfQueues() {
-        runSeeds(Scenario.QUEUES, Fault.ROW_LOCKED, List.of("stale delivery", "loss reported"));
+        runSeeds(Scenario.QUEUES, Set.of(Fault.ROW_LOCKED, Fault.GRANT_LOCKED), List.of("stale delivery", "loss reported"));
     }
 
     @Test
     void keepsEveryPromiseOfDispatch() {
         runSeeds(
                 Scenario.DISPATCH,
-                Fault.TAIL_LOST,
+                Set.of(Fault.TAIL_LOST),
                 List.of(
                         "subscribed on master",
                         "subscribed on standby",
@@ -45,7 +47,7 @@ class SimulationTest {
                         "Xid reused",
                         "lock met in the storm",
                         "lock met in the calm",
-                        "lock before a commit",
+                        "lock before a commit", "grant locked before a commit", "first delivery after a recall", "non-persistent delivery on a standby",
                         "lock before a posted decision"));
     }
 
@@ -70,29 +72,18 @@ class SimulationTest {
         assertThatThrownBy(() -> runDefaultSeeds(Defect.NO_LOST_REPLY_CHECK)).hasMessageContaining("EXACTLY_ONCE");
     }
 
-    private static void runSeeds(Scenario scenario, Fault leftOut, List<String> toReach) {
-        Long only = Long.getLong("holdfast.simulation.seed");
-        if (only != null) {
-            System.out.println(trace(scenario, only));
-            return;
-        }
-        int seeds = Integer.getInteger("holdfast.simulation.seeds", DEFAULT_SEEDS);
-        Map<String, Long> seen = new TreeMap<>();
-        for (long seed = 1; seed <= seeds; seed++) {
-            Simulation.run(scenario, seed, Defect.NONE).lines().forEach(line -> seen.merge(line.what(), 1L, Long::sum));
-        }
-        System.out.println(seeds + " seeds of " + scenario + ": " + seen);
-        if (seeds >= DEFAULT_SEEDS) {
-            assertThat(seen.keySet())
-                    .as("what the seeds reached")
-                    .containsAll(Stream.of(Fault.values())
-                            .filter(fault -> fault != leftOut)
-                            .map(Enum::name)
-                            .toList())
-                    .contains("reply lost", "commit lost", "freeze in call", "recovery", "error")
-                    .containsAll(toReach);
-        }
-    }
+@Test
+void catchesTheRemovalOfTheCompareAndSet() {
+assertThatThrownBy(() -> runDefaultSeeds(Defect.NO_COMPARE_AND_SET)).hasMessageContaining("EXACTLY_ONCE");
+}
+
+private static void runSeeds(Scenario scenario, Set<Fault> leftOut, List<String> ofScenario) {
+List<String> toReach = new ArrayList<>(ofScenario);
+Stream.of(Fault.values()).filter(fault -> !leftOut.contains(fault)).map(Enum::name).forEach(toReach::add);
+toReach.addAll(List.of("reply lost", "commit lost", "freeze in call", "recovery", "error"));
+toReach.addAll(List.of("grant", "prefetch", "recall", "eviction", "commit under a grant", "prepare under a grant", "commit refused", "commit through a takeover", "commit across its node's promotion"));
+Seeds.run(scenario.name(), DEFAULT_SEEDS, seed -> Simulation.run(scenario, seed, Defect.NONE), toReach);
+}
 
     private static String trace(Scenario scenario, long seed) {
         return Simulation.run(scenario, seed, Defect.NONE).last(Integer.MAX_VALUE);

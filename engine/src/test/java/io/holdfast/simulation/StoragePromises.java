@@ -1,4 +1,6 @@
 package io.holdfast.simulation;
+import java.util.Optional;
+import io.holdfast.internal.model.Grant;
 
 import static io.holdfast.simulation.Violations.Promise.DURABLE;
 import static io.holdfast.simulation.Violations.Promise.EXACTLY_ONCE;
@@ -60,7 +62,15 @@ final class StoragePromises {
             }
         }
         removed.forEach(copy -> end(copy, End.CONSUMED, master));
-    }
+for (Grant grant : commit.batch().change().grants().made()) {
+Optional.ofNullable(commit.after().messageOf(grant)).ifPresent(row -> workload.copyIn(row).grants.add(grant.id()));
+}
+}
+
+/** Counts the grants that a master may have taken from a silent node, each of which counts as a delivery. */
+long lostGrants(Copy copy) {
+return copy.grants.stream().filter(grant -> world.suspects.mayHaveBeenDropped(grant.node(), world.grants.epochOf(grant))).count();
+}
 
     private Copy arrived(StoredMessage row) {
         SentMessage message = workload.messageIn(row);
@@ -100,7 +110,7 @@ final class StoragePromises {
             end(copy, End.EXPIRED, master);
         } else {
             verdict.require(
-                    copy.receivers.size() + COUNTS_PER_UPSET * (upsets() - copy.upsetsBefore)
+                    copy.receivers.size() + lostGrants(copy) + COUNTS_PER_UPSET * (upsets() - copy.upsetsBefore)
                             >= DispatchWorkload.MAX_DELIVERIES,
                     MAX_DELIVERIES,
                     "a message became a dead letter too soon",
@@ -109,7 +119,7 @@ final class StoragePromises {
         }
     }
 
-    private long upsets() {
+    long upsets() {
         return world.database.tables().fence.epoch() + world.errors;
     }
 
@@ -126,7 +136,11 @@ final class StoragePromises {
                 EXACTLY_ONCE,
                 "a send that did not commit took effect",
                 message);
-        verdict.require(
+        if (!message.isPersistent()) {
+message.copies().values().forEach(copy -> verdict.require(copy.consumptions() <= 1, EXACTLY_ONCE, "a message was consumed twice", copy));
+return;
+}
+verdict.require(
                 message.destination().isTopic()
                         || !message.isOwed()
                         || !message.copies().isEmpty(),

@@ -1,4 +1,8 @@
 package io.holdfast.simulation;
+import java.util.Objects;
+import java.util.Optional;
+import io.holdfast.internal.model.Grant;
+import java.util.Comparator;
 
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.BranchId;
@@ -26,10 +30,19 @@ import java.util.stream.Stream;
 final class Tables {
     record Staged(Bytes bytes, long keptUntil) {}
 
-    record Attendee(NodeList.Entry entry, long until) {}
+    record Attendee(Holder node, boolean canBeMaster, String session, long seenAt, long until, long generation) {
+Attendee in(long other) { return new Attendee(node, canBeMaster, session, seenAt, until, other); }
+
+NodeList.Entry entryAt(long now) { return new NodeList.Entry(node.nodeName(), node.instance(), seenAt, now - seenAt, canBeMaster, "unknown", session, generation); }
+}
+
+record Granted(Grant grant, Grant.State state) {}
+
+private static final Comparator<Grant.Id> GRANT_ORDER = Comparator.comparing(Grant.Id::node).thenComparingLong(Grant.Id::number);
 
     final NavigableMap<Long, StoredMessage> rows = new TreeMap<>();
-    final Map<DestinationName, Long> horizons = new LinkedHashMap<>();
+    final NavigableMap<Grant.Id, Granted> grants = new TreeMap<>(GRANT_ORDER);
+final Map<DestinationName, Long> horizons = new LinkedHashMap<>();
     final Map<BranchId, Branch> branches = new LinkedHashMap<>();
     final Map<String, Staged> bodies = new LinkedHashMap<>();
     final Map<String, Subscription> subscriptions = new TreeMap<>();
@@ -48,6 +61,7 @@ final class Tables {
     Tables copy() {
         Tables copy = new Tables();
         copy.rows.putAll(rows);
+copy.grants.putAll(grants);
         copy.horizons.putAll(horizons);
         copy.branches.putAll(branches);
         copy.bodies.putAll(bodies);
@@ -70,7 +84,28 @@ final class Tables {
         return holder != null && fence.epoch() == lease.epoch() && fence.token().equals(lease.token());
     }
 
-    /** Returns the messages in the queues, the inbox and prepared Branches. */
+    Optional<Grant.State> stateOf(Grant.Id id) { return Optional.ofNullable(grants.get(id)).map(Granted::state); }
+
+/** The compare-and-set. */
+boolean moveIfOpen(Grant.Id id, Grant.State state) {
+Granted row = grants.get(id);
+boolean open = row != null && row.state() == Grant.State.OPEN;
+if (open) { grants.put(id, new Granted(row.grant(), state)); }
+return open;
+}
+
+/** Returns null if the grant lends no stored message, or that message has gone. */
+StoredMessage messageOf(Grant grant) {
+StoredMessage row = grant.position() == null ? null : rows.get(grant.position().sequence());
+return row != null && row.position().equals(grant.position()) ? row : null;
+}
+
+/** Lists the stored messages that are under a grant in that state. */
+Stream<StoredMessage> granted(Grant.State state) {
+return grants.values().stream().filter(row -> row.state() == state).map(row -> messageOf(row.grant())).filter(Objects::nonNull);
+}
+
+/** Returns the messages in the queues, the inbox and prepared Branches. */
     Stream<Envelope> envelopes() {
         Stream<Change.Add> prepared = branches.values().stream()
                 .filter(branch -> branch.state() == Branch.State.PREPARED)

@@ -84,6 +84,7 @@ final class TransactionManager {
 
     private void prepare(Work work, Transaction transaction, Runnable ifFailed, Runnable ifPrepared) {
         ledger.branches.put(work.branchId(), work);
+work.preparing = true;
         node.machine.when(transaction.prepare(work.branchId()), (done, failure) -> {
             if (failure != null) {
                 move(work, State.ROLLED_BACK);

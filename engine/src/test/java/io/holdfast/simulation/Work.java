@@ -20,7 +20,8 @@ final class Work {
     final List<TrackedMessage> sent = new ArrayList<>();
     final List<TrackedMessage> received = new ArrayList<>();
     State state = State.OPEN;
-    boolean prepared;
+    boolean preparing;
+boolean prepared;
     /** Whether its client has moved on, which leaves the Branch to recovery. */
     boolean left;
     /** Whether recovery has taken up its Branch, which was therefore in doubt. */
@@ -46,7 +47,10 @@ final class Work {
         return new BranchId(1, Bytes.utf8(xid), Bytes.EMPTY);
     }
 
-    boolean mayCommit() {
+    /** Says whether the application has yet to begin the transaction's end. */
+boolean isRunning() { return state == State.OPEN && !preparing; }
+
+boolean mayCommit() {
         return state == State.COMMITTING || state == State.COMMITTED;
     }
 

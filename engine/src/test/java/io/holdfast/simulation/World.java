@@ -1,4 +1,6 @@
 package io.holdfast.simulation;
+import io.holdfast.internal.store.Holder;
+import static io.holdfast.simulation.Violations.Promise.ONE_MASTER;
 
 import static io.holdfast.simulation.Timeline.MILLI;
 import static io.holdfast.simulation.Timeline.SECOND;
@@ -23,16 +25,21 @@ final class World {
     final Ledger ledger = new Ledger();
 
     final Liveness liveness = new Liveness(this);
-    final List<Node> nodes = new ArrayList<>();
+    final Suspects suspects = new Suspects(this);
+final List<Node> nodes = new ArrayList<>();
     final Timeline time;
     final Trace trace;
     final MemoryDatabase database;
+final GrantPromises grants;
     final double lostReplyRate;
     final double stallRate;
     final int callTimeoutMillis;
     final Workload workload;
+private final boolean hasClientOnlyNode;
     long databaseDownUntil;
     int stalls;
+boolean hasLostCommits;
+private Tables undrained;
     /** Counts the Errors that full heaps have thrown. */
     int errors;
 
@@ -40,7 +47,9 @@ final class World {
         time = new Timeline(seed, this::afterStep);
         trace = new Trace(time);
         database = new MemoryDatabase(() -> 1_700_000_000_000L + time.now() / MILLI, defect, this::committed);
-        lostReplyRate = time.pick(3) * 0.01;
+        grants = new GrantPromises(verdict, trace);
+hasClientOnlyNode = time.chance(0.4);
+lostReplyRate = time.pick(3) * 0.01;
         stallRate = time.pick(3) * 0.02;
         callTimeoutMillis = time.chance(0.5) ? 500 : 2500;
         workload = scenario.workloadIn(this);
@@ -67,7 +76,10 @@ final class World {
         workload.startClients(node);
     }
 
-    boolean isStormy() {
+    /** Two nodes are always left that can. */
+boolean canBeMaster(String name) { return !(hasClientOnlyNode && name.equals("c")); }
+
+boolean isStormy() {
         return time.now() < STORM;
     }
 
@@ -80,8 +92,19 @@ final class World {
     }
 
     private void committed(Commit commit) {
-        workload.committed(commit);
-    }
+        Holder holder = commit.after().holder;
+verdict.require(holder == null || canBeMaster(holder.nodeName()), ONE_MASTER, "a node took a lease that it must not", holder);
+suspects.committed(commit);
+grants.committed(commit);
+workload.committed(commit); }
+
+void loseTail(int commits) {
+for (Commit commit : database.loseTail(commits)) {
+ledger.lost(commit);
+grants.lost(commit);
+}
+hasLostCommits = true;
+}
 
     private void probe() {
         liveness.troubleFor(0);
@@ -92,7 +115,13 @@ final class World {
     }
 
     void awaitDrained() {
-        await(() -> leftOver().findAny().isEmpty(), "the store did not drain");
+        await(this::isDrained, "the store did not drain"); }
+
+private boolean isDrained() {
+// Most steps commit nothing.
+if (!database.tables().equals(undrained) && leftOver().findAny().isEmpty()) { return true; }
+undrained = database.tables();
+return false;
     }
 
     private Stream<String> leftOver() {
@@ -104,7 +133,8 @@ final class World {
                                         + (row.held() ? " held in " : " in ")
                                         + row.destination()),
                         tables.inbox.stream().map(row -> "inbox row " + row.number() + " of " + row.writer()),
-                        tables.branches.keySet().stream().map(id -> "branch " + ledger.branches.get(id)))
+                        tables.branches.keySet().stream().map(id -> "branch " + ledger.branches.get(id)),
+grants.leftOver(tables, instance -> nodes.stream().anyMatch(node -> node.instance().equals(instance))))
                 .flatMap(lines -> lines);
     }
 

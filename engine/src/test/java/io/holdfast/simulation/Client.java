@@ -88,7 +88,13 @@ this.patience = new Patience(world);
 
     void consume(DestinationName queue) {
         node.machine.after(Math.max(0, workload.consumersStartAt - time.now()) + patience.rest(), () -> {
-            begin();
+            if (patience.abstains(node)) {
+// An exclusive consumer would keep the queue.
+closeReceiver();
+node.machine.after(300 * MILLI, () -> consume(queue));
+return;
+}
+begin();
             receive(queue, 1 + time.pick(world.database.tables().rows.size() > 100 ? 150 : 4));
         });
     }
@@ -129,7 +135,9 @@ if (workload.takesTurns && workload.standbyConsumes) { receiver.exclusive(); }
         }
     }
 
-    private void note(Delivery delivery) {
+    private void closeReceiver() { if (receiver != null) { receiver.close(); receiver = null; } }
+
+private void note(Delivery delivery) {
         if (node.machine.isDead()) {
             return;
         }

@@ -62,12 +62,13 @@ this.patience = new Patience(world);
 
     void consume() {
         node.machine.after(patience.rest(), () -> {
-            if (receiver != null && time.chance(0.06)) {
+            boolean abstains = patience.abstains(node);
+if (receiver != null && (abstains || time.chance(0.04))) {
                 workload.groups.closed(receiver);
                 receiver.close();
                 receiver = null;
             }
-            receive(world.ledger.begin(node), node.newTransaction(), 1 + time.pick(3));
+            if (abstains) { node.machine.after(300 * MILLI, this::consume); } else { receive(world.ledger.begin(node), node.newTransaction(), 1 + time.pick(3)); }
         });
     }
 

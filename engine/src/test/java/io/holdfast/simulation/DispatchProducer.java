@@ -18,7 +18,7 @@ import java.util.List;
 final class DispatchProducer {
     private static final Messages MESSAGES = new Messages(List.of());
 
-    private static final int BURST = 24;
+    private static final int BURST = 30;
 
 private final DispatchWorkload workload;
     private final World world;
@@ -44,9 +44,13 @@ private final DispatchWorkload workload;
             Work work = world.ledger.begin(node);
             Transaction transaction = node.newTransaction();
             DestinationName destination = pickDestination();
-            for (int i = workload.takeBurst() ? BURST : time.pick(2); i >= 0; i--) {
-                sendAny(work, transaction, destination);
-            }
+            for (int i = time.pick(2); i >= 0; i--) { sendAny(work, transaction, destination); }
+if (workload.takeBurst()) {
+// Plain, since a poisoned message ends a consumer's streak, and one that is about to expire is not prefetched.
+for (int i = 0; i < BURST; i++) {
+transaction.send(addOf(track(work, destination, 0, 0, false), destination.equals(DispatchWorkload.GROUPED) ? "g" + time.pick(4) : null));
+}
+}
             node.manager.complete(work, transaction, this::produce);
         });
     }

@@ -39,7 +39,7 @@ storage = new StoragePromises(this);
     }
 
 /** Says whether a producer should now send enough at once for a consumer to have some prefetched. */
-boolean takeBurst() { return world.time.chance(0.04) && bursts-- > 0; }
+boolean takeBurst() { return world.time.chance(0.06) && bursts-- > 0; }
 
     /** Its checks excuse nothing, so the database must keep what it has committed. */
     @Override

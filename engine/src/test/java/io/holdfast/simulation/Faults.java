@@ -27,17 +27,21 @@ GRANT_LOCKED
     private final Timeline time;
     private final List<Fault> chosen;
 
+/** A gentle storm lets consumers on other nodes get into their stride between the faults. */
+private final long longestGap;
+
     /** Each run has its own mix, since a run with every fault seldom gets far with any. */
     Faults(World world) {
         this.world = world;
         this.time = world.time;
+this.longestGap = time.chance(0.3) ? 4 * SECOND : 1500 * MILLI;
         this.chosen = world.workload.faults().stream()
                 .filter(fault -> fault == Fault.CLOCK_JUMP || time.chance(0.6))
                 .toList();
     }
 
     void schedule() {
-        time.after(time.below(time.chance(0.3) ? 50 * MILLI : 1500 * MILLI), () -> {
+        time.after(time.below(time.chance(0.3) ? 50 * MILLI : longestGap), () -> {
             if (world.isStormy()) {
                 strike(chosen.get(time.pick(chosen.size())), victim());
                 schedule();
@@ -45,7 +49,14 @@ GRANT_LOCKED
         });
     }
 
-    private Node victim() {
+    /** A lock that comes between a node's commit and the master's drain lets that node's later rows pass. */
+void committed(MemoryDatabase.Commit commit) {
+if (chosen.contains(Fault.GRANT_LOCKED) && world.isStormy() && commit.posted() != null) {
+commit.marked().stream().filter(row -> time.chance(0.05)).forEach(row -> lock(row.grant().id(), time.below(500 * MILLI)));
+}
+}
+
+private Node victim() {
         Node any = world.nodes.get(time.pick(world.nodes.size()));
         return time.chance(0.5) ? any : world.master().orElse(any);
     }
@@ -111,10 +122,11 @@ List<Grant.Id> all = List.copyOf(world.database.tables().grants.keySet());
 List<Grant.Id> lending = all.stream().filter(id -> world.database.tables().grants.get(id).grant().position() != null).toList();
 List<Grant.Id> choice = lending.isEmpty() ? all : lending;
 if (!choice.isEmpty()) {
-Grant.Id grant = choice.get(time.pick(choice.size()));
+lock(choice.get(time.pick(choice.size())), nanos); } }
+
+private void lock(Grant.Id grant, long nanos) {
 world.database.lock(grant);
 time.after(nanos, () -> world.database.unlock(grant));
-}
 }
 
 private void takeDatabaseDown(long nanos) {

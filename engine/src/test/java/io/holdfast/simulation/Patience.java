@@ -19,13 +19,16 @@ final class Patience {
         this.fast = time.chance(0.4);
     }
 
-    long rest() {
+    /** Says whether the node's consumers should begin no transaction for now. */
+boolean abstains(Node node) { return world.masterRests && world.isStormy() && node.broker.master().isPresent(); }
+
+long rest() {
         return time.below(time.chance(fast ? 0.03 : 0.1) ? 600 * MILLI : fast ? MILLI : 40 * MILLI);
     }
 
     /** Now and then the work outlasts a takeover. */
     long work() {
-        return time.below(world.isStormy() && time.chance(0.03) ? 3 * SECOND : fast ? MILLI : 20 * MILLI);
+        return time.below(world.isStormy() && time.chance(fast ? 0.01 : 0.05) ? 3 * SECOND : fast ? MILLI : 20 * MILLI);
     }
 
     /** Lets some of the storm's requests time out, and cancels some. */

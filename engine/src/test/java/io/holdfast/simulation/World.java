@@ -35,7 +35,11 @@ final GrantPromises grants;
     final double stallRate;
     final int callTimeoutMillis;
     final Workload workload;
+private final Faults faults;
 private final boolean hasClientOnlyNode;
+
+/** Whether the master leaves the storm's messages to the others, so that most go through grants. */
+final boolean masterRests;
     long databaseDownUntil;
     int stalls;
 boolean hasLostCommits;
@@ -49,15 +53,17 @@ private Tables undrained;
         database = new MemoryDatabase(() -> 1_700_000_000_000L + time.now() / MILLI, defect, this::committed);
         grants = new GrantPromises(verdict, trace);
 hasClientOnlyNode = time.chance(0.4);
+masterRests = time.chance(0.5);
 lostReplyRate = time.pick(3) * 0.01;
         stallRate = time.pick(3) * 0.02;
         callTimeoutMillis = time.chance(0.5) ? 500 : 2500;
         workload = scenario.workloadIn(this);
+faults = new Faults(this);
     }
 
     void run() {
         List.of("a", "b", "c").subList(0, 2 + time.pick(2)).forEach(this::start);
-        new Faults(this).schedule();
+        faults.schedule();
         time.runUntil(STORM);
         await(liveness::hasRecovered, "the nodes did not come back");
         // A master that only renews cannot tell that the database has lost its tail. Its next write can.
@@ -95,6 +101,7 @@ boolean isStormy() {
         Holder holder = commit.after().holder;
 verdict.require(holder == null || canBeMaster(holder.nodeName()), ONE_MASTER, "a node took a lease that it must not", holder);
 suspects.committed(commit);
+faults.committed(commit);
 grants.committed(commit);
 workload.committed(commit); }
 

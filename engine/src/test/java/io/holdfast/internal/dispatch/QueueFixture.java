@@ -141,7 +141,13 @@ final class QueueFixture implements PageReader, ChangeWriter, Clock {
         }
     }
 
-    void send(String... texts) {
+    static QueueConsumer exclusiveConsumer() {
+QueueConsumer consumer = consumer("");
+consumer.describe(Selector.ALL, true, "");
+return consumer;
+}
+
+void send(String... texts) {
         send(Stream.of(texts).map(Draft::text));
     }
 
@@ -175,7 +181,17 @@ final class QueueFixture implements PageReader, ChangeWriter, Clock {
         return ask(new Request(consumer, true));
     }
 
-    private Request ask(Request request) {
+    Request receiveRemotely(QueueConsumer consumer) { return ask(new Request(consumer, false, Request.Kind.REMOTE)); }
+
+Request prefetch(QueueConsumer consumer) { return ask(new Request(consumer, false, Request.Kind.PREFETCH)); }
+
+/** Does what a new master does for a grant of the message with that sequence. */
+void inherit(long sequence, QueueConsumer consumer) {
+queue.inherit(rows.get(sequence), consumer);
+settle();
+}
+
+private Request ask(Request request) {
         queue.receive(request);
         settle();
         return request;

@@ -6,13 +6,16 @@ import io.holdfast.internal.model.StoredMessage;
 
 /** A consumer's request for one message, which remembers how it ended. */
 final class Request implements PendingReceive {
-    static final String WAITING = "(waiting)";
+    enum Kind { LOCAL, REMOTE, PREFETCH }
+
+static final String WAITING = "(waiting)";
     static final String EMPTY = "(empty)";
     static final String RETRY = "(ask again)";
     static final String CANCELLED = "(cancelled)";
 
     private final QueueConsumer consumer;
     private final boolean noWait;
+private final Kind kind;
     private String outcome = WAITING;
 
     /** With the count of this delivery. */
@@ -22,6 +25,10 @@ final class Request implements PendingReceive {
     StoreException failure;
 
     Request(QueueConsumer consumer, boolean noWait) {
+this(consumer, noWait, Kind.LOCAL); }
+
+Request(QueueConsumer consumer, boolean noWait, Kind kind) {
+this.kind = kind;
         this.consumer = consumer;
         this.noWait = noWait;
     }
@@ -53,7 +60,11 @@ final class Request implements PendingReceive {
         return noWait;
     }
 
-    @Override
+    @Override public boolean isRemote() { return kind != Kind.LOCAL; }
+
+@Override public boolean isPrefetch() { return kind == Kind.PREFETCH; }
+
+@Override
     public boolean hasEnded() {
         return !outcome.equals(WAITING);
     }

@@ -146,7 +146,9 @@ public final class InboxWriter {
 
         @Override
         public boolean write(long batchNumber, long previousRow, InboxChange change) {
-            postedAtMillis = scheduler.currentTimeMillis();
+            // If the clock fails, nothing has been sent, and the time of an earlier post must not raise a doubt.
+postedAtMillis = Long.MAX_VALUE;
+postedAtMillis = scheduler.currentTimeMillis();
             store.inbox().post(writerId, new InboxBatch(batchNumber, previousRow, change));
             return true;
         }

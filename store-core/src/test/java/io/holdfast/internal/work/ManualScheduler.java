@@ -15,6 +15,9 @@ public final class ManualScheduler implements Scheduler {
     private long now = Long.MAX_VALUE - Duration.ofSeconds(3).toNanos();
     private long ids;
 
+/** If set, the next reading of the wall clock throws it. */
+public Error wallClockFailure;
+
     /** Runs all that is due now. */
     public void run() {
         advance(Duration.ZERO);
@@ -55,7 +58,10 @@ public final class ManualScheduler implements Scheduler {
 
     @Override
     public long currentTimeMillis() {
-        return now / 1_000_000;
+        Error failure = wallClockFailure;
+wallClockFailure = null;
+if (failure != null) { throw failure; }
+return now / 1_000_000;
     }
 
     @Override

@@ -113,8 +113,8 @@ begin();
         node.machine.when(checked, (result, failure) -> {
             boolean received = failure == null && result.isPresent() && transaction.receive(result.get());
             if (received && wanted > 1) {
-                receive(queue, wanted - 1);
-                return;
+                node.machine.after(time.chance(0.1) ? patience.work() : 0, () -> receive(queue, wanted - 1));
+return;
             }
             if (received && queue.equals(QUEUES.get(0)) && world.isStormy() && time.chance(0.3)) {
                 send(QUEUES.get(1), 4, null);

@@ -52,7 +52,7 @@ this.longestGap = time.chance(0.3) ? 4 * SECOND : 1500 * MILLI;
     /** A lock that comes between a node's commit and the master's drain lets that node's later rows pass. */
 void committed(MemoryDatabase.Commit commit) {
 if (chosen.contains(Fault.GRANT_LOCKED) && world.isStormy() && commit.posted() != null) {
-commit.marked().stream().filter(row -> time.chance(0.05)).forEach(row -> lock(row.grant().id(), time.below(500 * MILLI)));
+commit.marked().stream().filter(row -> time.chance(row.state() == Grant.State.PREPARED ? 0.2 : 0.03)).forEach(row -> lock(row.grant().id(), time.below(500 * MILLI)));
 }
 }
 

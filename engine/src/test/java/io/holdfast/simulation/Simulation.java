@@ -33,7 +33,7 @@ final class Simulation {
         }
     }
 
-    private static void logging(Trace trace, Runnable run) {
+    static void logging(Trace trace, Runnable run) {
         Logger log = Logger.getLogger("io.holdfast");
         Handler handler = into(trace);
         boolean toParent = log.getUseParentHandlers();

@@ -43,7 +43,7 @@ public final class GrantRecall {
     }
 
     /**
-     * The messages' queues deliver nothing until the result completes, which it does after the first try. A message
+     * The messages' queues deliver nothing until the result completes, which it does once the store has answered. A message
      * whose row was locked is tried again later, and holds up only its group.
      */
     public CompletableFuture<Void> takeBack(String node, List<Return> returns) {
@@ -89,7 +89,10 @@ public final class GrantRecall {
                         return CompletableFuture.allOf(
                                 attempt(recalls.subList(0, half)), attempt(recalls.subList(half, recalls.size())));
                     }
-                    stall(recalls);
+                    if (!locked && isOutage(failure)) {
+return context.reader().after(RETRY, () -> {}).thenCompose(waited -> attempt(recalls));
+}
+stall(recalls);
                     later(
                             locked ? LockPause.after(context.scheduler().nanoTime() - beganNanos) : RETRY,
                             () -> attempt(recalls));
@@ -97,7 +100,12 @@ public final class GrantRecall {
                 });
     }
 
-    private void later(Duration delay, Supplier<CompletableFuture<Void>> step) {
+    private static boolean isOutage(Throwable failure) {
+StoreException.Kind kind = StoreException.of(failure).kind();
+return kind == StoreException.Kind.UNAVAILABLE || kind == StoreException.Kind.OUTCOME_UNKNOWN;
+}
+
+private void later(Duration delay, Supplier<CompletableFuture<Void>> step) {
         context.reader().later(delay, () -> {
             if (epoch.state().isLive()) {
                 Background.run("Taking messages back", step.get());

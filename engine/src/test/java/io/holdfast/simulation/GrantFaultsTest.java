@@ -1,0 +1,64 @@
+package io.holdfast.simulation;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThat;
+import io.holdfast.internal.node.Receiver;
+import io.holdfast.internal.model.BranchId;
+import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import java.util.concurrent.CompletableFuture;
+import io.holdfast.internal.model.Envelope;
+import io.holdfast.internal.node.Delivery;
+import io.holdfast.internal.node.ReceiveRequest;
+import io.holdfast.internal.model.StoreException;
+import io.holdfast.internal.xa.Transaction;
+import io.holdfast.testkit.Samples;
+
+import static io.holdfast.simulation.Timeline.MILLI;
+import io.holdfast.simulation.ScriptedCluster.Peer;
+
+/** Brings about, step by step, the faults around grants that few seeds reach. */
+class GrantFaultsTest {
+    private static final BranchId XID = Samples.xid("x");
+
+    private final ScriptedCluster cluster = new ScriptedCluster(1);
+    private final Peer master = cluster.master;
+    private final Peer standby = cluster.standby;
+    private final Receiver receiver = standby.receiver();
+
+    private static Stream<Envelope> numbers(int last) { return IntStream.rangeClosed(1, last).mapToObj(number -> Samples.message(Integer.toString(number))); }
+
+    private static String idOf(Delivery delivery) { return delivery.stored().envelope().messageId() + "#" + delivery.count(); }
+
+    @Test
+    void noMessagePassesThoseWhoseRecallHasMetAnOutage() {
+        master.send(numbers(60));
+        for (int i = 0; i < 20; i++) {
+            cluster.await(standby.begin(cluster.receive(receiver)).commit());
+        }
+        Delivery failed = cluster.receive(receiver);
+        master.beforeCall = call -> {
+            if (call.equals("revoke")) {
+                master.beforeCall = later -> {};
+                throw new StoreException(StoreException.Kind.UNAVAILABLE, "The connection has broken");
+            }
+        };
+
+        standby.begin(failed).rollback();
+
+        assertThat(idOf(cluster.receive(receiver))).isEqualTo("ID:21#2");
+        assertThat(idOf(cluster.receive(receiver))).isEqualTo("ID:22#1");
+    }
+
+
+
+
+
+
+
+
+
+
+
+
+}

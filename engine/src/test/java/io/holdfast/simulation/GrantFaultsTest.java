@@ -50,11 +50,43 @@ class GrantFaultsTest {
         assertThat(idOf(cluster.receive(receiver))).isEqualTo("ID:22#1");
     }
 
+    @Test
+    void aGroupWaitsForAPreparedMessageWhoseGrantIsLocked() {
+        master.send(numbers(2).map(message -> message.inGroup("g")));
+        cluster.afterCommit = commit -> commit.marked().forEach(row -> cluster.database.lock(row.grant().id()));
 
+        cluster.await(standby.begin(cluster.receive(receiver)).prepare(XID));
 
+        assertGroupWaitsForRollback();
+    }
 
+    @Test
+    void aGroupWaitsForAMessageThatItsNodeHasPreparedAfterBecomingMaster() {
+        master.send(numbers(2).map(message -> message.inGroup("g")));
+        Delivery first = cluster.receive(receiver);
+        master.machine.kill();
+        cluster.await(() -> standby.brokers.broker().master().isPresent());
+        // A request that finds nothing has the queue read its rows.
+        ReceiveRequest other = standby.receiver().request();
+        cluster.pass(500);
+        assertThat(other.cancel()).isTrue();
 
+        cluster.await(standby.begin(first).prepare(XID));
 
+        assertGroupWaitsForRollback();
+    }
+
+    private void assertGroupWaitsForRollback() {
+        CompletableFuture<Delivery> next = cluster.ask(receiver);
+        cluster.pass(1000);
+        assertThat(next).isNotDone();
+
+        cluster.afterCommit = commit -> {};
+        cluster.database.tables().grants.keySet().forEach(cluster.database::unlock);
+        cluster.await(standby.brokers.broker().branches().settle(XID, false));
+
+        assertThat(idOf(cluster.await(next))).isEqualTo("ID:1#2");
+    }
 
 
 

@@ -113,13 +113,7 @@ private void later(Duration delay, Supplier<CompletableFuture<Void>> step) {
         });
     }
 
-    /** A message whose grant has ended meanwhile keeps its new Place. */
-    private void stall(List<Recall> recalls) {
-        for (Recall recall : recalls) {
-            recall.granted()
-                    .inQueue((queue, message) -> queue.moveIf(message, InFlight.Place.UNSETTLED, () -> isOut(recall)));
-        }
-    }
+private void stall(List<Recall> recalls) { recalls.forEach(recall -> grants.stall(recall.granted())); }
 
     private boolean isOut(Recall recall) {
         return grants.find(recall.granted().id()).isPresent();

@@ -27,6 +27,7 @@ final class InboxDrain {
     private final ChangeWriter writer;
     private final NonPersistentMessages memory;
     private final FanOut fanOut;
+private final Grants grants;
     private final Runner runner;
     private final DrainProgress progress;
     private final PollPause pause;
@@ -42,7 +43,8 @@ final class InboxDrain {
 
     private boolean failing;
 
-    InboxDrain(StoreContext context, ChangeWriter writer, FanOut fanOut, NonPersistentMessages memory) {
+    InboxDrain(StoreContext context, ChangeWriter writer, FanOut fanOut, NonPersistentMessages memory, Grants grants) {
+this.grants = grants;
         this.memory = memory;
         this.context = context;
         this.writer = writer;
@@ -116,7 +118,7 @@ final class InboxDrain {
         roundNumber = progress.beginRound();
         roundBeganNanos = context.scheduler().nanoTime();
         postedBeforeRound = context.inboxWriter().recent().count();
-        InboxRound next = new InboxRound(context.store().inbox());
+        InboxRound next = new InboxRound(context.store().inbox(), grants::awaitDrain);
         return advance(next, new InboxPage(context, fanOut, next, locked));
     }
 

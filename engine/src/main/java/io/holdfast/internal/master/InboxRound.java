@@ -1,4 +1,5 @@
 package io.holdfast.internal.master;
+import java.util.function.Consumer;
 
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.InboxRow;
@@ -19,6 +20,7 @@ import java.util.Set;
  */
 final class InboxRound {
     private final Inbox inbox;
+private final Consumer<InboxRow> onLeft;
     private final Deque<Inbox.End> ends = new ArrayDeque<>();
 
     /** By node, the destinations of the rows that this round has left in the inbox. Later rows must not pass those. */
@@ -28,7 +30,8 @@ final class InboxRound {
     private boolean deep;
     private long after;
 
-    InboxRound(Inbox inbox) {
+    InboxRound(Inbox inbox, Consumer<InboxRow> onLeft) {
+this.onLeft = onLeft;
         this.inbox = inbox;
     }
 
@@ -63,6 +66,7 @@ final class InboxRound {
 
     /** For a row that cannot be drained now. */
     void leave(InboxRow row) {
+onLeft.accept(row);
         heldUp.computeIfAbsent(InboxWriter.nodeOf(row.writer()), node -> new HashSet<>())
                 .addAll(row.entry().destinations());
     }

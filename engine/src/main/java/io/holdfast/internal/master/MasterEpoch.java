@@ -128,7 +128,7 @@ public final class MasterEpoch implements ChangeWriter {
         BatchWindow window = BatchWindow.of(settings);
         writer = new GroupCommit<>(
                 sink, lease.lastBatch(), lease.lastSequence(), timeout, window, scheduler, new WriterListener());
-        drain = new InboxDrain(context, this, fanOut, memory);
+        drain = new InboxDrain(context, this, fanOut, memory, grants);
         sends = new MasterSends(context, this, drain.progress(), subscriptions, fanOut);
 
         timers = new MessageTimers(state, queues, reader, subscriptions, scheduler);

@@ -159,6 +159,10 @@ public final class RemoteMaster {
     /** For grants that a commit or a prepare has marked. */
     synchronized void settled(List<Long> grants) {
         grants.forEach(reports.held()::remove);
+if (own != null) {
+// This node's next request does not follow the mark through the inbox.
+own.epoch().grants().awaitDrain(broker.instance(), grants);
+}
     }
 
     /** Gives a message of this master's own a grant, for a transaction that must commit through the inbox. */

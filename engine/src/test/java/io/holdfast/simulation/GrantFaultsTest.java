@@ -88,7 +88,21 @@ class GrantFaultsTest {
         assertThat(idOf(cluster.await(next))).isEqualTo("ID:1#2");
     }
 
+    @Test
+    void aMessageComesAgainIfTheDatabaseHasLostOnlyItsCommit() {
+        master.send(numbers(1));
+        Transaction transaction = standby.begin(cluster.receive(receiver));
+        cluster.afterCommit = commit -> {
+            if (commit.posted() != null) {
+                cluster.afterCommit = later -> {};
+                cluster.database.loseTail(1);
+            }
+        };
 
+        cluster.await(transaction.commit());
+
+        assertThat(idOf(cluster.receive(receiver))).isEqualTo("ID:1#2");
+    }
 
 
 

@@ -1,4 +1,5 @@
 package io.holdfast.internal.write;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 import io.holdfast.internal.model.InboxBatch;
 import io.holdfast.internal.model.InboxChange;
@@ -31,6 +32,7 @@ public final class InboxWriter {
     private final String idPrefix;
     private final RecentEntries recent = new RecentEntries();
     private final AtomicLong postedWithin = new AtomicLong();
+private final AtomicBoolean fenced = new AtomicBoolean();
     private @Nullable GroupCommit<InboxChange> writer;
     private int generation;
 
@@ -107,7 +109,10 @@ public final class InboxWriter {
         return current.submit(change);
     }
 
-    /** The ids sort in the order of their use, which is the order in which the master drains their rows. */
+    /** Says whether a writer has been fenced since the last call. The database may then have lost posts that it confirmed. */
+public boolean takeDoubt() { return fenced.getAndSet(false); }
+
+/** The ids sort in the order of their use, which is the order in which the master drains their rows. */
     private GroupCommit<InboxChange> begin() {
         Sink sink = new Sink(writerId(++generation));
         deferred = 0;
@@ -169,7 +174,8 @@ postedAtMillis = scheduler.currentTimeMillis();
 
         @Override
         public void fenced(String reason) {
-            LOG.log(Level.ERROR, reason);
+            fenced.set(true);
+LOG.log(Level.ERROR, reason);
         }
     }
 }

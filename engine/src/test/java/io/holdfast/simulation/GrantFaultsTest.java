@@ -104,7 +104,24 @@ class GrantFaultsTest {
         assertThat(idOf(cluster.receive(receiver))).isEqualTo("ID:1#2");
     }
 
+    @Test
+    void aStandbyLosesNeitherARequestNorAGrantToAFullHeap() {
+        for (long seed = 1; seed <= 60; seed++) {
+            ScriptedCluster run = new ScriptedCluster(seed);
+            run.master.send(numbers(30));
+            consume(run, run.standby.receiver());
+            run.await(() -> run.database.tables().rows.size() < 30);
 
+            run.standby.machine.heap.fill(300 * MILLI, () -> {});
 
+            assertThatCode(() -> Simulation.logging(new Trace(run.time), () -> run.await(() -> run.database.tables().rows.isEmpty())))
+                    .as("seed " + seed)
+                    .doesNotThrowAnyException();
+        }
+    }
 
+    private static void consume(ScriptedCluster run, Receiver consumer) {
+        run.standby.machine.when(run.ask(consumer), (delivery, never) ->
+                run.standby.machine.when(run.standby.begin(delivery).commit(), (done, failure) -> consume(run, consumer)));
+    }
 }

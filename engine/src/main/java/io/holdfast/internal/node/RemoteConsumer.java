@@ -1,4 +1,5 @@
 package io.holdfast.internal.node;
+import io.holdfast.internal.request.ConsumerReport;
 
 import io.holdfast.internal.dispatch.QueueConsumer;
 import io.holdfast.internal.model.Bytes;
@@ -143,9 +144,9 @@ final class RemoteConsumer {
     }
 
     private void end(Consumer<ReceiveRequest> outcome) {
-        ReceiveRequest ending = request;
-        request = null;
         sinceNanos = now();
+ReceiveRequest ending = request;
+request = null;
         if (ending != null) {
             outcome.accept(ending);
         }
@@ -161,8 +162,7 @@ final class RemoteConsumer {
             endForRetry();
         } else if (first != null) {
             if (first.body().isDone()) {
-                handOver(waiting, first);
-            }
+                handOverOrBack(waiting, first); }
         } else if (waiting.hasTimedOut() && emptyInARow >= POLLING_AFTER && awaitsGrants()) {
             endEmpty();
         } else if (stated == null || stated.needed() <= shown || stated.noWait() != waiting.isNoWait()) {
@@ -171,7 +171,20 @@ final class RemoteConsumer {
         }
     }
 
-    private void handOver(ReceiveRequest waiting, Arrival first) {
+    /** An Error, such as a full heap, must lose neither the grant nor the request. */
+private void handOverOrBack(ReceiveRequest waiting, Arrival first) {
+try { handOver(waiting, first); } catch (Error e) {
+if (!waiting.hasEnded()) {
+reports.giveBack(first.grant(), ConsumerReport.Outcome.UNSEEN, "");
+withdraw();
+request = null;
+waiting.endForRetry();
+}
+throw e;
+}
+}
+
+private void handOver(ReceiveRequest waiting, Arrival first) {
         StoredMessage message = first.message();
         Receipt.Granted receipt =
                 new Receipt.Granted(broker, id, first.grant(), message.withDeliveryCount(first.count()));

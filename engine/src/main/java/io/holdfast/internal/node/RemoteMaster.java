@@ -275,6 +275,8 @@ own.epoch().grants().awaitDrain(broker.instance(), grants);
     synchronized Plan plan(boolean checkTime) {
         if (checkTime) {
             List.copyOf(consumers.values()).forEach(RemoteConsumer::checkTime);
+// In case an Error has cut a review short.
+List.copyOf(consumers.values()).forEach(RemoteConsumer::review);
             calls.failOverdue();
             flush();
         }

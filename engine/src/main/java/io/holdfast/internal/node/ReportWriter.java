@@ -150,12 +150,16 @@ final class ReportWriter {
         List<Long> inHand = serial == 0 ? List.copyOf(held) : List.of();
         ConsumerReport report =
                 new ConsumerReport(epoch, generation, serial++, broker.nodeName(), seen, inHand, takeItems());
-        CompletableFuture<Void> posted = broker.post(InboxChange.of(ReportCodec.encode(report)));
+        CompletableFuture<Void> posted = post(report);
         posting = new CompletableFuture<>();
         Background.whenDone(posted, (done, failure) -> onEnd.accept(report, failure));
     }
 
-    /** Completes when no report is under way. */
+    private CompletableFuture<Void> post(ConsumerReport report) {
+try { return broker.post(InboxChange.of(ReportCodec.encode(report))); } catch (RuntimeException | Error e) { return CompletableFuture.failedFuture(e); }
+}
+
+/** Completes when no report is under way. */
     CompletableFuture<Void> idle() {
         return posting;
     }

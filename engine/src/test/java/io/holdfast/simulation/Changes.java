@@ -1,11 +1,11 @@
 package io.holdfast.simulation;
-import io.holdfast.internal.model.Grant;
 
 import io.holdfast.internal.model.Batch;
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.Change;
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxBatch;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.InboxEntryCodec;
@@ -17,8 +17,6 @@ import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.model.Subscription;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Applies a Batch to Tables, in the order and with the refusals of the JDBC store. */
 final class Changes {
@@ -55,10 +53,13 @@ final class Changes {
         batch.added().forEach(row -> tables.rows.put(row.sequence(), stored(tables, row)));
         change.branches().prepares().forEach(branch -> prepare(tables, branch));
         for (Grant grant : change.grants().made()) {
-expect(tables.grants.put(grant.id(), new Tables.Granted(grant, Grant.State.OPEN)) == null, Kind.REJECTED, "The grant exists already");
-}
-change.grants().ended().forEach(grant -> tables.grants.remove(grant.id()));
-change.records().deletedDestinations().forEach(tables.horizons::remove);
+            expect(
+                    tables.grants.put(grant.id(), new Tables.Granted(grant, Grant.State.OPEN)) == null,
+                    Kind.REJECTED,
+                    "The grant exists already");
+        }
+        change.grants().ended().forEach(grant -> tables.grants.remove(grant.id()));
+        change.records().deletedDestinations().forEach(tables.horizons::remove);
         for (Subscription subscription : change.records().subscriptions()) {
             tables.subscriptions.put(subscription.id(), subscription);
             if (subscription.state() == Subscription.State.PURGED) {
@@ -66,7 +67,11 @@ change.records().deletedDestinations().forEach(tables.horizons::remove);
             }
         }
         useBodies(tables, change.adds());
-        tables.bodies.keySet().removeIf(id -> id.startsWith(Body.Shared.ID_PREFIX) && tables.rows.values().stream().noneMatch(row -> id.equals(row.envelope().stagedBodyId())));
+        tables.bodies
+                .keySet()
+                .removeIf(id -> id.startsWith(Body.Shared.ID_PREFIX)
+                        && tables.rows.values().stream()
+                                .noneMatch(row -> id.equals(row.envelope().stagedBodyId())));
     }
 
     private static StoredMessage stored(Tables tables, StoredMessage row) {

@@ -11,7 +11,6 @@ import io.holdfast.internal.node.Delivery;
 import io.holdfast.internal.node.ReceiveRequest;
 import io.holdfast.internal.node.Receiver;
 import io.holdfast.internal.selector.Selector;
-import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.xa.Transaction;
 import io.holdfast.simulation.Work.State;
 import jakarta.jms.JMSException;
@@ -36,7 +35,7 @@ final class Client {
     private final Map<Lane, TrackedMessage> lastConfirmed = new HashMap<>();
     private final Map<Lane, TrackedMessage> lastSent = new HashMap<>();
     private final Patience patience;
-private Receiver receiver;
+    private Receiver receiver;
     private Work work;
     private Transaction transaction;
 
@@ -45,7 +44,7 @@ private Receiver receiver;
         this.world = world;
         this.time = world.time;
         this.node = node;
-this.patience = new Patience(world);
+        this.patience = new Patience(world);
     }
 
     void produce() {
@@ -89,22 +88,24 @@ this.patience = new Patience(world);
     void consume(DestinationName queue) {
         node.machine.after(Math.max(0, workload.consumersStartAt - time.now()) + patience.rest(), () -> {
             if (patience.abstains(node)) {
-// An exclusive consumer would keep the queue.
-closeReceiver();
-node.machine.after(300 * MILLI, () -> consume(queue));
-return;
-}
-begin();
+                // An exclusive consumer would keep the queue.
+                closeReceiver();
+                node.machine.after(300 * MILLI, () -> consume(queue));
+                return;
+            }
+            begin();
             receive(queue, 1 + time.pick(world.database.tables().rows.size() > 100 ? 150 : 4));
         });
     }
 
     private void receive(DestinationName queue, int wanted) {
-        
+
         ReceiveRequest request = receiverOf(queue).request();
         if (!work.received.isEmpty()) {
             request.endWhenEmpty();
-        } else { patience.limit(node, request); }
+        } else {
+            patience.limit(node, request);
+        }
         // Checked at the instant of dispatch, while the database is as the Broker should know it.
         CompletableFuture<Optional<Delivery>> checked = request.result().thenApply(result -> {
             result.ifPresent(this::note);
@@ -114,7 +115,7 @@ begin();
             boolean received = failure == null && result.isPresent() && transaction.receive(result.get());
             if (received && wanted > 1) {
                 node.machine.after(time.chance(0.1) ? patience.work() : 0, () -> receive(queue, wanted - 1));
-return;
+                return;
             }
             if (received && queue.equals(QUEUES.get(0)) && world.isStormy() && time.chance(0.3)) {
                 send(QUEUES.get(1), 4, null);
@@ -127,7 +128,9 @@ return;
         try {
             if (receiver == null) {
                 receiver = node.brokers.consumers().receive(queue, Selector.ALL);
-if (workload.takesTurns && workload.standbyConsumes) { receiver.exclusive(); }
+                if (workload.takesTurns && workload.standbyConsumes) {
+                    receiver.exclusive();
+                }
             }
             return receiver;
         } catch (JMSException e) {
@@ -135,9 +138,14 @@ if (workload.takesTurns && workload.standbyConsumes) { receiver.exclusive(); }
         }
     }
 
-    private void closeReceiver() { if (receiver != null) { receiver.close(); receiver = null; } }
+    private void closeReceiver() {
+        if (receiver != null) {
+            receiver.close();
+            receiver = null;
+        }
+    }
 
-private void note(Delivery delivery) {
+    private void note(Delivery delivery) {
         if (node.machine.isDead()) {
             return;
         }
@@ -148,10 +156,12 @@ private void note(Delivery delivery) {
         }
         Tables tables = world.database.tables();
         Handout handout = new Handout(receiver, work, delivery);
-if (handout.isValid(tables)) {
+        if (handout.isValid(tables)) {
             world.trace.add(node.name, "delivery", tracked);
             workload.promises.delivered(tracked, tables, workload.takesTurns);
-if (workload.takesTurns && !world.hasLostCommits) { workload.hands.take(delivery.stored().destination(), handout); }
+            if (workload.takesTurns && !world.hasLostCommits) {
+                workload.hands.take(delivery.stored().destination(), handout);
+            }
         } else {
             world.trace.add(
                     node.name,

@@ -1,9 +1,9 @@
 package io.holdfast.simulation;
-import io.holdfast.internal.write.InboxWriter;
 
 import io.holdfast.internal.model.Batch;
 import io.holdfast.internal.model.InboxBatch;
 import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.write.InboxWriter;
 import java.util.function.Consumer;
 import java.util.function.Function;
 

@@ -1,7 +1,7 @@
 package io.holdfast.simulation;
-import io.holdfast.internal.model.Grant;
 
 import io.holdfast.internal.model.DestinationName;
+import io.holdfast.internal.model.Grant;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,7 +16,7 @@ final class Copy {
     final SentMessage message;
     final DestinationName queue;
     final List<Work> receivers = new ArrayList<>();
-final List<Grant.Id> grants = new ArrayList<>();
+    final List<Grant.Id> grants = new ArrayList<>();
     /** The takeovers and Errors that the run had seen when it arrived, or -1 if that is not known. */
     final long upsetsBefore;
     /** The true time at which it was stored with no delay left, or null until then. */
@@ -32,12 +32,12 @@ final List<Grant.Id> grants = new ArrayList<>();
     }
 
     static Copy inMemory(SentMessage message) {
-Copy copy = new Copy(message, message.destination(), -1);
-copy.readyAtNanos = message.sentAtNanos();
-return copy;
-}
+        Copy copy = new Copy(message, message.destination(), -1);
+        copy.readyAtNanos = message.sentAtNanos();
+        return copy;
+    }
 
-long consumptions() {
+    long consumptions() {
         return receivers.stream()
                 .filter(work -> work.state == Work.State.COMMITTED)
                 .count();

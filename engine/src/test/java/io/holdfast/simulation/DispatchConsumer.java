@@ -29,10 +29,10 @@ final class DispatchConsumer {
     private final Filter filter;
     private final Source source;
     private final Patience patience;
-private Receiver receiver;
+    private Receiver receiver;
 
-/** Null after a delivery. A credit may stand from one request to the next. */
-private Long askingSinceNanos;
+    /** Null after a delivery. A credit may stand from one request to the next. */
+    private Long askingSinceNanos;
 
     DispatchConsumer(DispatchWorkload workload, Node node, Filter filter, Source source) {
         this.workload = workload;
@@ -41,7 +41,7 @@ private Long askingSinceNanos;
         this.node = node;
         this.filter = filter;
         this.source = source;
-this.patience = new Patience(world);
+        this.patience = new Patience(world);
     }
 
     static DispatchConsumer ofQueue(DispatchWorkload workload, Node node, DestinationName queue, Filter filter) {
@@ -63,12 +63,16 @@ this.patience = new Patience(world);
     void consume() {
         node.machine.after(patience.rest(), () -> {
             boolean abstains = patience.abstains(node);
-if (receiver != null && (abstains || time.chance(0.04))) {
+            if (receiver != null && (abstains || time.chance(0.04))) {
                 workload.groups.closed(receiver);
                 receiver.close();
                 receiver = null;
             }
-            if (abstains) { node.machine.after(300 * MILLI, this::consume); } else { receive(world.ledger.begin(node), node.newTransaction(), 1 + time.pick(3)); }
+            if (abstains) {
+                node.machine.after(300 * MILLI, this::consume);
+            } else {
+                receive(world.ledger.begin(node), node.newTransaction(), 1 + time.pick(3));
+            }
         });
     }
 
@@ -81,8 +85,7 @@ if (receiver != null && (abstains || time.chance(0.04))) {
             } else if (received && wanted > 1) {
                 receive(work, transaction, wanted - 1);
             } else {
-                node.machine.after(
-                        patience.work(), () -> node.manager.complete(work, transaction, this::consume));
+                node.machine.after(patience.work(), () -> node.manager.complete(work, transaction, this::consume));
             }
         });
     }
@@ -90,16 +93,18 @@ if (receiver != null && (abstains || time.chance(0.04))) {
     /** Waits only for a transaction's first message. */
     CompletableFuture<Optional<StoredMessage>> receiveInto(Work work, Transaction transaction) {
         askingSinceNanos = askingSinceNanos == null ? time.now() : askingSinceNanos;
-Request asked = new Request(node, receiver(), filter, work, time.now(), askingSinceNanos);
+        Request asked = new Request(node, receiver(), filter, work, time.now(), askingSinceNanos);
         ReceiveRequest request = asked.receiver().request();
         if (transaction.hasReceived()) {
             request.endWhenEmpty();
-        } else { patience.limit(node, request); }
+        } else {
+            patience.limit(node, request);
+        }
         // Checked at the instant of dispatch, while the database is as the Broker should know it.
         return request.result()
                 .thenApply(result -> result.map(delivery -> {
                     askingSinceNanos = null;
-workload.deliveries.delivered(asked, delivery);
+                    workload.deliveries.delivered(asked, delivery);
                     transaction.receive(delivery);
                     return delivery.stored();
                 }));

@@ -20,7 +20,7 @@ final class DispatchProducer {
 
     private static final int BURST = 30;
 
-private final DispatchWorkload workload;
+    private final DispatchWorkload workload;
     private final World world;
     private final Timeline time;
     private final Node node;
@@ -44,13 +44,18 @@ private final DispatchWorkload workload;
             Work work = world.ledger.begin(node);
             Transaction transaction = node.newTransaction();
             DestinationName destination = pickDestination();
-            for (int i = time.pick(2); i >= 0; i--) { sendAny(work, transaction, destination); }
-if (workload.takeBurst()) {
-// Plain, since a poisoned message ends a consumer's streak, and one that is about to expire is not prefetched.
-for (int i = 0; i < BURST; i++) {
-transaction.send(addOf(track(work, destination, 0, 0, false), destination.equals(DispatchWorkload.GROUPED) ? "g" + time.pick(4) : null));
-}
-}
+            for (int i = time.pick(2); i >= 0; i--) {
+                sendAny(work, transaction, destination);
+            }
+            if (workload.takeBurst()) {
+                // Plain, since a poisoned message ends a consumer's streak, and one that is about to expire is not
+                // prefetched.
+                for (int i = 0; i < BURST; i++) {
+                    transaction.send(addOf(
+                            track(work, destination, 0, 0, false),
+                            destination.equals(DispatchWorkload.GROUPED) ? "g" + time.pick(4) : null));
+                }
+            }
             node.manager.complete(work, transaction, this::produce);
         });
     }
@@ -59,15 +64,18 @@ transaction.send(addOf(track(work, destination, 0, 0, false), destination.equals
         return switch (time.pick(6)) {
             case 0 -> DispatchWorkload.SELECTED;
             case 1 -> DispatchWorkload.GROUPED;
-case 2 -> time.chance(0.5) ? DispatchWorkload.GROUPED : DispatchWorkload.FLEETING;
-case 3 -> DispatchWorkload.EXCLUSIVE;
+            case 2 -> time.chance(0.5) ? DispatchWorkload.GROUPED : DispatchWorkload.FLEETING;
+            case 3 -> DispatchWorkload.EXCLUSIVE;
             default -> workload.subscriptions.pickTopic();
         };
     }
 
     private void sendAny(Work work, Transaction transaction, DestinationName destination) {
-        if (destination.equals(DispatchWorkload.FLEETING)) { addPlain(work, transaction, destination); return; }
-long now = node.machine.currentTimeMillis();
+        if (destination.equals(DispatchWorkload.FLEETING)) {
+            addPlain(work, transaction, destination);
+            return;
+        }
+        long now = node.machine.currentTimeMillis();
         long dueAt = time.chance(0.15) ? now + time.below(1500) : 0;
         long expiresAt = time.chance(0.2) ? now + time.below(800) : 0;
         boolean grouped = destination.equals(DispatchWorkload.GROUPED) || (destination.isTopic() && time.chance(0.3));
@@ -121,7 +129,8 @@ long now = node.machine.currentTimeMillis();
                         message.expiresAt(),
                         group,
                         headersOf(message),
-                        new Body.Inline(message.body()), message.isPersistent()));
+                        new Body.Inline(message.body()),
+                        message.isPersistent()));
     }
 
     private static Bytes headersOf(SentMessage message) {

@@ -16,10 +16,10 @@ final class DispatchWorkload implements Workload {
     static final DestinationName GROUPED = DestinationName.queue("grouped");
     static final DestinationName EXCLUSIVE = DestinationName.queue("exclusive");
 
-/** Its messages are not persistent. */
-static final DestinationName FLEETING = DestinationName.queue("fleeting");
+    /** Its messages are not persistent. */
+    static final DestinationName FLEETING = DestinationName.queue("fleeting");
 
-static final DestinationName EXPIRED = DestinationName.queue("expired");
+    static final DestinationName EXPIRED = DestinationName.queue("expired");
     static final int MAX_DELIVERIES = 4;
 
     final World world;
@@ -27,19 +27,21 @@ static final DestinationName EXPIRED = DestinationName.queue("expired");
     final Subscriptions subscriptions;
     final DeliveryPromises deliveries;
     final GroupPromises groups;
-final StoragePromises storage;
-private int bursts = 2;
+    final StoragePromises storage;
+    private int bursts = 2;
 
     DispatchWorkload(World world) {
         this.world = world;
         subscriptions = new Subscriptions(this);
         deliveries = new DeliveryPromises(this);
         groups = new GroupPromises(this);
-storage = new StoragePromises(this);
+        storage = new StoragePromises(this);
     }
 
-/** Says whether a producer should now send enough at once for a consumer to have some prefetched. */
-boolean takeBurst() { return world.time.chance(0.06) && bursts-- > 0; }
+    /** Says whether a producer should now send enough at once for a consumer to have some prefetched. */
+    boolean takeBurst() {
+        return world.time.chance(0.06) && bursts-- > 0;
+    }
 
     /** Its checks excuse nothing, so the database must keep what it has committed. */
     @Override
@@ -60,7 +62,15 @@ boolean takeBurst() { return world.time.chance(0.06) && bursts-- > 0; }
                 "redeliveryDelayMillis",
                 "100",
                 "expiryQueue",
-                EXPIRED.name(), "policies.turns.destinations", EXCLUSIVE.name(), "policies.turns.exclusive", "true", "policies.memory.destinations", FLEETING.name(), "policies.memory.maxDeliveries", "1000000");
+                EXPIRED.name(),
+                "policies.turns.destinations",
+                EXCLUSIVE.name(),
+                "policies.turns.exclusive",
+                "true",
+                "policies.memory.destinations",
+                FLEETING.name(),
+                "policies.memory.maxDeliveries",
+                "1000000");
     }
 
     /** Less than most delays and lifetimes, or the skew alone would decide them. */
@@ -75,8 +85,8 @@ boolean takeBurst() { return world.time.chance(0.06) && bursts-- > 0; }
         new DispatchProducer(this, node).produce();
 
         new XidReuse(this).schedule(node);
-DispatchConsumer.ofQueue(this, node, EXCLUSIVE, Filter.ALL).consume();
-DispatchConsumer.ofQueue(this, node, FLEETING, Filter.ALL).consume();
+        DispatchConsumer.ofQueue(this, node, EXCLUSIVE, Filter.ALL).consume();
+        DispatchConsumer.ofQueue(this, node, FLEETING, Filter.ALL).consume();
         subscriptions.follow(node);
         for (Filter filter : Filter.values()) {
             DispatchConsumer.ofQueue(this, node, SELECTED, filter).consume();
@@ -91,7 +101,7 @@ DispatchConsumer.ofQueue(this, node, FLEETING, Filter.ALL).consume();
             subscriptions.committed(commit);
             storage.committed(commit);
         }
-groups.committed(commit);
+        groups.committed(commit);
     }
 
     @Override
@@ -102,7 +112,7 @@ groups.committed(commit);
     @Override
     public void inCalm() {
         new NonPersistentTrial(this).run();
-new LockTrial(this).run();
+        new LockTrial(this).run();
         new TakeoverTrial(this).run();
     }
 
@@ -121,8 +131,10 @@ new LockTrial(this).run();
 
     Copy copyIn(StoredMessage row) {
         SentMessage message = messageIn(row);
-// No commit shows the arrival of a non-persistent message.
-return message.isPersistent() ? message.copies().get(row.destination()) : message.copies().computeIfAbsent(row.destination(), queue -> Copy.inMemory(message));
+        // No commit shows the arrival of a non-persistent message.
+        return message.isPersistent()
+                ? message.copies().get(row.destination())
+                : message.copies().computeIfAbsent(row.destination(), queue -> Copy.inMemory(message));
     }
 
     @Override

@@ -1,9 +1,9 @@
 package io.holdfast.simulation;
-import io.holdfast.internal.model.Grant;
 
 import static io.holdfast.simulation.Timeline.MILLI;
 import static io.holdfast.simulation.Timeline.SECOND;
 
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.StoredMessage;
 import java.util.List;
 
@@ -19,22 +19,22 @@ final class Faults {
         SESSION_GONE,
         TAIL_LOST,
         HEAP_FULL,
-ROW_LOCKED,
-GRANT_LOCKED
+        ROW_LOCKED,
+        GRANT_LOCKED
     }
 
     private final World world;
     private final Timeline time;
     private final List<Fault> chosen;
 
-/** A gentle storm lets consumers on other nodes get into their stride between the faults. */
-private final long longestGap;
+    /** A gentle storm lets consumers on other nodes get into their stride between the faults. */
+    private final long longestGap;
 
     /** Each run has its own mix, since a run with every fault seldom gets far with any. */
     Faults(World world) {
         this.world = world;
         this.time = world.time;
-this.longestGap = time.chance(0.3) ? 4 * SECOND : 1500 * MILLI;
+        this.longestGap = time.chance(0.3) ? 4 * SECOND : 1500 * MILLI;
         this.chosen = world.workload.faults().stream()
                 .filter(fault -> fault == Fault.CLOCK_JUMP || time.chance(0.6))
                 .toList();
@@ -50,13 +50,15 @@ this.longestGap = time.chance(0.3) ? 4 * SECOND : 1500 * MILLI;
     }
 
     /** A lock that comes between a node's commit and the master's drain lets that node's later rows pass. */
-void committed(MemoryDatabase.Commit commit) {
-if (chosen.contains(Fault.GRANT_LOCKED) && world.isStormy() && commit.posted() != null) {
-commit.marked().stream().filter(row -> time.chance(row.state() == Grant.State.PREPARED ? 0.2 : 0.03)).forEach(row -> lock(row.grant().id(), time.below(500 * MILLI)));
-}
-}
+    void committed(MemoryDatabase.Commit commit) {
+        if (chosen.contains(Fault.GRANT_LOCKED) && world.isStormy() && commit.posted() != null) {
+            commit.marked().stream()
+                    .filter(row -> time.chance(row.state() == Grant.State.PREPARED ? 0.2 : 0.03))
+                    .forEach(row -> lock(row.grant().id(), time.below(500 * MILLI)));
+        }
+    }
 
-private Node victim() {
+    private Node victim() {
         Node any = world.nodes.get(time.pick(world.nodes.size()));
         return time.chance(0.5) ? any : world.master().orElse(any);
     }
@@ -78,7 +80,7 @@ private Node victim() {
             case SESSION_GONE -> endSession(node);
             case HEAP_FULL -> fillHeap(node, nanos);
             case ROW_LOCKED -> lockRow(nanos);
-case GRANT_LOCKED -> lockGrant(nanos);
+            case GRANT_LOCKED -> lockGrant(nanos);
             case TAIL_LOST -> {
                 world.loseTail(1 + time.pick(12));
                 takeDatabaseDown(time.chance(0.5) ? 0 : nanos);
@@ -118,18 +120,22 @@ case GRANT_LOCKED -> lockGrant(nanos);
     }
 
     private void lockGrant(long nanos) {
-List<Grant.Id> all = List.copyOf(world.database.tables().grants.keySet());
-List<Grant.Id> lending = all.stream().filter(id -> world.database.tables().grants.get(id).grant().position() != null).toList();
-List<Grant.Id> choice = lending.isEmpty() ? all : lending;
-if (!choice.isEmpty()) {
-lock(choice.get(time.pick(choice.size())), nanos); } }
+        List<Grant.Id> all = List.copyOf(world.database.tables().grants.keySet());
+        List<Grant.Id> lending = all.stream()
+                .filter(id -> world.database.tables().grants.get(id).grant().position() != null)
+                .toList();
+        List<Grant.Id> choice = lending.isEmpty() ? all : lending;
+        if (!choice.isEmpty()) {
+            lock(choice.get(time.pick(choice.size())), nanos);
+        }
+    }
 
-private void lock(Grant.Id grant, long nanos) {
-world.database.lock(grant);
-time.after(nanos, () -> world.database.unlock(grant));
-}
+    private void lock(Grant.Id grant, long nanos) {
+        world.database.lock(grant);
+        time.after(nanos, () -> world.database.unlock(grant));
+    }
 
-private void takeDatabaseDown(long nanos) {
+    private void takeDatabaseDown(long nanos) {
         world.databaseDownUntil = Math.max(world.databaseDownUntil, time.now() + nanos);
         world.database.sessions.clear();
     }

@@ -40,8 +40,10 @@ final class FaultyWire implements Wire {
         }
         T answer = traceRefusals(name, call);
         world.trace.add(node, "call", name);
-        if (name.equals("roster")) { world.suspects.listedBy(node); }
-world.workload.answered(name, answer);
+        if (name.equals("roster")) {
+            world.suspects.listedBy(node);
+        }
+        world.workload.answered(name, answer);
         maybeStall(name);
         time.allocate();
         if (commits && strikes(world.lostReplyRate)) {
@@ -56,7 +58,9 @@ world.workload.answered(name, answer);
         } catch (StoreException e) {
             if (e.isRowLocked()) {
                 world.trace.add(node, world.isStormy() ? "lock met in the storm" : "lock met in the calm", name);
-            } else if (e.kind() == Kind.CONFLICT && name.equals("post")) { world.trace.add(node, "commit refused", e.getMessage()); }
+            } else if (e.kind() == Kind.CONFLICT && name.equals("post")) {
+                world.trace.add(node, "commit refused", e.getMessage());
+            }
             throw e;
         }
     }

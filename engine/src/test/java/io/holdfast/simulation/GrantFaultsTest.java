@@ -1,21 +1,22 @@
 package io.holdfast.simulation;
-import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.holdfast.internal.node.Receiver;
-import io.holdfast.internal.model.BranchId;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.CompletableFuture;
-import io.holdfast.internal.model.Envelope;
-import io.holdfast.internal.node.Delivery;
-import io.holdfast.internal.node.ReceiveRequest;
-import io.holdfast.internal.model.StoreException;
-import io.holdfast.internal.xa.Transaction;
-import io.holdfast.testkit.Samples;
 
 import static io.holdfast.simulation.Timeline.MILLI;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import io.holdfast.internal.model.BranchId;
+import io.holdfast.internal.model.Envelope;
+import io.holdfast.internal.model.StoreException;
+import io.holdfast.internal.node.Delivery;
+import io.holdfast.internal.node.ReceiveRequest;
+import io.holdfast.internal.node.Receiver;
+import io.holdfast.internal.xa.Transaction;
 import io.holdfast.simulation.ScriptedCluster.Peer;
+import io.holdfast.testkit.Samples;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** Brings about, step by step, the faults around grants that few seeds reach. */
 class GrantFaultsTest {
@@ -26,9 +27,13 @@ class GrantFaultsTest {
     private final Peer standby = cluster.standby;
     private final Receiver receiver = standby.receiver();
 
-    private static Stream<Envelope> numbers(int last) { return IntStream.rangeClosed(1, last).mapToObj(number -> Samples.message(Integer.toString(number))); }
+    private static Stream<Envelope> numbers(int last) {
+        return IntStream.rangeClosed(1, last).mapToObj(number -> Samples.message(Integer.toString(number)));
+    }
 
-    private static String idOf(Delivery delivery) { return delivery.stored().envelope().messageId() + "#" + delivery.count(); }
+    private static String idOf(Delivery delivery) {
+        return delivery.stored().envelope().messageId() + "#" + delivery.count();
+    }
 
     @Test
     void noMessagePassesThoseWhoseRecallHasMetAnOutage() {
@@ -53,7 +58,8 @@ class GrantFaultsTest {
     @Test
     void aGroupWaitsForAPreparedMessageWhoseGrantIsLocked() {
         master.send(numbers(2).map(message -> message.inGroup("g")));
-        cluster.afterCommit = commit -> commit.marked().forEach(row -> cluster.database.lock(row.grant().id()));
+        cluster.afterCommit = commit ->
+                commit.marked().forEach(row -> cluster.database.lock(row.grant().id()));
 
         cluster.await(standby.begin(cluster.receive(receiver)).prepare(XID));
 
@@ -114,14 +120,18 @@ class GrantFaultsTest {
 
             run.standby.machine.heap.fill(300 * MILLI, () -> {});
 
-            assertThatCode(() -> Simulation.logging(new Trace(run.time), () -> run.await(() -> run.database.tables().rows.isEmpty())))
+            assertThatCode(() -> Simulation.logging(
+                            new Trace(run.time),
+                            () -> run.await(() -> run.database.tables().rows.isEmpty())))
                     .as("seed " + seed)
                     .doesNotThrowAnyException();
         }
     }
 
     private static void consume(ScriptedCluster run, Receiver consumer) {
-        run.standby.machine.when(run.ask(consumer), (delivery, never) ->
-                run.standby.machine.when(run.standby.begin(delivery).commit(), (done, failure) -> consume(run, consumer)));
+        run.standby.machine.when(
+                run.ask(consumer),
+                (delivery, never) -> run.standby.machine.when(
+                        run.standby.begin(delivery).commit(), (done, failure) -> consume(run, consumer)));
     }
 }

@@ -1,9 +1,10 @@
 package io.holdfast.simulation;
+
+import io.holdfast.internal.model.Grant;
+import io.holdfast.internal.node.Delivery;
 import io.holdfast.internal.node.Receipt;
 import io.holdfast.internal.node.Receiver;
 import java.util.Optional;
-import io.holdfast.internal.model.Grant;
-import io.holdfast.internal.node.Delivery;
 
 /** A message that a consumer has been handed, for one transaction. */
 record Handout(Receiver receiver, Work work, Delivery delivery) {

@@ -1,4 +1,5 @@
 package io.holdfast.simulation;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +21,11 @@ final class Hands {
         List<Handout> all = handouts.computeIfAbsent(thing, unused -> new ArrayList<>());
         all.removeIf(other -> !other.work().isRunning() || !other.isValid(world.database.tables()));
         for (Handout other : all) {
-            world.verdict.require(other.receiver().equals(handout.receiver()), promise, "two consumers had " + thing + " at once", List.of(other, handout));
+            world.verdict.require(
+                    other.receiver().equals(handout.receiver()),
+                    promise,
+                    "two consumers had " + thing + " at once",
+                    List.of(other, handout));
         }
         all.add(handout);
     }

@@ -1,5 +1,4 @@
 package io.holdfast.simulation;
-import java.util.Optional;
 
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.BranchId;
@@ -13,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -71,9 +71,10 @@ final class Ledger {
     /** Takes the commit back, and excuses what it concerned, but nothing else. */
     void lost(Commit commit) {
         count(commit, -1);
-for (Tables.Granted row : commit.marked()) {
-Optional.ofNullable(commit.before().messageOf(row.grant())).ifPresent(message -> tracked(message.envelope()).excused = true);
-}
+        for (Tables.Granted row : commit.marked()) {
+            Optional.ofNullable(commit.before().messageOf(row.grant()))
+                    .ifPresent(message -> tracked(message.envelope()).excused = true);
+        }
         if (commit.posted() != null) {
             commit.posted().prepares().forEach(this::excuse);
             for (InboxEntry entry : commit.posted().entries()) {

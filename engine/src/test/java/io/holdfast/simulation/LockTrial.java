@@ -1,11 +1,11 @@
 package io.holdfast.simulation;
-import io.holdfast.internal.model.Grant;
 
 import static io.holdfast.simulation.Timeline.MILLI;
 import static io.holdfast.simulation.Timeline.SECOND;
 import static io.holdfast.simulation.Violations.Promise.ONE_ROW_STUCK;
 
 import io.holdfast.internal.model.DestinationName;
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.xa.Transaction;
 import java.util.List;
@@ -32,31 +32,36 @@ final class LockTrial {
 
     void run() {
         Node master = world.master().orElseThrow();
-Node node = time.chance(0.5) ? master : otherThan(master);
-new DispatchProducer(workload, master).sendPlain(QUEUE);
-DispatchConsumer consumer = DispatchConsumer.ofQueue(workload, node, QUEUE, Filter.ALL);
-Work work = world.ledger.begin(node);
-Transaction transaction = node.newTransaction();
-CompletableFuture<Optional<StoredMessage>> received = consumer.receiveInto(work, transaction);
-world.await(received::isDone, "a receive did not return");
-StoredMessage row = received.join().orElseThrow();
-List<Grant.Id> grants = workload.copyIn(row).grants;
-if (!grants.isEmpty() && time.chance(0.5)) {
-Grant.Id grant = grants.get(grants.size() - 1);
-world.trace.add(node.name, "grant locked before a commit", work);
-world.database.lock(grant);
-node.manager.commitOnePhase(work, transaction, () -> {});
-checkOtherSends();
-world.database.unlock(grant);
-} else {
-commitUnderLock(work, transaction, row.sequence());
-checkOtherSends();
-world.database.unlock(row.sequence());
-}
-consumer.consume();
-}
+        Node node = time.chance(0.5) ? master : otherThan(master);
+        new DispatchProducer(workload, master).sendPlain(QUEUE);
+        DispatchConsumer consumer = DispatchConsumer.ofQueue(workload, node, QUEUE, Filter.ALL);
+        Work work = world.ledger.begin(node);
+        Transaction transaction = node.newTransaction();
+        CompletableFuture<Optional<StoredMessage>> received = consumer.receiveInto(work, transaction);
+        world.await(received::isDone, "a receive did not return");
+        StoredMessage row = received.join().orElseThrow();
+        List<Grant.Id> grants = workload.copyIn(row).grants;
+        if (!grants.isEmpty() && time.chance(0.5)) {
+            Grant.Id grant = grants.get(grants.size() - 1);
+            world.trace.add(node.name, "grant locked before a commit", work);
+            world.database.lock(grant);
+            node.manager.commitOnePhase(work, transaction, () -> {});
+            checkOtherSends();
+            world.database.unlock(grant);
+        } else {
+            commitUnderLock(work, transaction, row.sequence());
+            checkOtherSends();
+            world.database.unlock(row.sequence());
+        }
+        consumer.consume();
+    }
 
-private Node otherThan(Node node) { return world.nodes.stream().filter(other -> !other.equals(node)).findFirst().orElseThrow(); }
+    private Node otherThan(Node node) {
+        return world.nodes.stream()
+                .filter(other -> !other.equals(node))
+                .findFirst()
+                .orElseThrow();
+    }
 
     private void commitUnderLock(Work work, Transaction transaction, long sequence) {
         Node node = work.node;
@@ -74,7 +79,7 @@ private Node otherThan(Node node) { return world.nodes.stream().filter(other -> 
     }
 
     private void checkOtherSends() {
-time.runUntil(time.now() + time.below(400 * MILLI));
+        time.runUntil(time.now() + time.below(400 * MILLI));
         List<SentMessage> sends = world.nodes.stream()
                 .map(node -> new DispatchProducer(workload, node).sendPlain(DispatchWorkload.SELECTED))
                 .toList();

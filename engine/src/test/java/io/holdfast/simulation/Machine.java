@@ -61,9 +61,11 @@ final class Machine implements Scheduler {
     }
 
     /** Returns what a wall clock with that skew shows at that true time. */
-static long millisAt(long nanos, long skewMillis) { return START_MILLIS + skewMillis + nanos / MILLI; }
+    static long millisAt(long nanos, long skewMillis) {
+        return START_MILLIS + skewMillis + nanos / MILLI;
+    }
 
-void freeze(long nanos) {
+    void freeze(long nanos) {
         frozenUntil = Math.max(frozenUntil, time.now() + nanos);
     }
 

@@ -1,8 +1,7 @@
 package io.holdfast.simulation;
-import io.holdfast.internal.model.Grant;
-import java.util.Map;
 
 import io.holdfast.internal.model.Batch;
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.store.Lease;
@@ -11,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,18 +26,23 @@ final class MemoryDatabase {
 
     /** A master's commit has a lease and a Batch, an inbox writer's has its node's instance and {@code posted}, and any other has neither. */
     record Commit(Tables before, Tables after, Lease lease, Batch batch, String poster, InboxChange posted) {
-/** Lists the grants that have left the open state, in their new state. */
-List<Tables.Granted> marked() {
-return batch != null ? List.of() : after.grants.values().stream().filter(row -> row.state() != before.grants.get(row.grant().id()).state()).toList();
-}
-}
+        /** Lists the grants that have left the open state, in their new state. */
+        List<Tables.Granted> marked() {
+            return batch != null
+                    ? List.of()
+                    : after.grants.values().stream()
+                            .filter(row -> row.state()
+                                    != before.grants.get(row.grant().id()).state())
+                            .toList();
+        }
+    }
 
     /** A safeguard to leave out, to show that the simulation notices. */
     enum Defect {
         NONE,
         NO_FENCE,
         NO_LOST_REPLY_CHECK,
-NO_COMPARE_AND_SET
+        NO_COMPARE_AND_SET
     }
 
     final Defect defect;
@@ -47,7 +52,7 @@ NO_COMPARE_AND_SET
     private final Deque<Commit> tail = new ArrayDeque<>();
     private final Set<Long> lockedRows = new HashSet<>();
     private final Set<Grant.Id> lockedGrants = new HashSet<>();
-private final AtomicLong ids = new AtomicLong();
+    private final AtomicLong ids = new AtomicLong();
     // Fair, because the contract races a takeover against a writer that never pauses.
     private final ReentrantLock lock = new ReentrantLock(true);
     private volatile Tables tables = new Tables();
@@ -80,23 +85,29 @@ private final AtomicLong ids = new AtomicLong();
     }
 
     /** Another session locks the row of that grant. */
-void lock(Grant.Id grant) { lockedGrants.add(grant); }
+    void lock(Grant.Id grant) {
+        lockedGrants.add(grant);
+    }
 
-void unlock(Grant.Id grant) { lockedGrants.remove(grant); }
+    void unlock(Grant.Id grant) {
+        lockedGrants.remove(grant);
+    }
 
-private static <K> void refuseChanges(Set<K> locked, Map<K, ?> before, Map<K, ?> after) {
-for (K key : locked) {
-if (!Objects.equals(before.get(key), after.get(key))) { throw StoreException.ofLockedRow("Another session has locked a row", null); }
-}
-}
+    private static <K> void refuseChanges(Set<K> locked, Map<K, ?> before, Map<K, ?> after) {
+        for (K key : locked) {
+            if (!Objects.equals(before.get(key), after.get(key))) {
+                throw StoreException.ofLockedRow("Another session has locked a row", null);
+            }
+        }
+    }
 
-<T> T transact(Lease lease, Batch batch, String poster, InboxChange posted, Function<Tables, T> work) {
+    <T> T transact(Lease lease, Batch batch, String poster, InboxChange posted, Function<Tables, T> work) {
         lock.lock();
         try {
             Commit commit = new Commit(tables, tables.copy(), lease, batch, poster, posted);
             T result = work.apply(commit.after());
             refuseChanges(lockedRows, tables.rows, commit.after().rows);
-refuseChanges(lockedGrants, tables.grants, commit.after().grants);
+            refuseChanges(lockedGrants, tables.grants, commit.after().grants);
             tables = commit.after();
             tail.add(commit);
             if (tail.size() > LONGEST_TAIL) {

@@ -1,7 +1,8 @@
 package io.holdfast.simulation;
-import java.util.ArrayList;
+
 import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.store.StoredGrants;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,14 +14,20 @@ record MemoryGrants(Connection connection) implements StoredGrants {
 
     @Override
     public List<String> nodes() {
-        return connection.read("grantees", tables -> tables.grants.keySet().stream().map(Grant.Id::node).distinct().toList());
+        return connection.read(
+                "grantees",
+                tables -> tables.grants.keySet().stream()
+                        .map(Grant.Id::node)
+                        .distinct()
+                        .toList());
     }
 
     @Override
     public List<Grant.Row> read(String node, long after) {
         return connection.read("grants", tables -> {
             List<Grant.Row> page = new ArrayList<>();
-            for (Tables.Granted row : tables.grants.tailMap(new Grant.Id(node, after), false).values()) {
+            for (Tables.Granted row :
+                    tables.grants.tailMap(new Grant.Id(node, after), false).values()) {
                 if (page.size() == PAGE_ROWS || !row.grant().id().node().equals(node)) {
                     break;
                 }

@@ -1,13 +1,13 @@
 package io.holdfast.simulation;
-import io.holdfast.internal.write.InboxWriter;
-import io.holdfast.internal.model.Grant;
 
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxBatch;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.InboxRow;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.write.InboxWriter;
 import io.holdfast.simulation.MemoryDatabase.Defect;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -29,10 +29,14 @@ record MemoryInbox(Connection connection) implements Inbox {
                     Kind.NOT_MASTER,
                     "The inbox has no record of this node's last write: the database has lost commits");
             tables.writers.put(writer, batch.number());
-            batch.change().marks().forEach((number, state) -> Changes.expect(
-tables.moveIfOpen(new Grant.Id(InboxWriter.nodeOf(writer), number), state) || connection.database.defect == Defect.NO_COMPARE_AND_SET,
-Kind.CONFLICT, "The master has taken back a message that is being consumed"));
-Changes.post(tables, writer, batch);
+            batch.change()
+                    .marks()
+                    .forEach((number, state) -> Changes.expect(
+                            tables.moveIfOpen(new Grant.Id(InboxWriter.nodeOf(writer), number), state)
+                                    || connection.database.defect == Defect.NO_COMPARE_AND_SET,
+                            Kind.CONFLICT,
+                            "The master has taken back a message that is being consumed"));
+            Changes.post(tables, writer, batch);
         });
     }
 

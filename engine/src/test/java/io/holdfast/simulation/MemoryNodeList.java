@@ -1,4 +1,5 @@
 package io.holdfast.simulation;
+
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.NodeList;
 import java.time.Duration;
@@ -13,7 +14,13 @@ record MemoryNodeList(Connection connection, boolean canBeMaster) implements Nod
             Tables.Attendee before = tables.nodeList.get(node.instance());
             tables.nodeList.put(
                     node.instance(),
-                    new Tables.Attendee(node, canBeMaster, connection.session(), now, now + term.toMillis(), before == null ? 0 : before.generation()));
+                    new Tables.Attendee(
+                            node,
+                            canBeMaster,
+                            connection.session(),
+                            now,
+                            now + term.toMillis(),
+                            before == null ? 0 : before.generation()));
             return now;
         });
     }
@@ -22,18 +29,25 @@ record MemoryNodeList(Connection connection, boolean canBeMaster) implements Nod
     public List<Entry> live() {
         return connection.read("roster", tables -> {
             long now = connection.database.now();
-            return tables.nodeList.values().stream().filter(attendee -> attendee.until() > now).map(attendee -> attendee.entryAt(now)).toList();
+            return tables.nodeList.values().stream()
+                    .filter(attendee -> attendee.until() > now)
+                    .map(attendee -> attendee.entryAt(now))
+                    .toList();
         });
     }
 
     @Override
     public void attach(String instance, long generation) {
-        connection.update("attach", tables -> tables.nodeList.computeIfPresent(instance, (same, node) -> node.in(generation)));
+        connection.update(
+                "attach", tables -> tables.nodeList.computeIfPresent(instance, (same, node) -> node.in(generation)));
     }
 
     @Override
     public void detach(String instance, long generation) {
-        connection.update("detach", tables -> tables.nodeList.computeIfPresent(instance, (same, node) -> node.generation() == generation ? node.in(0) : node));
+        connection.update(
+                "detach",
+                tables -> tables.nodeList.computeIfPresent(
+                        instance, (same, node) -> node.generation() == generation ? node.in(0) : node));
     }
 
     @Override

@@ -1,7 +1,4 @@
 package io.holdfast.simulation;
-import io.holdfast.internal.settings.Setting;
-import io.holdfast.internal.store.StoredGrants;
-import io.holdfast.internal.settings.Settings;
 
 import io.holdfast.internal.model.Batch;
 import io.holdfast.internal.model.Body;
@@ -18,6 +15,8 @@ import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.model.Timer;
+import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.LaneDepth;
 import io.holdfast.internal.store.Lease;
@@ -25,6 +24,7 @@ import io.holdfast.internal.store.NodeList;
 import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreInfo;
+import io.holdfast.internal.store.StoredGrants;
 import io.holdfast.locker.Locker;
 import io.holdfast.simulation.MemoryDatabase.Defect;
 import java.time.Duration;
@@ -39,10 +39,10 @@ final class MemoryStore implements Store {
     private final Connection connection;
     private final MemoryDatabase database;
     private final MemoryLeaseRow leaseRow;
-private final boolean canBeMaster;
+    private final boolean canBeMaster;
 
     MemoryStore(Connection connection, Settings settings) {
-this.canBeMaster = settings.flag(Setting.CAN_BE_MASTER);
+        this.canBeMaster = settings.flag(Setting.CAN_BE_MASTER);
         this.connection = connection;
         this.database = connection.database;
         this.leaseRow = new MemoryLeaseRow(connection);
@@ -65,9 +65,13 @@ this.canBeMaster = settings.flag(Setting.CAN_BE_MASTER);
 
     @Override
     public NodeList nodeList() {
-        return new MemoryNodeList(connection, canBeMaster); }
+        return new MemoryNodeList(connection, canBeMaster);
+    }
 
-@Override public StoredGrants grants() { return new MemoryGrants(connection); }
+    @Override
+    public StoredGrants grants() {
+        return new MemoryGrants(connection);
+    }
 
     @Override
     public Register register() {

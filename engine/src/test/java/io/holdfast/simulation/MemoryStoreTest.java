@@ -37,7 +37,8 @@ public final class MemoryStoreTest extends StoreContract {
 
         @Override
         public Store create(Settings settings) {
-            return new MemoryStore(new Connection(DATABASES.get(settings.text(Setting.STORE_URL)), Wire.SOUND), settings);
+            return new MemoryStore(
+                    new Connection(DATABASES.get(settings.text(Setting.STORE_URL)), Wire.SOUND), settings);
         }
     }
 }

@@ -1,5 +1,4 @@
 package io.holdfast.simulation;
-import io.holdfast.internal.node.NodeInternals;
 
 import static io.holdfast.simulation.Timeline.MILLI;
 import static io.holdfast.simulation.Timeline.SECOND;
@@ -8,6 +7,7 @@ import io.holdfast.internal.lease.Role;
 import io.holdfast.internal.master.Maintenance;
 import io.holdfast.internal.memory.TransactionBudget;
 import io.holdfast.internal.node.Broker;
+import io.holdfast.internal.node.NodeInternals;
 import io.holdfast.internal.node.SingleStore;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Lease;
@@ -40,22 +40,24 @@ final class Node {
         this.machine = new Machine(world.time, world.verdict, world.workload.largestSkewMillis());
         this.wire = new FaultyWire(world, name, machine);
         this.connection = new Connection(world.database, wire);
-        
+
         Map<String, String> settings = new HashMap<>(world.workload.settings());
         settings.put("storeUrl", "memory:simulation");
         settings.put("nodeName", name);
         settings.put("leaseMillis", Integer.toString(LEASE_MILLIS));
         settings.put("callTimeoutMillis", Integer.toString(world.callTimeoutMillis));
         settings.put("canBeMaster", Boolean.toString(world.canBeMaster(name)));
-this.store = new MemoryStore(connection, Settings.of(settings));
-this.brokers = SingleStore.start(store, Settings.of(settings), machine, Maintenance.FULL);
+        this.store = new MemoryStore(connection, Settings.of(settings));
+        this.brokers = SingleStore.start(store, Settings.of(settings), machine, Maintenance.FULL);
         this.broker = brokers.broker();
         this.manager = new TransactionManager(world, this);
     }
 
-    String instance() { return NodeInternals.instanceOf(broker); }
+    String instance() {
+        return NodeInternals.instanceOf(broker);
+    }
 
-Transaction newTransaction() {
+    Transaction newTransaction() {
         return new Transaction(brokers, new TransactionBudget(Long.MAX_VALUE));
     }
 

@@ -1,4 +1,5 @@
 package io.holdfast.simulation;
+
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,7 +23,10 @@ final class NonPersistentTrial {
                 sent.add(new DispatchProducer(workload, node).sendPlain(DispatchWorkload.FLEETING));
             }
         }
-        world.await(() -> world.database.tables().fence.epoch() != epoch || sent.stream().allMatch(NonPersistentTrial::isConsumed), "a non-persistent message was lost");
+        world.await(
+                () -> world.database.tables().fence.epoch() != epoch
+                        || sent.stream().allMatch(NonPersistentTrial::isConsumed),
+                "a non-persistent message was lost");
     }
 
     private static boolean isConsumed(SentMessage message) {

@@ -1,9 +1,10 @@
 package io.holdfast.simulation;
-import io.holdfast.internal.node.ReceiveRequest;
-import io.holdfast.internal.node.NodeInternals;
 
 import static io.holdfast.simulation.Timeline.MILLI;
 import static io.holdfast.simulation.Timeline.SECOND;
+
+import io.holdfast.internal.node.NodeInternals;
+import io.holdfast.internal.node.ReceiveRequest;
 
 /** How long a consumer rests, waits for a message, and works on it. */
 final class Patience {
@@ -20,9 +21,11 @@ final class Patience {
     }
 
     /** Says whether the node's consumers should begin no transaction for now. */
-boolean abstains(Node node) { return world.masterRests && world.isStormy() && node.broker.master().isPresent(); }
+    boolean abstains(Node node) {
+        return world.masterRests && world.isStormy() && node.broker.master().isPresent();
+    }
 
-long rest() {
+    long rest() {
         return time.below(time.chance(fast ? 0.03 : 0.1) ? 600 * MILLI : fast ? MILLI : 40 * MILLI);
     }
 

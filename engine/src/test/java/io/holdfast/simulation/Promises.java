@@ -1,9 +1,4 @@
 package io.holdfast.simulation;
-import java.util.Objects;
-import io.holdfast.internal.settings.Setting;
-import io.holdfast.internal.model.Grant;
-import java.util.Map;
-import io.holdfast.internal.settings.Settings;
 
 import static io.holdfast.simulation.Violations.Promise.BOUNDED;
 import static io.holdfast.simulation.Violations.Promise.DURABLE;
@@ -13,21 +8,26 @@ import static io.holdfast.simulation.Violations.Promise.ONE_MASTER;
 import static io.holdfast.simulation.Violations.Promise.ORDERED;
 
 import io.holdfast.internal.model.Batch;
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.StoredMessage;
+import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.settings.Settings;
 import io.holdfast.simulation.MemoryDatabase.Commit;
 import io.holdfast.simulation.Work.State;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The checks of the promises that concern messages. Liveness has the seventh. */
 final class Promises {
     /** A message that several lost grants have counted may back off, though no application has seen it. */
-private static final int IMMEDIATE_REDELIVERIES = Settings.of(Map.of()).number(Setting.IMMEDIATE_REDELIVERIES);
+    private static final int IMMEDIATE_REDELIVERIES = Settings.of(Map.of()).number(Setting.IMMEDIATE_REDELIVERIES);
 
-private static final int LARGEST_PAGE = 256;
+    private static final int LARGEST_PAGE = 256;
     private static final int LARGEST_WINDOW = 3 * LARGEST_PAGE;
 
     private final Ledger ledger;
@@ -51,8 +51,10 @@ private static final int LARGEST_PAGE = 256;
                 held.add(ledger.tracked(row.envelope()));
             }
         }
-        Set<TrackedMessage> consumed = tables.granted(Grant.State.CONSUMED).map(row -> ledger.tracked(row.envelope())).collect(Collectors.toSet());
-for (TrackedMessage tracked : changed) {
+        Set<TrackedMessage> consumed = tables.granted(Grant.State.CONSUMED)
+                .map(row -> ledger.tracked(row.envelope()))
+                .collect(Collectors.toSet());
+        for (TrackedMessage tracked : changed) {
             int copies = tracked.arrivals + (posted.contains(tracked) ? 1 : 0);
             verdict.require(copies <= 1, EXACTLY_ONCE, "a message was stored twice", tracked);
             if (!tracked.excused) {
@@ -110,8 +112,11 @@ for (TrackedMessage tracked : changed) {
                 ONE_MASTER,
                 "a master wrote on after the database lost its commits",
                 commit.lease());
-        batch.change().grants().made().stream().map(commit.after()::messageOf).filter(Objects::nonNull).forEach(row -> ledger.tracked(row.envelope()).granted = true);
-Set<TrackedMessage> earlierInBatch = new HashSet<>();
+        batch.change().grants().made().stream()
+                .map(commit.after()::messageOf)
+                .filter(Objects::nonNull)
+                .forEach(row -> ledger.tracked(row.envelope()).granted = true);
+        Set<TrackedMessage> earlierInBatch = new HashSet<>();
         for (StoredMessage row : batch.added()) {
             TrackedMessage tracked = ledger.tracked(row.envelope());
             verdict.require(
@@ -184,8 +189,9 @@ Set<TrackedMessage> earlierInBatch = new HashSet<>();
         return tables.rows.headMap(message.sequence()).values().stream()
                 .filter(row -> row.destination().equals(message.destination())
                         && row.envelope().priority() == message.envelope().priority())
-                .filter(row -> !(ledger.tracked(row.envelope()).granted && row.deliveryCount() > IMMEDIATE_REDELIVERIES))
-.map(row -> ledger.tracked(row.envelope()))
+                .filter(row ->
+                        !(ledger.tracked(row.envelope()).granted && row.deliveryCount() > IMMEDIATE_REDELIVERIES))
+                .map(row -> ledger.tracked(row.envelope()))
                 .filter(tracked -> tracked.receivers.isEmpty() && !tracked.excused)
                 .count();
     }

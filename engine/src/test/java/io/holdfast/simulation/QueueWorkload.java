@@ -12,28 +12,28 @@ import java.util.stream.Stream;
 /** Plain messages on two queues, now and then with a backlog, on a database that may lose its last commits. */
 final class QueueWorkload implements Workload {
     private static final int BACKLOG = 1200;
-private static final int BURST = 30;
+    private static final int BURST = 30;
 
     final Promises promises;
     final int consumersPerQueue;
 
-/** Whether each queue has one consumer at a time in the whole cluster, which must then get its messages in order. */
-final boolean takesTurns;
+    /** Whether each queue has one consumer at a time in the whole cluster, which must then get its messages in order. */
+    final boolean takesTurns;
 
-final boolean standbyConsumes;
-final Hands hands;
+    final boolean standbyConsumes;
+    final Hands hands;
     final long consumersStartAt;
     private final World world;
     private int backlog;
-private int bursts = 2;
+    private int bursts = 2;
 
     QueueWorkload(World world) {
         this.world = world;
         promises = new Promises(world.ledger, world.verdict);
         consumersPerQueue = world.time.chance(0.7) ? 1 : 2;
-standbyConsumes = world.time.chance(0.9);
-takesTurns = consumersPerQueue == 1 && (!standbyConsumes || world.time.chance(0.6));
-hands = new Hands(world, Violations.Promise.EXCLUSIVE);
+        standbyConsumes = world.time.chance(0.9);
+        takesTurns = consumersPerQueue == 1 && (!standbyConsumes || world.time.chance(0.6));
+        hands = new Hands(world, Violations.Promise.EXCLUSIVE);
         backlog = world.time.chance(0.03) ? BACKLOG : 0;
         // Late, so that a backlog has to be paged from the Store.
         consumersStartAt = backlog > 0 ? 2 * SECOND : 0;
@@ -41,8 +41,11 @@ hands = new Hands(world, Violations.Promise.EXCLUSIVE);
 
     /** Returns how many messages a producer should add to its transaction: a backlog in a few runs, and now and then a burst. */
     int takeBacklog() {
-        if (backlog == 0 && bursts > 0 && world.time.chance(0.03)) { bursts--; return BURST; }
-int taken = backlog;
+        if (backlog == 0 && bursts > 0 && world.time.chance(0.03)) {
+            bursts--;
+            return BURST;
+        }
+        int taken = backlog;
         backlog = 0;
         return taken;
     }

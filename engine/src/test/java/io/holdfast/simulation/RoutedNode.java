@@ -1,5 +1,4 @@
 package io.holdfast.simulation;
-import io.holdfast.internal.node.NodeInternals;
 
 import static io.holdfast.simulation.Timeline.MILLI;
 import static io.holdfast.simulation.Timeline.SECOND;
@@ -15,6 +14,7 @@ import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.multistore.SeveralStores;
 import io.holdfast.internal.node.Broker;
 import io.holdfast.internal.node.Brokers;
+import io.holdfast.internal.node.NodeInternals;
 import io.holdfast.internal.node.Receiver;
 import io.holdfast.internal.selector.Selector;
 import io.holdfast.internal.settings.Settings;
@@ -55,13 +55,14 @@ final class RoutedNode {
                 "maxRedeliveryDelayMillis",
                 "500",
                 "spreadLeases",
-                Boolean.toString(world.spread), "canBeMaster", Boolean.toString(world.canBeMaster(name))));
+                Boolean.toString(world.spread),
+                "canBeMaster",
+                Boolean.toString(world.canBeMaster(name))));
         for (String store : RoutedWorld.STORES) {
             settings.put("stores." + store + ".storeUrl", "memory:" + store);
             settings.put("stores." + store + ".destinations", store + ".>");
         }
-        this.brokers =
-                SeveralStores.start(Settings.of(settings), machine, Maintenance.FULL, own -> connect(own));
+        this.brokers = SeveralStores.start(Settings.of(settings), machine, Maintenance.FULL, own -> connect(own));
         produce();
         recover();
         for (String store : RoutedWorld.STORES) {
@@ -71,7 +72,7 @@ final class RoutedNode {
     }
 
     private Store connect(Settings own) {
-String store = own.storeName();
+        String store = own.storeName();
         Connection connection = new Connection(world.databases.get(store), new Wire() {
             @Override
             public <T> T call(String call, boolean commits, Supplier<T> work) {
@@ -120,9 +121,11 @@ String store = own.storeName();
         }
     }
 
-    boolean is(String instance) { return brokers.all().stream().map(NodeInternals::instanceOf).anyMatch(instance::equals); }
+    boolean is(String instance) {
+        return brokers.all().stream().map(NodeInternals::instanceOf).anyMatch(instance::equals);
+    }
 
-long leases() {
+    long leases() {
         return brokers.all().stream()
                 .filter(broker -> broker.master().isPresent())
                 .count();
@@ -152,11 +155,13 @@ long leases() {
             transaction.receive(delivery.get());
             transfer.received = delivery.get().stored().envelope().messageId();
             if (world.isStormy() && time.chance(0.05)) {
-transaction.rollback();
-again.run();
-} else {
-machine.after(time.below(world.isStormy() && time.chance(0.02) ? 3 * SECOND : MILLI), () -> sendAndEnd(transfer, transaction, ".out", again));
-}
+                transaction.rollback();
+                again.run();
+            } else {
+                machine.after(
+                        time.below(world.isStormy() && time.chance(0.02) ? 3 * SECOND : MILLI),
+                        () -> sendAndEnd(transfer, transaction, ".out", again));
+            }
         });
     }
 

@@ -1,9 +1,8 @@
 package io.holdfast.simulation;
-import java.util.stream.Stream;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
-import java.util.Set;
-import java.util.TreeSet;
+
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Takes the system properties of {@link Seeds}. */
@@ -12,11 +11,32 @@ class RoutedSimulationTest {
 
     @Test
     void transactionsOnSeveralStoresStayWholeAndLeasesComeToRest() {
-        Stream<String> crashes = Stream.of("prepare INTENT", "prepare PART", "prepare XID", "end INTENT", "commit XID", "prepare COMMIT_RECORD", "commit PART", "end PART", "end COMMIT_RECORD")
+        Stream<String> crashes = Stream.of(
+                        "prepare INTENT",
+                        "prepare PART",
+                        "prepare XID",
+                        "end INTENT",
+                        "commit XID",
+                        "prepare COMMIT_RECORD",
+                        "commit PART",
+                        "end PART",
+                        "end COMMIT_RECORD")
                 .map(step -> "crash after " + step);
-        Stream<String> grants = Stream.of("grant", "prefetch", "recall", "eviction", "commit under a grant", "prepare under a grant", "commit through a takeover", "commit across its node's promotion");
+        Stream<String> grants = Stream.of(
+                "grant",
+                "prefetch",
+                "recall",
+                "eviction",
+                "commit under a grant",
+                "prepare under a grant",
+                "commit through a takeover",
+                "commit across its node's promotion");
 
-        Seeds.run("ROUTED", DEFAULT_SEEDS, Simulation::runRouted, Stream.concat(crashes, grants).toList());
+        Seeds.run(
+                "ROUTED",
+                DEFAULT_SEEDS,
+                Simulation::runRouted,
+                Stream.concat(crashes, grants).toList());
     }
 
     @Test
@@ -24,5 +44,7 @@ class RoutedSimulationTest {
         assertThat(trace(1)).isEqualTo(trace(1)).isNotEqualTo(trace(2));
     }
 
-    private static String trace(long seed) { return Simulation.runRouted(seed).last(Integer.MAX_VALUE); }
+    private static String trace(long seed) {
+        return Simulation.runRouted(seed).last(Integer.MAX_VALUE);
+    }
 }

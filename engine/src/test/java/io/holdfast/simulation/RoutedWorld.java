@@ -27,14 +27,14 @@ final class RoutedWorld {
     final Violations verdict = new Violations();
     final Timeline time;
     final Trace trace;
-final Transfers transfers = new Transfers(verdict);
+    final Transfers transfers = new Transfers(verdict);
     final Map<String, MemoryDatabase> databases = new TreeMap<>();
     private final Map<String, GrantPromises> grants = new TreeMap<>();
-final Map<String, Long> downUntil = new HashMap<>();
+    final Map<String, Long> downUntil = new HashMap<>();
     final List<RoutedNode> nodes = new ArrayList<>();
-    
+
     final boolean spread;
-private final boolean hasClientOnlyNode;
+    private final boolean hasClientOnlyNode;
     final double lostReplyRate;
     final double stallRate;
     private final double crashRate;
@@ -51,24 +51,28 @@ private final boolean hasClientOnlyNode;
             }
         });
         trace = new Trace(time);
-spread = time.chance(0.5);
-hasClientOnlyNode = time.chance(0.4);
+        spread = time.chance(0.5);
+        hasClientOnlyNode = time.chance(0.4);
         lostReplyRate = time.pick(3) * 0.01;
         stallRate = time.pick(3) * 0.01;
         crashRate = time.pick(3) * 0.01;
         for (String store : STORES) {
             GrantPromises promises = new GrantPromises(verdict, trace);
-grants.put(store, promises);
-databases.put(
-                    store,
-                    new MemoryDatabase(() -> 1_700_000_000_000L + time.now() / MILLI, Defect.NONE, commit -> { promises.committed(commit); committed(commit); }));
+            grants.put(store, promises);
+            databases.put(
+                    store, new MemoryDatabase(() -> 1_700_000_000_000L + time.now() / MILLI, Defect.NONE, commit -> {
+                        promises.committed(commit);
+                        committed(commit);
+                    }));
         }
     }
 
     /** Two nodes are always left that can. */
-boolean canBeMaster(String name) { return !(hasClientOnlyNode && name.equals("n3")); }
+    boolean canBeMaster(String name) {
+        return !(hasClientOnlyNode && name.equals("n3"));
+    }
 
-boolean isStormy() {
+    boolean isStormy() {
         return time.now() < STORM;
     }
 
@@ -136,7 +140,7 @@ boolean isStormy() {
         time.runUntil(STORM + 3 * SECOND);
         await(() -> nodes.size() == count && stalls == 0 && isSettled(), "the stores did not settle");
         transfers.checkAtEnd();
-await(() -> grantsLeft().isEmpty(), "grants were left");
+        await(() -> grantsLeft().isEmpty(), "grants were left");
         await(this::isBalanced, "the leases are not where they belong");
         List<Long> epochs = epochs();
         time.runUntil(time.now() + 3 * TERM);
@@ -154,17 +158,26 @@ await(() -> grantsLeft().isEmpty(), "grants were left");
     }
 
     private List<String> grantsLeft() {
-return STORES.stream().flatMap(store -> grants.get(store).leftOver(databases.get(store).tables(), instance -> nodes.stream().anyMatch(node -> node.is(instance)))).toList();
-}
+        return STORES.stream()
+                .flatMap(store -> grants.get(store)
+                        .leftOver(
+                                databases.get(store).tables(),
+                                instance -> nodes.stream().anyMatch(node -> node.is(instance))))
+                .toList();
+    }
 
-private List<Long> epochs() {
+    private List<Long> epochs() {
         return databases.values().stream()
                 .map(database -> database.tables().fence.epoch())
                 .toList();
     }
 
     private List<Long> holders() {
-        return nodes.stream().filter(node -> canBeMaster(node.name)).map(RoutedNode::leases).sorted().toList();
+        return nodes.stream()
+                .filter(node -> canBeMaster(node.name))
+                .map(RoutedNode::leases)
+                .sorted()
+                .toList();
     }
 
     private boolean isBalanced() {
@@ -177,7 +190,9 @@ private List<Long> epochs() {
     private void await(BooleanSupplier condition, String otherwise) {
         long deadline = time.now() + 60 * SECOND;
         while (!condition.getAsBoolean()) {
-            if (time.now() >= deadline) { verdict.require(false, IT_COMES_BACK, otherwise, List.of(holders(), grantsLeft())); }
+            if (time.now() >= deadline) {
+                verdict.require(false, IT_COMES_BACK, otherwise, List.of(holders(), grantsLeft()));
+            }
             verdict.throwIfBroken();
             time.runUntil(time.now() + 100 * MILLI);
         }

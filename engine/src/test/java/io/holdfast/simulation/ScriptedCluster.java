@@ -1,29 +1,30 @@
 package io.holdfast.simulation;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
-import io.holdfast.internal.memory.TransactionBudget;
-import java.util.function.Supplier;
-import io.holdfast.internal.settings.Settings;
-import java.util.stream.Stream;
-import io.holdfast.internal.selector.Selector;
-import java.util.concurrent.CompletableFuture;
-import io.holdfast.internal.model.Envelope;
-import java.util.Map;
-import io.holdfast.internal.work.Background;
-import io.holdfast.internal.model.Change;
-import io.holdfast.testkit.Samples;
-import io.holdfast.internal.node.Receiver;
-import java.util.function.Consumer;
-import java.util.function.BooleanSupplier;
-import io.holdfast.internal.node.SingleStore;
-import io.holdfast.internal.node.Delivery;
-import io.holdfast.internal.xa.Transaction;
-import io.holdfast.internal.master.Maintenance;
 
 import static io.holdfast.simulation.Timeline.MILLI;
 import static io.holdfast.simulation.Timeline.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
+import io.holdfast.internal.master.Maintenance;
+import io.holdfast.internal.memory.TransactionBudget;
+import io.holdfast.internal.model.Change;
+import io.holdfast.internal.model.Envelope;
+import io.holdfast.internal.node.Delivery;
+import io.holdfast.internal.node.Receiver;
+import io.holdfast.internal.node.SingleStore;
+import io.holdfast.internal.selector.Selector;
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.work.Background;
+import io.holdfast.internal.xa.Transaction;
 import io.holdfast.simulation.MemoryDatabase.Commit;
 import io.holdfast.simulation.MemoryDatabase.Defect;
+import io.holdfast.testkit.Samples;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** A master and a standby in simulated time, with no fault but those that a test brings about. */
 final class ScriptedCluster {
@@ -43,7 +44,8 @@ final class ScriptedCluster {
         Consumer<String> beforeCall = call -> {};
 
         Peer(String name) {
-            Settings settings = Settings.of(Map.of("storeUrl", "memory:scripted", "nodeName", name, "leaseMillis", "1500", "maxDeliveries", "1000"));
+            Settings settings = Settings.of(Map.of(
+                    "storeUrl", "memory:scripted", "nodeName", name, "leaseMillis", "1500", "maxDeliveries", "1000"));
             brokers = SingleStore.start(new MemoryStore(connection, settings), settings, machine, Maintenance.FULL);
             pass(100);
         }
@@ -54,7 +56,9 @@ final class ScriptedCluster {
             return call.get();
         }
 
-        Receiver receiver() { return assertDoesNotThrow(() -> brokers.consumers().receive(Samples.ORDERS, Selector.ALL)); }
+        Receiver receiver() {
+            return assertDoesNotThrow(() -> brokers.consumers().receive(Samples.ORDERS, Selector.ALL));
+        }
 
         Transaction begin(Delivery... received) {
             Transaction transaction = new Transaction(brokers, new TransactionBudget(Long.MAX_VALUE));
@@ -71,12 +75,15 @@ final class ScriptedCluster {
 
     ScriptedCluster(long seed) {
         time = new Timeline(seed, verdict::throwIfBroken);
-        database = new MemoryDatabase(() -> Machine.millisAt(time.now(), 0), Defect.NONE, commit -> afterCommit.accept(commit));
+        database = new MemoryDatabase(
+                () -> Machine.millisAt(time.now(), 0), Defect.NONE, commit -> afterCommit.accept(commit));
         master = new Peer("a");
         standby = new Peer("b");
     }
 
-    void pass(long millis) { time.runUntil(time.now() + millis * MILLI); }
+    void pass(long millis) {
+        time.runUntil(time.now() + millis * MILLI);
+    }
 
     /** Returns right after the step that has made the condition true. */
     void await(BooleanSupplier condition) {
@@ -95,15 +102,19 @@ final class ScriptedCluster {
     /** Asks again for as long as it is told to. */
     CompletableFuture<Delivery> ask(Receiver receiver) {
         CompletableFuture<Delivery> delivered = new CompletableFuture<>();
-        Background.whenDone(receiver.request().result(), (result, failure) -> time.after(0, () -> {
-            if (failure == null && result.isPresent()) {
-                delivered.complete(result.get());
-            } else {
-                Background.whenDone(ask(receiver), (delivery, never) -> delivered.complete(delivery));
-            }
-        }));
+        Background.whenDone(
+                receiver.request().result(),
+                (result, failure) -> time.after(0, () -> {
+                    if (failure == null && result.isPresent()) {
+                        delivered.complete(result.get());
+                    } else {
+                        Background.whenDone(ask(receiver), (delivery, never) -> delivered.complete(delivery));
+                    }
+                }));
         return delivered;
     }
 
-    Delivery receive(Receiver receiver) { return await(ask(receiver)); }
+    Delivery receive(Receiver receiver) {
+        return await(ask(receiver));
+    }
 }

@@ -1,9 +1,11 @@
 package io.holdfast.simulation;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.TreeMap;
+
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.LongFunction;
 
 /**
@@ -14,7 +16,9 @@ final class Seeds {
     private Seeds() {}
 
     /** Returns null unless one seed is being replayed. */
-    static Long replayed() { return Long.getLong("holdfast.simulation.seed"); }
+    static Long replayed() {
+        return Long.getLong("holdfast.simulation.seed");
+    }
 
     /** A run of fewer seeds than by default need not reach everything. */
     static void run(String name, int byDefault, LongFunction<Trace> simulation, Collection<String> toReach) {
@@ -30,7 +34,8 @@ final class Seeds {
             simulation.apply(seed).lines().forEach(line -> seen.merge(line.what(), 1L, Long::sum));
         }
         long millisEach = (System.nanoTime() - beganNanos) / Timeline.MILLI / seeds;
-        System.out.printf("%s seeds of %s from %s, %s ms each: %s%n", seeds, name, first, millisEach, new TreeMap<>(seen));
+        System.out.printf(
+                "%s seeds of %s from %s, %s ms each: %s%n", seeds, name, first, millisEach, new TreeMap<>(seen));
         if (seeds >= byDefault) {
             assertThat(seen.keySet()).as("what the seeds reached").containsAll(toReach);
         }

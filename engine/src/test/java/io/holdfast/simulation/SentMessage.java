@@ -27,9 +27,11 @@ record SentMessage(
         return Bytes.utf8(id.repeat(1 + 20 * size));
     }
 
-    boolean isPersistent() { return !destination.equals(DispatchWorkload.FLEETING); }
+    boolean isPersistent() {
+        return !destination.equals(DispatchWorkload.FLEETING);
+    }
 
-boolean isExpiredAt(long millis) {
+    boolean isExpiredAt(long millis) {
         return expiresAt != 0 && expiresAt <= millis;
     }
 

@@ -1,4 +1,5 @@
 package io.holdfast.simulation;
+
 import io.holdfast.simulation.MemoryDatabase.Defect;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
@@ -28,7 +29,12 @@ final class Simulation {
                     Seed %d: %s
                     To replay it with its whole trace:
                       mvn test -pl engine -am -Dtest=%s -Dsurefire.failIfNoSpecifiedTests=false -Dholdfast.simulation.seed=%d
-                    %s""".formatted(seed, e.getMessage(), test, seed, trace.last(Seeds.replayed() == null ? 40 : Integer.MAX_VALUE)),
+                    %s""".formatted(
+                                    seed,
+                                    e.getMessage(),
+                                    test,
+                                    seed,
+                                    trace.last(Seeds.replayed() == null ? 40 : Integer.MAX_VALUE)),
                     e);
         }
     }
@@ -47,19 +53,18 @@ final class Simulation {
         }
     }
 
-    private static String kindOf(String line) { return line.contains("lost commits") ? "loss reported" : line.contains("has gone silent") ? "eviction" : "line"; }
+    private static String kindOf(String line) {
+        return line.contains("lost commits") ? "loss reported" : line.contains("has gone silent") ? "eviction" : "line";
+    }
 
-private static Handler into(Trace trace) {
+    private static Handler into(Trace trace) {
         Thread own = Thread.currentThread();
         return new Handler() {
             @Override
             public void publish(LogRecord entry) {
                 if (own.equals(Thread.currentThread())) {
                     trace.time.allocate();
-                    trace.add(
-                            "log",
-                            kindOf(entry.getMessage()),
-                            entry.getMessage());
+                    trace.add("log", kindOf(entry.getMessage()), entry.getMessage());
                 }
             }
 

@@ -1,15 +1,13 @@
 package io.holdfast.simulation;
-import java.util.ArrayList;
-import java.util.Set;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.simulation.Faults.Fault;
 import io.holdfast.simulation.MemoryDatabase.Defect;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,7 +19,10 @@ class SimulationTest {
 
     @Test
     void keepsEveryPromiseOfQueues() {
-        runSeeds(Scenario.QUEUES, Set.of(Fault.ROW_LOCKED, Fault.GRANT_LOCKED), List.of("stale delivery", "loss reported"));
+        runSeeds(
+                Scenario.QUEUES,
+                Set.of(Fault.ROW_LOCKED, Fault.GRANT_LOCKED),
+                List.of("stale delivery", "loss reported"));
     }
 
     @Test
@@ -47,7 +48,10 @@ class SimulationTest {
                         "Xid reused",
                         "lock met in the storm",
                         "lock met in the calm",
-                        "lock before a commit", "grant locked before a commit", "first delivery after a recall", "non-persistent delivery on a standby",
+                        "lock before a commit",
+                        "grant locked before a commit",
+                        "first delivery after a recall",
+                        "non-persistent delivery on a standby",
                         "lock before a posted decision"));
     }
 
@@ -72,18 +76,30 @@ class SimulationTest {
         assertThatThrownBy(() -> runDefaultSeeds(Defect.NO_LOST_REPLY_CHECK)).hasMessageContaining("EXACTLY_ONCE");
     }
 
-@Test
-void catchesTheRemovalOfTheCompareAndSet() {
-assertThatThrownBy(() -> runDefaultSeeds(Defect.NO_COMPARE_AND_SET)).hasMessageContaining("EXACTLY_ONCE");
-}
+    @Test
+    void catchesTheRemovalOfTheCompareAndSet() {
+        assertThatThrownBy(() -> runDefaultSeeds(Defect.NO_COMPARE_AND_SET)).hasMessageContaining("EXACTLY_ONCE");
+    }
 
-private static void runSeeds(Scenario scenario, Set<Fault> leftOut, List<String> ofScenario) {
-List<String> toReach = new ArrayList<>(ofScenario);
-Stream.of(Fault.values()).filter(fault -> !leftOut.contains(fault)).map(Enum::name).forEach(toReach::add);
-toReach.addAll(List.of("reply lost", "commit lost", "freeze in call", "recovery", "error"));
-toReach.addAll(List.of("grant", "prefetch", "recall", "eviction", "commit under a grant", "prepare under a grant", "commit refused", "commit through a takeover", "commit across its node's promotion"));
-Seeds.run(scenario.name(), DEFAULT_SEEDS, seed -> Simulation.run(scenario, seed, Defect.NONE), toReach);
-}
+    private static void runSeeds(Scenario scenario, Set<Fault> leftOut, List<String> ofScenario) {
+        List<String> toReach = new ArrayList<>(ofScenario);
+        Stream.of(Fault.values())
+                .filter(fault -> !leftOut.contains(fault))
+                .map(Enum::name)
+                .forEach(toReach::add);
+        toReach.addAll(List.of("reply lost", "commit lost", "freeze in call", "recovery", "error"));
+        toReach.addAll(List.of(
+                "grant",
+                "prefetch",
+                "recall",
+                "eviction",
+                "commit under a grant",
+                "prepare under a grant",
+                "commit refused",
+                "commit through a takeover",
+                "commit across its node's promotion"));
+        Seeds.run(scenario.name(), DEFAULT_SEEDS, seed -> Simulation.run(scenario, seed, Defect.NONE), toReach);
+    }
 
     private static String trace(Scenario scenario, long seed) {
         return Simulation.run(scenario, seed, Defect.NONE).last(Integer.MAX_VALUE);

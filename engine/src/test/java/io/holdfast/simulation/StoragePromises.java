@@ -1,6 +1,4 @@
 package io.holdfast.simulation;
-import java.util.Optional;
-import io.holdfast.internal.model.Grant;
 
 import static io.holdfast.simulation.Violations.Promise.DURABLE;
 import static io.holdfast.simulation.Violations.Promise.EXACTLY_ONCE;
@@ -13,11 +11,13 @@ import static io.holdfast.simulation.Violations.Promise.SUBSCRIBED;
 
 import io.holdfast.internal.dispatch.DeadLetters;
 import io.holdfast.internal.model.DestinationName;
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.simulation.Copy.End;
 import io.holdfast.simulation.MemoryDatabase.Commit;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** The checks of where a DispatchWorkload's messages arrive, and of how each copy ends. */
@@ -62,15 +62,18 @@ final class StoragePromises {
             }
         }
         removed.forEach(copy -> end(copy, End.CONSUMED, master));
-for (Grant grant : commit.batch().change().grants().made()) {
-Optional.ofNullable(commit.after().messageOf(grant)).ifPresent(row -> workload.copyIn(row).grants.add(grant.id()));
-}
-}
+        for (Grant grant : commit.batch().change().grants().made()) {
+            Optional.ofNullable(commit.after().messageOf(grant))
+                    .ifPresent(row -> workload.copyIn(row).grants.add(grant.id()));
+        }
+    }
 
-/** Counts the grants that a master may have taken from a silent node, each of which counts as a delivery. */
-long lostGrants(Copy copy) {
-return copy.grants.stream().filter(grant -> world.suspects.mayHaveBeenDropped(grant.node(), world.grants.epochOf(grant))).count();
-}
+    /** Counts the grants that a master may have taken from a silent node, each of which counts as a delivery. */
+    long lostGrants(Copy copy) {
+        return copy.grants.stream()
+                .filter(grant -> world.suspects.mayHaveBeenDropped(grant.node(), world.grants.epochOf(grant)))
+                .count();
+    }
 
     private Copy arrived(StoredMessage row) {
         SentMessage message = workload.messageIn(row);
@@ -137,10 +140,13 @@ return copy.grants.stream().filter(grant -> world.suspects.mayHaveBeenDropped(gr
                 "a send that did not commit took effect",
                 message);
         if (!message.isPersistent()) {
-message.copies().values().forEach(copy -> verdict.require(copy.consumptions() <= 1, EXACTLY_ONCE, "a message was consumed twice", copy));
-return;
-}
-verdict.require(
+            message.copies()
+                    .values()
+                    .forEach(copy -> verdict.require(
+                            copy.consumptions() <= 1, EXACTLY_ONCE, "a message was consumed twice", copy));
+            return;
+        }
+        verdict.require(
                 message.destination().isTopic()
                         || !message.isOwed()
                         || !message.copies().isEmpty(),

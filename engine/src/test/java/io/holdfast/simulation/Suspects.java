@@ -1,8 +1,9 @@
 package io.holdfast.simulation;
-import java.util.HashSet;
+
 import java.util.HashMap;
-import java.util.Set;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 
 /** The nodes that a master has had reason to drop. Nothing else excuses the loss of a node's grants or groups. */
 final class Suspects {
@@ -12,14 +13,18 @@ final class Suspects {
     private final Set<String> instances = new HashSet<>();
     private final Map<String, Long> lastEpochs = new HashMap<>();
 
-    Suspects(World world) { this.world = world; }
+    Suspects(World world) {
+        this.world = world;
+    }
 
-    void committed(MemoryDatabase.Commit commit) { instances.addAll(commit.after().nodeList.keySet()); }
+    void committed(MemoryDatabase.Commit commit) {
+        instances.addAll(commit.after().nodeList.keySet());
+    }
 
-/** For when that node has read the node list. */
+    /** For when that node has read the node list. */
     void listedBy(String reader) {
         Tables tables = world.database.tables();
-        
+
         if (tables.holder == null || !tables.holder.nodeName().equals(reader)) {
             return;
         }

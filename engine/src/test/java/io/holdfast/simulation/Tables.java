@@ -1,8 +1,4 @@
 package io.holdfast.simulation;
-import java.util.Objects;
-import java.util.Optional;
-import io.holdfast.internal.model.Grant;
-import java.util.Comparator;
 
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.BranchId;
@@ -10,6 +6,7 @@ import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.Envelope;
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxRow;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.model.Subscription;
@@ -19,10 +16,13 @@ import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.NodeList;
 import io.holdfast.internal.store.Register;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -31,18 +31,31 @@ final class Tables {
     record Staged(Bytes bytes, long keptUntil) {}
 
     record Attendee(Holder node, boolean canBeMaster, String session, long seenAt, long until, long generation) {
-Attendee in(long other) { return new Attendee(node, canBeMaster, session, seenAt, until, other); }
+        Attendee in(long other) {
+            return new Attendee(node, canBeMaster, session, seenAt, until, other);
+        }
 
-NodeList.Entry entryAt(long now) { return new NodeList.Entry(node.nodeName(), node.instance(), seenAt, now - seenAt, canBeMaster, "unknown", session, generation); }
-}
+        NodeList.Entry entryAt(long now) {
+            return new NodeList.Entry(
+                    node.nodeName(),
+                    node.instance(),
+                    seenAt,
+                    now - seenAt,
+                    canBeMaster,
+                    "unknown",
+                    session,
+                    generation);
+        }
+    }
 
-record Granted(Grant grant, Grant.State state) {}
+    record Granted(Grant grant, Grant.State state) {}
 
-private static final Comparator<Grant.Id> GRANT_ORDER = Comparator.comparing(Grant.Id::node).thenComparingLong(Grant.Id::number);
+    private static final Comparator<Grant.Id> GRANT_ORDER =
+            Comparator.comparing(Grant.Id::node).thenComparingLong(Grant.Id::number);
 
     final NavigableMap<Long, StoredMessage> rows = new TreeMap<>();
     final NavigableMap<Grant.Id, Granted> grants = new TreeMap<>(GRANT_ORDER);
-final Map<DestinationName, Long> horizons = new LinkedHashMap<>();
+    final Map<DestinationName, Long> horizons = new LinkedHashMap<>();
     final Map<BranchId, Branch> branches = new LinkedHashMap<>();
     final Map<String, Staged> bodies = new LinkedHashMap<>();
     final Map<String, Subscription> subscriptions = new TreeMap<>();
@@ -61,7 +74,7 @@ final Map<DestinationName, Long> horizons = new LinkedHashMap<>();
     Tables copy() {
         Tables copy = new Tables();
         copy.rows.putAll(rows);
-copy.grants.putAll(grants);
+        copy.grants.putAll(grants);
         copy.horizons.putAll(horizons);
         copy.branches.putAll(branches);
         copy.bodies.putAll(bodies);
@@ -84,28 +97,36 @@ copy.grants.putAll(grants);
         return holder != null && fence.epoch() == lease.epoch() && fence.token().equals(lease.token());
     }
 
-    Optional<Grant.State> stateOf(Grant.Id id) { return Optional.ofNullable(grants.get(id)).map(Granted::state); }
+    Optional<Grant.State> stateOf(Grant.Id id) {
+        return Optional.ofNullable(grants.get(id)).map(Granted::state);
+    }
 
-/** The compare-and-set. */
-boolean moveIfOpen(Grant.Id id, Grant.State state) {
-Granted row = grants.get(id);
-boolean open = row != null && row.state() == Grant.State.OPEN;
-if (open) { grants.put(id, new Granted(row.grant(), state)); }
-return open;
-}
+    /** The compare-and-set. */
+    boolean moveIfOpen(Grant.Id id, Grant.State state) {
+        Granted row = grants.get(id);
+        boolean open = row != null && row.state() == Grant.State.OPEN;
+        if (open) {
+            grants.put(id, new Granted(row.grant(), state));
+        }
+        return open;
+    }
 
-/** Returns null if the grant lends no stored message, or that message has gone. */
-StoredMessage messageOf(Grant grant) {
-StoredMessage row = grant.position() == null ? null : rows.get(grant.position().sequence());
-return row != null && row.position().equals(grant.position()) ? row : null;
-}
+    /** Returns null if the grant lends no stored message, or that message has gone. */
+    StoredMessage messageOf(Grant grant) {
+        StoredMessage row =
+                grant.position() == null ? null : rows.get(grant.position().sequence());
+        return row != null && row.position().equals(grant.position()) ? row : null;
+    }
 
-/** Lists the stored messages that are under a grant in that state. */
-Stream<StoredMessage> granted(Grant.State state) {
-return grants.values().stream().filter(row -> row.state() == state).map(row -> messageOf(row.grant())).filter(Objects::nonNull);
-}
+    /** Lists the stored messages that are under a grant in that state. */
+    Stream<StoredMessage> granted(Grant.State state) {
+        return grants.values().stream()
+                .filter(row -> row.state() == state)
+                .map(row -> messageOf(row.grant()))
+                .filter(Objects::nonNull);
+    }
 
-/** Returns the messages in the queues, the inbox and prepared Branches. */
+    /** Returns the messages in the queues, the inbox and prepared Branches. */
     Stream<Envelope> envelopes() {
         Stream<Change.Add> prepared = branches.values().stream()
                 .filter(branch -> branch.state() == Branch.State.PREPARED)

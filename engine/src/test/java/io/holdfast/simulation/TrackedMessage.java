@@ -13,7 +13,7 @@ final class TrackedMessage {
     final List<Work> receivers = new ArrayList<>();
     int arrivals;
     int removals;
-boolean granted;
+    boolean granted;
     /** Whether the database lost a commit that concerned it. */
     boolean excused;
 

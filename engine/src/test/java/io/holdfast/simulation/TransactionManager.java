@@ -33,9 +33,9 @@ final class TransactionManager {
             next.run();
         } else if (time.chance(0.6)) {
             commitOnePhase(work, transaction, next);
-} else if (work.sent.isEmpty() && transaction.hasReceived() && world.isStormy() && time.chance(0.25)) {
-commitBehind(work, transaction, next);
-} else {
+        } else if (work.sent.isEmpty() && transaction.hasReceived() && world.isStormy() && time.chance(0.25)) {
+            commitBehind(work, transaction, next);
+        } else {
             commitTwoPhase(work, transaction, () -> {
                 work.left = true;
                 next.run();
@@ -61,24 +61,31 @@ commitBehind(work, transaction, next);
     }
 
     /** Lets the consumer go on once the Branch is prepared, as it does when the second phase is left to recovery. */
-private void commitBehind(Work work, Transaction transaction, Runnable next) {
-Runnable leave = () -> work.left = true;
-prepare(work, transaction, () -> { leave.run(); next.run(); }, () -> { decideLater(work, leave); next.run(); });
-}
-
-private void commitTwoPhase(Work work, Transaction transaction, Runnable next) {
+    private void commitBehind(Work work, Transaction transaction, Runnable next) {
+        Runnable leave = () -> work.left = true;
         prepare(
                 work,
                 transaction,
-                next,
-                () -> decideLater(work, next)); }
+                () -> {
+                    leave.run();
+                    next.run();
+                },
+                () -> {
+                    decideLater(work, leave);
+                    next.run();
+                });
+    }
 
-private void decideLater(Work work, Runnable next) {
-node.machine.after(time.below(time.chance(0.1) ? SECOND : 10 * MILLI), () -> {
-move(work, wantsRollback() ? State.ROLLED_BACK : State.COMMITTING);
-settle(work, next);
-});
-}
+    private void commitTwoPhase(Work work, Transaction transaction, Runnable next) {
+        prepare(work, transaction, next, () -> decideLater(work, next));
+    }
+
+    private void decideLater(Work work, Runnable next) {
+        node.machine.after(time.below(time.chance(0.1) ? SECOND : 10 * MILLI), () -> {
+            move(work, wantsRollback() ? State.ROLLED_BACK : State.COMMITTING);
+            settle(work, next);
+        });
+    }
 
     /** Goes on, on the other node, only if the Branch was prepared. That node may die, so recovery may step in. */
     void prepareAndCommitOn(Node other, Work work, Transaction transaction, Runnable next) {
@@ -95,7 +102,7 @@ settle(work, next);
 
     private void prepare(Work work, Transaction transaction, Runnable ifFailed, Runnable ifPrepared) {
         ledger.branches.put(work.branchId(), work);
-work.preparing = true;
+        work.preparing = true;
         node.machine.when(transaction.prepare(work.branchId()), (done, failure) -> {
             if (failure != null) {
                 move(work, State.ROLLED_BACK);

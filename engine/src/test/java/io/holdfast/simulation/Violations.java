@@ -18,10 +18,10 @@ final class Violations {
         SELECTED,
         /** A group stays with one consumer until that one closes, and is delivered in order. */
         GROUPED,
-/** One consumer at a time has an exclusive queue's messages. */
-EXCLUSIVE,
-/** A message is flagged as redelivered if it may have been seen, and not for having been prefetched. */
-FLAGGED,
+        /** One consumer at a time has an exclusive queue's messages. */
+        EXCLUSIVE,
+        /** A message is flagged as redelivered if it may have been seen, and not for having been prefetched. */
+        FLAGGED,
         NOT_BEFORE_DUE,
         NOT_AFTER_EXPIRY,
         /** A message ends once: it is consumed, or it expires after its time, or it becomes a dead letter. */

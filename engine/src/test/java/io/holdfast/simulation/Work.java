@@ -21,7 +21,7 @@ final class Work {
     final List<TrackedMessage> received = new ArrayList<>();
     State state = State.OPEN;
     boolean preparing;
-boolean prepared;
+    boolean prepared;
     /** Whether its client has moved on, which leaves the Branch to recovery. */
     boolean left;
     /** Whether recovery has taken up its Branch, which was therefore in doubt. */
@@ -48,9 +48,11 @@ boolean prepared;
     }
 
     /** Says whether the application has yet to begin the transaction's end. */
-boolean isRunning() { return state == State.OPEN && !preparing; }
+    boolean isRunning() {
+        return state == State.OPEN && !preparing;
+    }
 
-boolean mayCommit() {
+    boolean mayCommit() {
         return state == State.COMMITTING || state == State.COMMITTED;
     }
 

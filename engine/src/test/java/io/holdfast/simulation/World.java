@@ -1,11 +1,11 @@
 package io.holdfast.simulation;
-import io.holdfast.internal.store.Holder;
-import static io.holdfast.simulation.Violations.Promise.ONE_MASTER;
 
 import static io.holdfast.simulation.Timeline.MILLI;
 import static io.holdfast.simulation.Timeline.SECOND;
 import static io.holdfast.simulation.Violations.Promise.IT_COMES_BACK;
+import static io.holdfast.simulation.Violations.Promise.ONE_MASTER;
 
+import io.holdfast.internal.store.Holder;
 import io.holdfast.simulation.MemoryDatabase.Commit;
 import io.holdfast.simulation.MemoryDatabase.Defect;
 import io.holdfast.simulation.Work.State;
@@ -26,24 +26,25 @@ final class World {
 
     final Liveness liveness = new Liveness(this);
     final Suspects suspects = new Suspects(this);
-final List<Node> nodes = new ArrayList<>();
+    final List<Node> nodes = new ArrayList<>();
     final Timeline time;
     final Trace trace;
     final MemoryDatabase database;
-final GrantPromises grants;
+    final GrantPromises grants;
     final double lostReplyRate;
     final double stallRate;
     final int callTimeoutMillis;
     final Workload workload;
-private final Faults faults;
-private final boolean hasClientOnlyNode;
+    private final Faults faults;
+    private final boolean hasClientOnlyNode;
 
-/** Whether the master leaves the storm's messages to the others, so that most go through grants. */
-final boolean masterRests;
+    /** Whether the master leaves the storm's messages to the others, so that most go through grants. */
+    final boolean masterRests;
+
     long databaseDownUntil;
     int stalls;
-boolean hasLostCommits;
-private Tables undrained;
+    boolean hasLostCommits;
+    private Tables undrained;
     /** Counts the Errors that full heaps have thrown. */
     int errors;
 
@@ -52,13 +53,13 @@ private Tables undrained;
         trace = new Trace(time);
         database = new MemoryDatabase(() -> 1_700_000_000_000L + time.now() / MILLI, defect, this::committed);
         grants = new GrantPromises(verdict, trace);
-hasClientOnlyNode = time.chance(0.4);
-masterRests = time.chance(0.5);
-lostReplyRate = time.pick(3) * 0.01;
+        hasClientOnlyNode = time.chance(0.4);
+        masterRests = time.chance(0.5);
+        lostReplyRate = time.pick(3) * 0.01;
         stallRate = time.pick(3) * 0.02;
         callTimeoutMillis = time.chance(0.5) ? 500 : 2500;
         workload = scenario.workloadIn(this);
-faults = new Faults(this);
+        faults = new Faults(this);
     }
 
     void run() {
@@ -83,9 +84,11 @@ faults = new Faults(this);
     }
 
     /** Two nodes are always left that can. */
-boolean canBeMaster(String name) { return !(hasClientOnlyNode && name.equals("c")); }
+    boolean canBeMaster(String name) {
+        return !(hasClientOnlyNode && name.equals("c"));
+    }
 
-boolean isStormy() {
+    boolean isStormy() {
         return time.now() < STORM;
     }
 
@@ -99,19 +102,24 @@ boolean isStormy() {
 
     private void committed(Commit commit) {
         Holder holder = commit.after().holder;
-verdict.require(holder == null || canBeMaster(holder.nodeName()), ONE_MASTER, "a node took a lease that it must not", holder);
-suspects.committed(commit);
-faults.committed(commit);
-grants.committed(commit);
-workload.committed(commit); }
+        verdict.require(
+                holder == null || canBeMaster(holder.nodeName()),
+                ONE_MASTER,
+                "a node took a lease that it must not",
+                holder);
+        suspects.committed(commit);
+        faults.committed(commit);
+        grants.committed(commit);
+        workload.committed(commit);
+    }
 
-void loseTail(int commits) {
-for (Commit commit : database.loseTail(commits)) {
-ledger.lost(commit);
-grants.lost(commit);
-}
-hasLostCommits = true;
-}
+    void loseTail(int commits) {
+        for (Commit commit : database.loseTail(commits)) {
+            ledger.lost(commit);
+            grants.lost(commit);
+        }
+        hasLostCommits = true;
+    }
 
     private void probe() {
         liveness.troubleFor(0);
@@ -122,13 +130,16 @@ hasLostCommits = true;
     }
 
     void awaitDrained() {
-        await(this::isDrained, "the store did not drain"); }
+        await(this::isDrained, "the store did not drain");
+    }
 
-private boolean isDrained() {
-// Most steps commit nothing.
-if (!database.tables().equals(undrained) && leftOver().findAny().isEmpty()) { return true; }
-undrained = database.tables();
-return false;
+    private boolean isDrained() {
+        // Most steps commit nothing.
+        if (!database.tables().equals(undrained) && leftOver().findAny().isEmpty()) {
+            return true;
+        }
+        undrained = database.tables();
+        return false;
     }
 
     private Stream<String> leftOver() {
@@ -141,7 +152,10 @@ return false;
                                         + row.destination()),
                         tables.inbox.stream().map(row -> "inbox row " + row.number() + " of " + row.writer()),
                         tables.branches.keySet().stream().map(id -> "branch " + ledger.branches.get(id)),
-grants.leftOver(tables, instance -> nodes.stream().anyMatch(node -> node.instance().equals(instance))))
+                        grants.leftOver(
+                                tables,
+                                instance -> nodes.stream()
+                                        .anyMatch(node -> node.instance().equals(instance))))
                 .flatMap(lines -> lines);
     }
 

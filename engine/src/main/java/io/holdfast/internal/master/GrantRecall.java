@@ -1,7 +1,6 @@
 package io.holdfast.internal.master;
 
 import io.holdfast.internal.dispatch.DispatchQueue;
-import io.holdfast.internal.dispatch.InFlight;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.StoreException;
@@ -90,9 +89,9 @@ public final class GrantRecall {
                                 attempt(recalls.subList(0, half)), attempt(recalls.subList(half, recalls.size())));
                     }
                     if (!locked && isOutage(failure)) {
-return context.reader().after(RETRY, () -> {}).thenCompose(waited -> attempt(recalls));
-}
-stall(recalls);
+                        return context.reader().after(RETRY, () -> {}).thenCompose(waited -> attempt(recalls));
+                    }
+                    stall(recalls);
                     later(
                             locked ? LockPause.after(context.scheduler().nanoTime() - beganNanos) : RETRY,
                             () -> attempt(recalls));
@@ -101,11 +100,11 @@ stall(recalls);
     }
 
     private static boolean isOutage(Throwable failure) {
-StoreException.Kind kind = StoreException.of(failure).kind();
-return kind == StoreException.Kind.UNAVAILABLE || kind == StoreException.Kind.OUTCOME_UNKNOWN;
-}
+        StoreException.Kind kind = StoreException.of(failure).kind();
+        return kind == StoreException.Kind.UNAVAILABLE || kind == StoreException.Kind.OUTCOME_UNKNOWN;
+    }
 
-private void later(Duration delay, Supplier<CompletableFuture<Void>> step) {
+    private void later(Duration delay, Supplier<CompletableFuture<Void>> step) {
         context.reader().later(delay, () -> {
             if (epoch.state().isLive()) {
                 Background.run("Taking messages back", step.get());
@@ -113,7 +112,9 @@ private void later(Duration delay, Supplier<CompletableFuture<Void>> step) {
         });
     }
 
-private void stall(List<Recall> recalls) { recalls.forEach(recall -> grants.stall(recall.granted())); }
+    private void stall(List<Recall> recalls) {
+        recalls.forEach(recall -> grants.stall(recall.granted()));
+    }
 
     private boolean isOut(Recall recall) {
         return grants.find(recall.granted().id()).isPresent();

@@ -1,9 +1,9 @@
 package io.holdfast.internal.master;
-import io.holdfast.internal.dispatch.InFlight;
 
 import io.holdfast.internal.dispatch.ChangeWriter;
 import io.holdfast.internal.dispatch.DispatchQueue;
 import io.holdfast.internal.dispatch.EpochState;
+import io.holdfast.internal.dispatch.InFlight;
 import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.Grant;
@@ -117,22 +117,25 @@ public final class Grants {
     }
 
     /** For a row that cannot be drained now. See {@link #awaitDrain(String, List)}. */
-void awaitDrain(InboxRow row) { awaitDrain(InboxWriter.nodeOf(row.writer()), row.entry().grants()); }
+    void awaitDrain(InboxRow row) {
+        awaitDrain(InboxWriter.nodeOf(row.writer()), row.entry().grants());
+    }
 
-/**
- * Holds up the groups of grants that their node has marked, until the row that says how has been drained. Their
- * consumer would otherwise get a group's next message while the one before may be in doubt.
- */
-public void awaitDrain(String node, List<Long> numbers) {
-numbers.forEach(number -> find(new Grant.Id(node, number)).ifPresent(this::stall));
-}
+    /**
+     * Holds up the groups of grants that their node has marked, until the row that says how has been drained. Their
+     * consumer would otherwise get a group's next message while the one before may be in doubt.
+     */
+    public void awaitDrain(String node, List<Long> numbers) {
+        numbers.forEach(number -> find(new Grant.Id(node, number)).ifPresent(this::stall));
+    }
 
-/** A message whose grant has ended meanwhile keeps its new Place. */
-void stall(GrantedMessage granted) {
-granted.inQueue((queue, message) -> queue.moveIf(message, InFlight.Place.UNSETTLED, () -> find(granted.id()).isPresent()));
-}
+    /** A message whose grant has ended meanwhile keeps its new Place. */
+    void stall(GrantedMessage granted) {
+        granted.inQueue((queue, message) -> queue.moveIf(
+                message, InFlight.Place.UNSETTLED, () -> find(granted.id()).isPresent()));
+    }
 
-/** Adds to a drain the deletion of the grants that its rows name, and of the messages that were consumed. */
+    /** Adds to a drain the deletion of the grants that its rows name, and of the messages that were consumed. */
     Change route(Change change) {
         if (change.inbox().drained().isEmpty()) {
             return change;

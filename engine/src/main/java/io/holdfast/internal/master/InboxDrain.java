@@ -27,7 +27,7 @@ final class InboxDrain {
     private final ChangeWriter writer;
     private final NonPersistentMessages memory;
     private final FanOut fanOut;
-private final Grants grants;
+    private final Grants grants;
     private final Runner runner;
     private final DrainProgress progress;
     private final PollPause pause;
@@ -44,7 +44,7 @@ private final Grants grants;
     private boolean failing;
 
     InboxDrain(StoreContext context, ChangeWriter writer, FanOut fanOut, NonPersistentMessages memory, Grants grants) {
-this.grants = grants;
+        this.grants = grants;
         this.memory = memory;
         this.context = context;
         this.writer = writer;

@@ -1,5 +1,4 @@
 package io.holdfast.internal.master;
-import java.util.function.Consumer;
 
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.InboxRow;
@@ -13,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * One pass over what the inbox held at one moment. Newer rows are left to the next round, so that a busy writer
@@ -20,7 +20,7 @@ import java.util.Set;
  */
 final class InboxRound {
     private final Inbox inbox;
-private final Consumer<InboxRow> onLeft;
+    private final Consumer<InboxRow> onLeft;
     private final Deque<Inbox.End> ends = new ArrayDeque<>();
 
     /** By node, the destinations of the rows that this round has left in the inbox. Later rows must not pass those. */
@@ -31,7 +31,7 @@ private final Consumer<InboxRow> onLeft;
     private long after;
 
     InboxRound(Inbox inbox, Consumer<InboxRow> onLeft) {
-this.onLeft = onLeft;
+        this.onLeft = onLeft;
         this.inbox = inbox;
     }
 
@@ -66,7 +66,7 @@ this.onLeft = onLeft;
 
     /** For a row that cannot be drained now. */
     void leave(InboxRow row) {
-onLeft.accept(row);
+        onLeft.accept(row);
         heldUp.computeIfAbsent(InboxWriter.nodeOf(row.writer()), node -> new HashSet<>())
                 .addAll(row.entry().destinations());
     }

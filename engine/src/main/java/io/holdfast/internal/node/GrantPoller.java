@@ -84,8 +84,8 @@ final class GrantPoller {
                     "This node's grants could not be read, and will be tried again",
                     e);
             failing = true;
-// A database that has failed over may have lost this node's last reports and commits.
-remote.detach();
+            // A database that has failed over may have lost this node's last reports and commits.
+            remote.detach();
             return RETRY_NANOS;
         } catch (RuntimeException | Error e) {
             // The step may have lost a grant that it had read.
@@ -96,7 +96,8 @@ remote.detach();
 
     private long advance() {
         Heartbeat heartbeat = broker.heartbeat();
-        if (context.inboxWriter().takeDoubt() || (generation != 0 && heartbeat.hasLapsed(generation, attachedAtNanos))) {
+        if (context.inboxWriter().takeDoubt()
+                || (generation != 0 && heartbeat.hasLapsed(generation, attachedAtNanos))) {
             remote.detach();
         }
         boolean checkTime = now() - checkedAtNanos >= PollPause.LIVELY_NANOS;

@@ -1,10 +1,10 @@
 package io.holdfast.internal.node;
-import io.holdfast.internal.request.ConsumerReport;
 
 import io.holdfast.internal.dispatch.QueueConsumer;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoredMessage;
+import io.holdfast.internal.request.ConsumerReport;
 import io.holdfast.internal.request.ConsumerReport.Demand;
 import io.holdfast.internal.request.Notice;
 import io.holdfast.internal.work.Background;
@@ -145,8 +145,8 @@ final class RemoteConsumer {
 
     private void end(Consumer<ReceiveRequest> outcome) {
         sinceNanos = now();
-ReceiveRequest ending = request;
-request = null;
+        ReceiveRequest ending = request;
+        request = null;
         if (ending != null) {
             outcome.accept(ending);
         }
@@ -162,7 +162,8 @@ request = null;
             endForRetry();
         } else if (first != null) {
             if (first.body().isDone()) {
-                handOverOrBack(waiting, first); }
+                handOverOrBack(waiting, first);
+            }
         } else if (waiting.hasTimedOut() && emptyInARow >= POLLING_AFTER && awaitsGrants()) {
             endEmpty();
         } else if (stated == null || stated.needed() <= shown || stated.noWait() != waiting.isNoWait()) {
@@ -172,19 +173,21 @@ request = null;
     }
 
     /** An Error, such as a full heap, must lose neither the grant nor the request. */
-private void handOverOrBack(ReceiveRequest waiting, Arrival first) {
-try { handOver(waiting, first); } catch (Error e) {
-if (!waiting.hasEnded()) {
-reports.giveBack(first.grant(), ConsumerReport.Outcome.UNSEEN, "");
-withdraw();
-request = null;
-waiting.endForRetry();
-}
-throw e;
-}
-}
+    private void handOverOrBack(ReceiveRequest waiting, Arrival first) {
+        try {
+            handOver(waiting, first);
+        } catch (Error e) {
+            if (!waiting.hasEnded()) {
+                reports.giveBack(first.grant(), ConsumerReport.Outcome.UNSEEN, "");
+                withdraw();
+                request = null;
+                waiting.endForRetry();
+            }
+            throw e;
+        }
+    }
 
-private void handOver(ReceiveRequest waiting, Arrival first) {
+    private void handOver(ReceiveRequest waiting, Arrival first) {
         StoredMessage message = first.message();
         Receipt.Granted receipt =
                 new Receipt.Granted(broker, id, first.grant(), message.withDeliveryCount(first.count()));

@@ -159,10 +159,10 @@ public final class RemoteMaster {
     /** For grants that a commit or a prepare has marked. */
     synchronized void settled(List<Long> grants) {
         grants.forEach(reports.held()::remove);
-if (own != null) {
-// This node's next request does not follow the mark through the inbox.
-own.epoch().grants().awaitDrain(broker.instance(), grants);
-}
+        if (own != null) {
+            // This node's next request does not follow the mark through the inbox.
+            own.epoch().grants().awaitDrain(broker.instance(), grants);
+        }
     }
 
     /** Gives a message of this master's own a grant, for a transaction that must commit through the inbox. */
@@ -275,8 +275,8 @@ own.epoch().grants().awaitDrain(broker.instance(), grants);
     synchronized Plan plan(boolean checkTime) {
         if (checkTime) {
             List.copyOf(consumers.values()).forEach(RemoteConsumer::checkTime);
-// In case an Error has cut a review short.
-List.copyOf(consumers.values()).forEach(RemoteConsumer::review);
+            // In case an Error has cut a review short.
+            List.copyOf(consumers.values()).forEach(RemoteConsumer::review);
             calls.failOverdue();
             flush();
         }

@@ -156,10 +156,14 @@ final class ReportWriter {
     }
 
     private CompletableFuture<Void> post(ConsumerReport report) {
-try { return broker.post(InboxChange.of(ReportCodec.encode(report))); } catch (RuntimeException | Error e) { return CompletableFuture.failedFuture(e); }
-}
+        try {
+            return broker.post(InboxChange.of(ReportCodec.encode(report)));
+        } catch (RuntimeException | Error e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
 
-/** Completes when no report is under way. */
+    /** Completes when no report is under way. */
     CompletableFuture<Void> idle() {
         return posting;
     }

@@ -1,13 +1,12 @@
 package io.holdfast.internal.dispatch;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
 
-import static io.holdfast.internal.dispatch.Draft.text;
 import static io.holdfast.internal.dispatch.QueueFixture.consumer;
 import static io.holdfast.internal.dispatch.QueueFixture.exclusiveConsumer;
 import static io.holdfast.internal.dispatch.Request.EMPTY;
 import static io.holdfast.internal.dispatch.Request.WAITING;
-import io.holdfast.internal.dispatch.QueueFixture.Call;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
 
 /** One consumer at a time has an exclusive queue. */
 class ExclusiveTest {

@@ -142,12 +142,12 @@ final class QueueFixture implements PageReader, ChangeWriter, Clock {
     }
 
     static QueueConsumer exclusiveConsumer() {
-QueueConsumer consumer = consumer("");
-consumer.describe(Selector.ALL, true, "");
-return consumer;
-}
+        QueueConsumer consumer = consumer("");
+        consumer.describe(Selector.ALL, true, "");
+        return consumer;
+    }
 
-void send(String... texts) {
+    void send(String... texts) {
         send(Stream.of(texts).map(Draft::text));
     }
 
@@ -181,17 +181,21 @@ void send(String... texts) {
         return ask(new Request(consumer, true));
     }
 
-    Request receiveRemotely(QueueConsumer consumer) { return ask(new Request(consumer, false, Request.Kind.REMOTE)); }
+    Request receiveRemotely(QueueConsumer consumer) {
+        return ask(new Request(consumer, false, Request.Kind.REMOTE));
+    }
 
-Request prefetch(QueueConsumer consumer) { return ask(new Request(consumer, false, Request.Kind.PREFETCH)); }
+    Request prefetch(QueueConsumer consumer) {
+        return ask(new Request(consumer, false, Request.Kind.PREFETCH));
+    }
 
-/** Does what a new master does for a grant of the message with that sequence. */
-void inherit(long sequence, QueueConsumer consumer) {
-queue.inherit(rows.get(sequence), consumer);
-settle();
-}
+    /** Does what a new master does for a grant of the message with that sequence. */
+    void inherit(long sequence, QueueConsumer consumer) {
+        queue.inherit(rows.get(sequence), consumer);
+        settle();
+    }
 
-private Request ask(Request request) {
+    private Request ask(Request request) {
         queue.receive(request);
         settle();
         return request;

@@ -1,18 +1,18 @@
 package io.holdfast.internal.dispatch;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.CompletableFuture;
-import io.holdfast.internal.model.Bytes;
-import java.util.List;
-import io.holdfast.testkit.Samples;
-import io.holdfast.internal.model.Body;
 
 import static io.holdfast.internal.dispatch.Draft.text;
 import static io.holdfast.internal.dispatch.QueueFixture.consumer;
-import static io.holdfast.internal.dispatch.QueueFixture.exclusiveConsumer;
 import static io.holdfast.internal.dispatch.Request.EMPTY;
 import static io.holdfast.internal.dispatch.Request.WAITING;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.holdfast.internal.dispatch.QueueFixture.Call;
+import io.holdfast.internal.model.Body;
+import io.holdfast.internal.model.Bytes;
+import io.holdfast.testkit.Samples;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 
 /** What a queue gives to consumers on other nodes, and when. */
 class RemoteDispatchTest {
@@ -58,7 +58,9 @@ class RemoteDispatchTest {
 
     @Test
     void aLargeBodyIsNotPrefetched() {
-        orders.send(text("fits").withBody(Samples.randomBytes(Body.MAX_INLINE_BYTES)), text("large").withBody(Samples.randomBytes(Body.MAX_INLINE_BYTES + 1)));
+        orders.send(
+                text("fits").withBody(Samples.randomBytes(Body.MAX_INLINE_BYTES)),
+                text("large").withBody(Samples.randomBytes(Body.MAX_INLINE_BYTES + 1)));
 
         assertThat(orders.prefetch(remote).outcome()).isEqualTo("fits");
         assertOnlyForAWaitingConsumer(orders, "large");

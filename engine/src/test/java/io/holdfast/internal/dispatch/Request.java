@@ -6,16 +6,20 @@ import io.holdfast.internal.model.StoredMessage;
 
 /** A consumer's request for one message, which remembers how it ended. */
 final class Request implements PendingReceive {
-    enum Kind { LOCAL, REMOTE, PREFETCH }
+    enum Kind {
+        LOCAL,
+        REMOTE,
+        PREFETCH
+    }
 
-static final String WAITING = "(waiting)";
+    static final String WAITING = "(waiting)";
     static final String EMPTY = "(empty)";
     static final String RETRY = "(ask again)";
     static final String CANCELLED = "(cancelled)";
 
     private final QueueConsumer consumer;
     private final boolean noWait;
-private final Kind kind;
+    private final Kind kind;
     private String outcome = WAITING;
 
     /** With the count of this delivery. */
@@ -25,10 +29,11 @@ private final Kind kind;
     StoreException failure;
 
     Request(QueueConsumer consumer, boolean noWait) {
-this(consumer, noWait, Kind.LOCAL); }
+        this(consumer, noWait, Kind.LOCAL);
+    }
 
-Request(QueueConsumer consumer, boolean noWait, Kind kind) {
-this.kind = kind;
+    Request(QueueConsumer consumer, boolean noWait, Kind kind) {
+        this.kind = kind;
         this.consumer = consumer;
         this.noWait = noWait;
     }
@@ -60,11 +65,17 @@ this.kind = kind;
         return noWait;
     }
 
-    @Override public boolean isRemote() { return kind != Kind.LOCAL; }
+    @Override
+    public boolean isRemote() {
+        return kind != Kind.LOCAL;
+    }
 
-@Override public boolean isPrefetch() { return kind == Kind.PREFETCH; }
+    @Override
+    public boolean isPrefetch() {
+        return kind == Kind.PREFETCH;
+    }
 
-@Override
+    @Override
     public boolean hasEnded() {
         return !outcome.equals(WAITING);
     }

@@ -4,8 +4,12 @@ package io.holdfast.internal.node;
 public final class NodeInternals {
     private NodeInternals() {}
 
-    public static String instanceOf(Broker broker) { return broker.instance(); }
+    public static String instanceOf(Broker broker) {
+        return broker.instance();
+    }
 
     /** Does what a timed receive does when its time is up. */
-    public static void timeOut(ReceiveRequest request) { request.timeOut(); }
+    public static void timeOut(ReceiveRequest request) {
+        request.timeOut();
+    }
 }

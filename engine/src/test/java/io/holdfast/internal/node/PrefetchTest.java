@@ -1,5 +1,7 @@
 package io.holdfast.internal.node;
+
 import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.api.Test;
 
 class PrefetchTest {

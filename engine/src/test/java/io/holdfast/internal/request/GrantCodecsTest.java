@@ -1,30 +1,38 @@
 package io.holdfast.internal.request;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.ArrayList;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
-import java.util.Arrays;
-import io.holdfast.internal.model.InboxEntry;
-import io.holdfast.internal.model.StoredMessage;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
-import io.holdfast.internal.model.Bytes;
-import io.holdfast.internal.model.Envelope;
-import io.holdfast.internal.model.DestinationName;
-import io.holdfast.internal.model.InboxEntryCodec;
-import io.holdfast.internal.model.StoreException;
-import io.holdfast.testkit.Samples;
-import io.holdfast.internal.model.Body;
-import io.holdfast.internal.model.Position;
-import io.holdfast.internal.model.Subscription;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.internal.model.Body;
+import io.holdfast.internal.model.Bytes;
+import io.holdfast.internal.model.DestinationName;
+import io.holdfast.internal.model.Envelope;
+import io.holdfast.internal.model.InboxEntry;
+import io.holdfast.internal.model.InboxEntryCodec;
+import io.holdfast.internal.model.Position;
+import io.holdfast.internal.model.StoreException;
+import io.holdfast.internal.model.StoredMessage;
+import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.request.ConsumerReport.Item;
+import io.holdfast.testkit.Samples;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The stored forms of what a node and its master tell each other. */
 class GrantCodecsTest {
-    private static final Subscription SUBSCRIPTION = new Subscription("id", new Subscription.Key("client", "näme"), DestinationName.topic("news"), "size > 1", "publisher", true, Subscription.State.ACTIVE);
+    private static final Subscription SUBSCRIPTION = new Subscription(
+            "id",
+            new Subscription.Key("client", "näme"),
+            DestinationName.topic("news"),
+            "size > 1",
+            "publisher",
+            true,
+            Subscription.State.ACTIVE);
     private static final Position POSITION = new Position(Samples.ORDERS, Envelope.LOWEST_LANE, Long.MAX_VALUE);
     private static final long GRANT = ConsumerReport.grantsAfter(3) + 1;
 
@@ -47,16 +55,25 @@ class GrantCodecsTest {
                 new ConsumerReport.Call(15, new Question.Claim(POSITION)),
                 new ConsumerReport.Call(16, new Question.Browse(POSITION, "size < 5")),
                 new ConsumerReport.Call(17, new Question.Unsubscribe(SUBSCRIPTION))));
-        Stream.of(ConsumerReport.Outcome.values()).forEach(outcome -> items.add(new ConsumerReport.Return(GRANT, outcome, "why")));
-        registrations().forEach(registration -> items.add(new ConsumerReport.Register(18, registration, items.size() % 2 == 0)));
+        Stream.of(ConsumerReport.Outcome.values())
+                .forEach(outcome -> items.add(new ConsumerReport.Return(GRANT, outcome, "why")));
+        registrations()
+                .forEach(registration ->
+                        items.add(new ConsumerReport.Register(18, registration, items.size() % 2 == 0)));
         return Stream.of(
                 new ConsumerReport(1, 2, 3, "", 4, List.of(), List.of()),
                 new ConsumerReport(5, 6, 0, "nöde", GRANT, List.of(GRANT, 7L), items));
     }
 
     static Stream<Notice> notices() {
-        StoredMessage stored = new StoredMessage(Samples.ORDERS, 7, Samples.message("1", new Body.Staged("body", 20_000)).inGroup("g"), 2, false);
-        StoredMessage carried = new StoredMessage(Samples.ORDERS, 8, Samples.message("2").nonPersistent(new Body.Inline(Bytes.utf8("body"))), 1, false);
+        StoredMessage stored = new StoredMessage(
+                Samples.ORDERS,
+                7,
+                Samples.message("1", new Body.Staged("body", 20_000)).inGroup("g"),
+                2,
+                false);
+        StoredMessage carried = new StoredMessage(
+                Samples.ORDERS, 8, Samples.message("2").nonPersistent(new Body.Inline(Bytes.utf8("body"))), 1, false);
         return Stream.concat(
                 registrations().map(registration -> new Notice.Registered(1, registration)),
                 Stream.of(
@@ -86,7 +103,9 @@ class GrantCodecsTest {
         InboxEntry.Report stored = (InboxEntry.Report) ReportCodec.encode(report);
 
         assertThat(ReportCodec.decode(stored)).contains(report);
-        assertThat(beginningsOf(stored.content())).allSatisfy(cut -> assertThat(ReportCodec.decode(new InboxEntry.Report(cut))).isEmpty());
+        assertThat(beginningsOf(stored.content()))
+                .allSatisfy(cut -> assertThat(ReportCodec.decode(new InboxEntry.Report(cut)))
+                        .isEmpty());
     }
 
     @ParameterizedTest
@@ -95,7 +114,8 @@ class GrantCodecsTest {
         Bytes stored = NoticeCodec.encode(notice);
 
         assertThat(NoticeCodec.decode(stored)).contains(notice);
-        assertThat(beginningsOf(stored)).allSatisfy(cut -> assertThat(NoticeCodec.decode(cut)).isEmpty());
+        assertThat(beginningsOf(stored))
+                .allSatisfy(cut -> assertThat(NoticeCodec.decode(cut)).isEmpty());
     }
 
     @ParameterizedTest
@@ -104,7 +124,8 @@ class GrantCodecsTest {
         Bytes stored = InboxEntryCodec.encode(entry);
 
         assertThat(InboxEntryCodec.decode(stored)).isEqualTo(entry);
-        assertThat(beginningsOf(stored).map(InboxEntryCodec::decode)).hasOnlyElementsOfType(InboxEntry.Unreadable.class);
+        assertThat(beginningsOf(stored).map(InboxEntryCodec::decode))
+                .hasOnlyElementsOfType(InboxEntry.Unreadable.class);
     }
 
     @Test
@@ -118,9 +139,13 @@ class GrantCodecsTest {
     @Test
     void aReportWithAnItemOfAnUnknownKindIsNotRead() {
         ConsumerReport report = new ConsumerReport(1, 1, 0, "a", 0, List.of(), List.of(new ConsumerReport.Close(1)));
-        byte[] stored = ((InboxEntry.Report) ReportCodec.encode(report)).content().array().clone();
+        byte[] stored = ((InboxEntry.Report) ReportCodec.encode(report))
+                .content()
+                .array()
+                .clone();
         stored[stored.length - Long.BYTES - 1] = '?';
 
-        assertThat(ReportCodec.decode(new InboxEntry.Report(Bytes.wrap(stored)))).isEmpty();
+        assertThat(ReportCodec.decode(new InboxEntry.Report(Bytes.wrap(stored))))
+                .isEmpty();
     }
 }

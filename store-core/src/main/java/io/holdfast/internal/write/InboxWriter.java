@@ -1,5 +1,4 @@
 package io.holdfast.internal.write;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 import io.holdfast.internal.model.InboxBatch;
 import io.holdfast.internal.model.InboxChange;
@@ -15,6 +14,7 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +32,7 @@ public final class InboxWriter {
     private final String idPrefix;
     private final RecentEntries recent = new RecentEntries();
     private final AtomicLong postedWithin = new AtomicLong();
-private final AtomicBoolean fenced = new AtomicBoolean();
+    private final AtomicBoolean fenced = new AtomicBoolean();
     private @Nullable GroupCommit<InboxChange> writer;
     private int generation;
 
@@ -110,9 +110,11 @@ private final AtomicBoolean fenced = new AtomicBoolean();
     }
 
     /** Says whether a writer has been fenced since the last call. The database may then have lost posts that it confirmed. */
-public boolean takeDoubt() { return fenced.getAndSet(false); }
+    public boolean takeDoubt() {
+        return fenced.getAndSet(false);
+    }
 
-/** The ids sort in the order of their use, which is the order in which the master drains their rows. */
+    /** The ids sort in the order of their use, which is the order in which the master drains their rows. */
     private GroupCommit<InboxChange> begin() {
         Sink sink = new Sink(writerId(++generation));
         deferred = 0;
@@ -152,8 +154,8 @@ public boolean takeDoubt() { return fenced.getAndSet(false); }
         @Override
         public boolean write(long batchNumber, long previousRow, InboxChange change) {
             // If the clock fails, nothing has been sent, and the time of an earlier post must not raise a doubt.
-postedAtMillis = Long.MAX_VALUE;
-postedAtMillis = scheduler.currentTimeMillis();
+            postedAtMillis = Long.MAX_VALUE;
+            postedAtMillis = scheduler.currentTimeMillis();
             store.inbox().post(writerId, new InboxBatch(batchNumber, previousRow, change));
             return true;
         }
@@ -175,7 +177,7 @@ postedAtMillis = scheduler.currentTimeMillis();
         @Override
         public void fenced(String reason) {
             fenced.set(true);
-LOG.log(Level.ERROR, reason);
+            LOG.log(Level.ERROR, reason);
         }
     }
 }

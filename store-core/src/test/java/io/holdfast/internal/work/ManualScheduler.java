@@ -15,8 +15,8 @@ public final class ManualScheduler implements Scheduler {
     private long now = Long.MAX_VALUE - Duration.ofSeconds(3).toNanos();
     private long ids;
 
-/** If set, the next reading of the wall clock throws it. */
-public Error wallClockFailure;
+    /** If set, the next reading of the wall clock throws it. */
+    public Error wallClockFailure;
 
     /** Runs all that is due now. */
     public void run() {
@@ -59,9 +59,11 @@ public Error wallClockFailure;
     @Override
     public long currentTimeMillis() {
         Error failure = wallClockFailure;
-wallClockFailure = null;
-if (failure != null) { throw failure; }
-return now / 1_000_000;
+        wallClockFailure = null;
+        if (failure != null) {
+            throw failure;
+        }
+        return now / 1_000_000;
     }
 
     @Override

@@ -123,17 +123,17 @@ class InboxWriterTest {
     }
 
     @Test
-void aPostThatAnErrorHasStoppedBeforeItWasSentIsNotInDoubt() {
-scheduler.wallClockFailure = new OutOfMemoryError("scripted");
+    void aPostThatAnErrorHasStoppedBeforeItWasSentIsNotInDoubt() {
+        scheduler.wallClockFailure = new OutOfMemoryError("scripted");
 
-CompletableFuture<Void> result = post();
-scheduler.advance(Duration.ofSeconds(1));
+        CompletableFuture<Void> result = post();
+        scheduler.advance(Duration.ofSeconds(1));
 
-assertThat(result).isCompleted();
-assertThat(rows).containsExactly(FIRST + " 1");
-}
+        assertThat(result).isCompleted();
+        assertThat(rows).containsExactly(FIRST + " 1");
+    }
 
-@Test
+    @Test
     void doesNotRepeatWhatWasRejected() {
         List<String> tries = new ArrayList<>();
         beforePost = writer -> {

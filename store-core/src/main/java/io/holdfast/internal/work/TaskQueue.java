@@ -149,22 +149,37 @@ public final class TaskQueue implements Clock {
             if (task == null) {
                 return stopped ? Worker.DONE : Worker.IDLE;
             }
-            long wait = task.dueNanos - scheduler.nanoTime();
+            long now = scheduler.nanoTime();
+            long wait = task.dueNanos - now;
             if (wait > 0) {
                 return wait;
             }
             tasks.remove();
+            if (task.periodNanos > 0) {
+                // Back at once, in the room that it has just left, so that no Error can end the repetition.
+                task.dueNanos = now + task.periodNanos;
+                tasks.add(task);
+            }
         }
         if (task.periodNanos > 0) {
             try {
                 task.action.run();
             } finally {
-                enqueue(task.periodNanos, task);
+                countPeriodFromNow(task);
             }
         } else if (!task.result.isDone()) {
             runOnce(task);
         }
         return Worker.AGAIN;
+    }
+
+    private synchronized void countPeriodFromNow(Task task) {
+        long dueNanos = scheduler.nanoTime() + task.periodNanos;
+        if (tasks.remove(task)) {
+            task.dueNanos = dueNanos;
+            task.order = submitted++;
+            tasks.add(task);
+        }
     }
 
     private void runOnce(Task task) {

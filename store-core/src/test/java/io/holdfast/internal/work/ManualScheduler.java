@@ -18,6 +18,9 @@ public final class ManualScheduler implements Scheduler {
     /** If set, the next reading of the wall clock throws it. */
     public Error wallClockFailure;
 
+    /** The same, for the other clock. */
+    public Error nanoClockFailure;
+
     /** Runs all that is due now. */
     public void run() {
         advance(Duration.ZERO);
@@ -53,6 +56,11 @@ public final class ManualScheduler implements Scheduler {
 
     @Override
     public long nanoTime() {
+        Error failure = nanoClockFailure;
+        nanoClockFailure = null;
+        if (failure != null) {
+            throw failure;
+        }
         return now;
     }
 

@@ -33,6 +33,23 @@ class TaskQueueTest {
     }
 
     @Test
+    void aRepeatedTaskOutlivesAnErrorBetweenItsRuns() {
+        AtomicInteger runs = new AtomicInteger();
+        tasks.start();
+        tasks.repeat(Duration.ofSeconds(1), () -> {
+            if (runs.incrementAndGet() == 1) {
+                scheduler.nanoClockFailure = new OutOfMemoryError("scripted");
+            }
+        });
+        assertThatThrownBy(scheduler::run).isInstanceOf(OutOfMemoryError.class);
+
+        scheduler.wakeAll();
+        scheduler.advance(Duration.ofSeconds(2));
+
+        assertThat(runs).hasValue(3);
+    }
+
+    @Test
     void anErrorCountsAsALostTaskOnlyIfNoCallerHearsOfIt() {
         tasks.start();
         CompletableFuture<Object> call = tasks.submit(TaskQueueTest::fullHeap);

@@ -78,7 +78,7 @@ class SimulationTest {
 
     @Test
     void catchesTheRemovalOfTheCompareAndSet() {
-        assertThatThrownBy(() -> runDefaultSeeds(Defect.NO_COMPARE_AND_SET)).hasMessageContaining("EXACTLY_ONCE");
+        assertThatThrownBy(() -> runDefaultSeeds(Defect.NO_COMPARE_AND_SET)).hasMessageFindingMatch("a confirmed consumption is not on record|a message was consumed twice");
     }
 
     private static void runSeeds(Scenario scenario, Set<Fault> leftOut, List<String> ofScenario) {

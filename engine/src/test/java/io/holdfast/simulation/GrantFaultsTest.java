@@ -95,6 +95,31 @@ class GrantFaultsTest {
     }
 
     @Test
+void aGrantThatWasNeverWrittenIsNoAttemptThoughItsNodeDies() {
+CompletableFuture<Delivery> first = cluster.ask(receiver);
+cluster.pass(1000);
+master.send(numbers(1));
+cluster.await(standby.begin(cluster.await(first)).commit());
+ReceiveRequest waiting = receiver.request();
+cluster.pass(1000);
+cluster.afterCommit = commit -> {
+if (commit.batch() != null) {
+standby.machine.kill();
+master.beforeCall = call -> {
+if (call.equals("write")) { throw new StoreException(StoreException.Kind.UNAVAILABLE, "The connection has broken"); }
+};
+}
+};
+master.send(Stream.of(Samples.message("2")));
+cluster.pass(4000);
+cluster.afterCommit = commit -> {};
+master.beforeCall = call -> {};
+
+assertThat(idOf(cluster.receive(master.receiver()))).isEqualTo("ID:2#1");
+assertThat(waiting.hasEnded()).isFalse();
+}
+
+@Test
     void aMessageComesAgainIfTheDatabaseHasLostOnlyItsCommit() {
         master.send(numbers(1));
         Transaction transaction = standby.begin(cluster.receive(receiver));

@@ -28,7 +28,12 @@ import java.util.stream.Stream;
 public final class GrantRecall {
     private static final Duration RETRY = Duration.ofMillis(200);
 
-    private record Recall(GrantedMessage granted, Return why) {}
+    private record Recall(GrantedMessage granted, Return why) {
+/** No node has read a grant that was never written. A grant that answers no request lends a message that the master had delivered. */
+Recall unwritten() {
+return granted.terms().id() == 0 ? this : new Recall(granted, new Return(why.grant(), ConsumerReport.Outcome.UNSEEN, ""));
+}
+}
 
     private final StoreContext context;
     private final MasterEpoch epoch;
@@ -127,7 +132,7 @@ public final class GrantRecall {
         for (Recall recall : recalls) {
             Grant.State state = states.getOrDefault(recall.granted().id(), Grant.State.REVOKED);
             if (state == Grant.State.REVOKED) {
-                revoked.add(recall);
+                revoked.add(states.containsKey(recall.granted().id()) ? recall : recall.unwritten());
             } else {
                 settled.put(recall, state);
             }

@@ -178,9 +178,8 @@ public final class TaskQueue implements Clock {
         if (tasks.remove(task)) {
             task.dueNanos = dueNanos;
             task.order = submitted++;
-            tasks.add(task);
-        }
-    }
+tasks.add(task);
+runner.wake(); } }
 
     private void runOnce(Task task) {
         try {

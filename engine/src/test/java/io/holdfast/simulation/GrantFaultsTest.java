@@ -1,4 +1,6 @@
 package io.holdfast.simulation;
+import java.util.Set;
+import java.util.HashSet;
 
 import static io.holdfast.simulation.Timeline.MILLI;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -117,6 +119,28 @@ master.beforeCall = call -> {};
 
 assertThat(idOf(cluster.receive(master.receiver()))).isEqualTo("ID:2#1");
 assertThat(waiting.hasEnded()).isFalse();
+}
+
+@Test
+void aConsumerKeepsItsGroupIfItStopsWaitingWhileANewGenerationBegins() {
+master.send(Stream.of(Samples.message("1").inGroup("g")));
+cluster.await(standby.begin(cluster.receive(receiver)).commit());
+Set<String> failOnce = new HashSet<>(Set.of("grants"));
+standby.beforeCall = call -> {
+if (call.equals("post") || failOnce.remove(call)) { throw new StoreException(StoreException.Kind.UNAVAILABLE, "The connection has broken"); }
+};
+ReceiveRequest request = receiver.request();
+cluster.pass(700);
+request.cancel();
+standby.beforeCall = call -> {};
+cluster.pass(1000);
+
+ReceiveRequest other = master.receiver().request();
+master.send(Stream.of(Samples.message("2").inGroup("g")));
+cluster.pass(500);
+
+assertThat(other.hasEnded()).isFalse();
+assertThat(idOf(cluster.receive(receiver))).isEqualTo("ID:2#1");
 }
 
 @Test

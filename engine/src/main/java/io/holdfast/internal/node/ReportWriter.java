@@ -1,4 +1,5 @@
 package io.holdfast.internal.node;
+import org.jspecify.annotations.Nullable;
 
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.request.ConsumerReport;
@@ -118,13 +119,18 @@ final class ReportWriter {
 
     /** For a credit that has ended. With {@code shown} below 0, the master has ended the credit itself. */
     void endCredit(long consumer, long credit, long shown) {
-        demands.computeIfPresent(consumer, (id, demand) -> demand.credit() == credit ? null : demand);
+        demands.computeIfPresent(consumer, (id, demand) -> demand.credit() == credit ? afterItsCredit(demand) : demand);
         if (postedCredits.remove(credit) && shown >= 0) {
             add(new Withdrawal(credit, shown));
         }
     }
 
-    void close(long consumer) {
+    /** Report 0 must still name the consumer, or the master would close it and give its groups to others. */
+private @Nullable Demand afterItsCredit(Demand demand) {
+return serial > 0 ? null : new Demand(demand.consumer(), 0, demand.registration(), demand.destination(), demand.selector(), demand.exclusive(), 0, 0, false);
+}
+
+void close(long consumer) {
         demands.remove(consumer);
         add(new ConsumerReport.Close(consumer));
     }

@@ -5,11 +5,15 @@ import static io.holdfast.simulation.Timeline.SECOND;
 
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** Fails calls, loses replies, and stalls a call while the rest of the world goes on. */
 final class FaultyWire implements Wire {
     private static final int MAX_NESTED_STALLS = 3;
+
+    /** A node that freezes past its term, with grants that it has just read, delivers what others have by then. */
+    private static final double LATE_GRANT_RATE = 0.004;
 
     private final World world;
     private final Timeline time;
@@ -44,6 +48,9 @@ final class FaultyWire implements Wire {
             world.suspects.listedBy(node);
         }
         world.workload.answered(name, answer);
+        if (name.equals("grants") && !answer.equals(List.of()) && strikes(LATE_GRANT_RATE)) {
+            stall(name, 2 * SECOND + time.below(SECOND), true);
+        }
         maybeStall(name);
         time.allocate();
         if (commits && strikes(world.lostReplyRate)) {
@@ -74,11 +81,15 @@ final class FaultyWire implements Wire {
     }
 
     private void maybeStall(String call) {
-        if (world.stalls == MAX_NESTED_STALLS || machine.isDead() || !strikes(world.stallRate)) {
+        if (strikes(world.stallRate)) {
+            stall(call, time.below(time.chance(0.03) ? 3 * SECOND : 30 * MILLI), time.chance(0.5));
+        }
+    }
+
+    private void stall(String call, long nanos, boolean wholeMachine) {
+        if (world.stalls == MAX_NESTED_STALLS || machine.isDead()) {
             return;
         }
-        long nanos = time.below(time.chance(0.03) ? 3 * SECOND : 30 * MILLI);
-        boolean wholeMachine = time.chance(0.5);
         world.trace.add(node, wholeMachine ? "freeze in call" : "stall in call", call);
         if (wholeMachine) {
             machine.freeze(nanos);

@@ -1,6 +1,4 @@
 package io.holdfast.simulation;
-import java.util.Set;
-import java.util.HashSet;
 
 import static io.holdfast.simulation.Timeline.MILLI;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,6 +13,8 @@ import io.holdfast.internal.node.Receiver;
 import io.holdfast.internal.xa.Transaction;
 import io.holdfast.simulation.ScriptedCluster.Peer;
 import io.holdfast.testkit.Samples;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -97,53 +97,57 @@ class GrantFaultsTest {
     }
 
     @Test
-void aGrantThatWasNeverWrittenIsNoAttemptThoughItsNodeDies() {
-CompletableFuture<Delivery> first = cluster.ask(receiver);
-cluster.pass(1000);
-master.send(numbers(1));
-cluster.await(standby.begin(cluster.await(first)).commit());
-ReceiveRequest waiting = receiver.request();
-cluster.pass(1000);
-cluster.afterCommit = commit -> {
-if (commit.batch() != null) {
-standby.machine.kill();
-master.beforeCall = call -> {
-if (call.equals("write")) { throw new StoreException(StoreException.Kind.UNAVAILABLE, "The connection has broken"); }
-};
-}
-};
-master.send(Stream.of(Samples.message("2")));
-cluster.pass(4000);
-cluster.afterCommit = commit -> {};
-master.beforeCall = call -> {};
+    void aGrantThatWasNeverWrittenIsNoAttemptThoughItsNodeDies() {
+        CompletableFuture<Delivery> first = cluster.ask(receiver);
+        cluster.pass(1000);
+        master.send(numbers(1));
+        cluster.await(standby.begin(cluster.await(first)).commit());
+        ReceiveRequest waiting = receiver.request();
+        cluster.pass(1000);
+        cluster.afterCommit = commit -> {
+            if (commit.batch() != null) {
+                standby.machine.kill();
+                master.beforeCall = call -> {
+                    if (call.equals("write")) {
+                        throw new StoreException(StoreException.Kind.UNAVAILABLE, "The connection has broken");
+                    }
+                };
+            }
+        };
+        master.send(Stream.of(Samples.message("2")));
+        cluster.pass(4000);
+        cluster.afterCommit = commit -> {};
+        master.beforeCall = call -> {};
 
-assertThat(idOf(cluster.receive(master.receiver()))).isEqualTo("ID:2#1");
-assertThat(waiting.hasEnded()).isFalse();
-}
+        assertThat(idOf(cluster.receive(master.receiver()))).isEqualTo("ID:2#1");
+        assertThat(waiting.hasEnded()).isFalse();
+    }
 
-@Test
-void aConsumerKeepsItsGroupIfItStopsWaitingWhileANewGenerationBegins() {
-master.send(Stream.of(Samples.message("1").inGroup("g")));
-cluster.await(standby.begin(cluster.receive(receiver)).commit());
-Set<String> failOnce = new HashSet<>(Set.of("grants"));
-standby.beforeCall = call -> {
-if (call.equals("post") || failOnce.remove(call)) { throw new StoreException(StoreException.Kind.UNAVAILABLE, "The connection has broken"); }
-};
-ReceiveRequest request = receiver.request();
-cluster.pass(700);
-request.cancel();
-standby.beforeCall = call -> {};
-cluster.pass(1000);
+    @Test
+    void aConsumerKeepsItsGroupIfItStopsWaitingWhileANewGenerationBegins() {
+        master.send(Stream.of(Samples.message("1").inGroup("g")));
+        cluster.await(standby.begin(cluster.receive(receiver)).commit());
+        Set<String> failOnce = new HashSet<>(Set.of("grants"));
+        standby.beforeCall = call -> {
+            if (call.equals("post") || failOnce.remove(call)) {
+                throw new StoreException(StoreException.Kind.UNAVAILABLE, "The connection has broken");
+            }
+        };
+        ReceiveRequest request = receiver.request();
+        cluster.pass(700);
+        request.cancel();
+        standby.beforeCall = call -> {};
+        cluster.pass(1000);
 
-ReceiveRequest other = master.receiver().request();
-master.send(Stream.of(Samples.message("2").inGroup("g")));
-cluster.pass(500);
+        ReceiveRequest other = master.receiver().request();
+        master.send(Stream.of(Samples.message("2").inGroup("g")));
+        cluster.pass(500);
 
-assertThat(other.hasEnded()).isFalse();
-assertThat(idOf(cluster.receive(receiver))).isEqualTo("ID:2#1");
-}
+        assertThat(other.hasEnded()).isFalse();
+        assertThat(idOf(cluster.receive(receiver))).isEqualTo("ID:2#1");
+    }
 
-@Test
+    @Test
     void aMessageComesAgainIfTheDatabaseHasLostOnlyItsCommit() {
         master.send(numbers(1));
         Transaction transaction = standby.begin(cluster.receive(receiver));

@@ -45,7 +45,16 @@ final class ScriptedCluster {
 
         Peer(String name) {
             Settings settings = Settings.of(Map.of(
-                    "storeUrl", "memory:scripted", "nodeName", name, "leaseMillis", "1500", "maxDeliveries", "1000", "callTimeoutMillis", "2500"));
+                    "storeUrl",
+                    "memory:scripted",
+                    "nodeName",
+                    name,
+                    "leaseMillis",
+                    "1500",
+                    "maxDeliveries",
+                    "1000",
+                    "callTimeoutMillis",
+                    "2500"));
             brokers = SingleStore.start(new MemoryStore(connection, settings), settings, machine, Maintenance.FULL);
             pass(100);
         }

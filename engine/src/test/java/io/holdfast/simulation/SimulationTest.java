@@ -22,7 +22,7 @@ class SimulationTest {
         runSeeds(
                 Scenario.QUEUES,
                 Set.of(Fault.ROW_LOCKED, Fault.GRANT_LOCKED),
-                List.of("stale delivery", "loss reported"));
+                List.of("stale delivery of a consumed message", "loss reported"));
     }
 
     @Test
@@ -78,7 +78,8 @@ class SimulationTest {
 
     @Test
     void catchesTheRemovalOfTheCompareAndSet() {
-        assertThatThrownBy(() -> runDefaultSeeds(Defect.NO_COMPARE_AND_SET)).hasMessageFindingMatch("a confirmed consumption is not on record|a message was consumed twice");
+        assertThatThrownBy(() -> runDefaultSeeds(Defect.NO_COMPARE_AND_SET))
+                .hasMessageFindingMatch("a confirmed consumption is not on record|a message was consumed twice");
     }
 
     private static void runSeeds(Scenario scenario, Set<Fault> leftOut, List<String> ofScenario) {

@@ -29,11 +29,13 @@ public final class GrantRecall {
     private static final Duration RETRY = Duration.ofMillis(200);
 
     private record Recall(GrantedMessage granted, Return why) {
-/** No node has read a grant that was never written. A grant that answers no request lends a message that the master had delivered. */
-Recall unwritten() {
-return granted.terms().id() == 0 ? this : new Recall(granted, new Return(why.grant(), ConsumerReport.Outcome.UNSEEN, ""));
-}
-}
+        /** No node has read a grant that was never written. A grant that answers no request lends a message that the master had delivered. */
+        Recall unwritten() {
+            return granted.terms().id() == 0
+                    ? this
+                    : new Recall(granted, new Return(why.grant(), ConsumerReport.Outcome.UNSEEN, ""));
+        }
+    }
 
     private final StoreContext context;
     private final MasterEpoch epoch;

@@ -1,5 +1,4 @@
 package io.holdfast.internal.node;
-import org.jspecify.annotations.Nullable;
 
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.request.ConsumerReport;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers what a node has to tell the master, and posts it as numbered ConsumerReports, one at a time. The RemoteMaster's
@@ -126,11 +126,22 @@ final class ReportWriter {
     }
 
     /** Report 0 must still name the consumer, or the master would close it and give its groups to others. */
-private @Nullable Demand afterItsCredit(Demand demand) {
-return serial > 0 ? null : new Demand(demand.consumer(), 0, demand.registration(), demand.destination(), demand.selector(), demand.exclusive(), 0, 0, false);
-}
+    private @Nullable Demand afterItsCredit(Demand demand) {
+        return serial > 0
+                ? null
+                : new Demand(
+                        demand.consumer(),
+                        0,
+                        demand.registration(),
+                        demand.destination(),
+                        demand.selector(),
+                        demand.exclusive(),
+                        0,
+                        0,
+                        false);
+    }
 
-void close(long consumer) {
+    void close(long consumer) {
         demands.remove(consumer);
         add(new ConsumerReport.Close(consumer));
     }

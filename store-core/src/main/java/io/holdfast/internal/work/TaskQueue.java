@@ -178,8 +178,10 @@ public final class TaskQueue implements Clock {
         if (tasks.remove(task)) {
             task.dueNanos = dueNanos;
             task.order = submitted++;
-tasks.add(task);
-runner.wake(); } }
+            tasks.add(task);
+            runner.wake();
+        }
+    }
 
     private void runOnce(Task task) {
         try {

@@ -22,7 +22,7 @@ class SimulationTest {
         runSeeds(
                 Scenario.QUEUES,
                 Set.of(Fault.ROW_LOCKED, Fault.GRANT_LOCKED),
-                List.of("stale delivery of a consumed message", "loss reported"));
+                List.of("stale delivery", "stale delivery of a consumed message", "loss reported"));
     }
 
     @Test

@@ -262,7 +262,7 @@ class StandbyTest extends OnPostgres {
                             InboxChange.prepare(Samples.branch(BranchId.of(own), List.of(), Samples.message("a"))));
         }
         TestNode renamed = start().awaitRole("MASTER");
-        await().until(() -> renamed.query("SELECT COUNT(*) FROM HF_NODE") == 2);
+        await().until(() -> renamed.query("SELECT COUNT(*) FROM HF_MEMBER") == 2);
 
         assertThatThrownBy(
                         () -> renamed.factory.createXAContext().getXAResource().recover(XAResource.TMSTARTRSCAN))

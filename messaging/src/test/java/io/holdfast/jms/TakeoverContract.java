@@ -130,7 +130,7 @@ abstract class TakeoverContract {
                         DriverManager.getConnection(store.get("storeUrl"), running.user(), running.password());
                 Statement sql = bystander.createStatement()) {
             bystander.setAutoCommit(false);
-            sql.execute("UPDATE HF_LEASE SET inquiries = 1 WHERE id = 2");
+            sql.execute("UPDATE HF_LEASE SET inquiries = 1 WHERE id = 3");
             proxy.stallBeforeRequest(
                     packet -> new String(packet, StandardCharsets.ISO_8859_1).contains("INSERT INTO HF_MESSAGE"));
             CompletableFuture<Void> frozenSend = CompletableFuture.runAsync(() -> former.send("frozen"));

@@ -16,6 +16,11 @@ public abstract class StoreContract {
         return 2500;
     }
 
+    /** Says whether the Store keeps grants, as one that serves standbys must. The tests of grants are skipped if not. */
+    protected boolean hasGrants() {
+        return false;
+    }
+
     @Nested
     class Messages extends MessageContract {
         Messages() {
@@ -40,6 +45,13 @@ public abstract class StoreContract {
     @Nested
     class Posts extends InboxContract {
         Posts() {
+            super(StoreContract.this);
+        }
+    }
+
+    @Nested
+    class Grants extends GrantContract {
+        Grants() {
             super(StoreContract.this);
         }
     }

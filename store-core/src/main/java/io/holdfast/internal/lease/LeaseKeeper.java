@@ -317,7 +317,7 @@ public final class LeaseKeeper {
 
     private Election election() {
         if (election == null) {
-            StoreInfo info = store.open();
+            StoreInfo info = store.openAndUpgrade();
             Locker locker = lockers.apply(store);
             Election.ask(() -> {
                 locker.open(self.nodeName(), info.id(), term);

@@ -36,6 +36,11 @@ import org.jspecify.annotations.Nullable;
 /** Passes each call on to a Store, and has {@link SlowAccess} time the calls that may wait for a disk or a database. */
 record TimedStore(Store store, SlowAccess slow) implements Store {
     @Override
+    public StoreInfo openAndUpgrade() {
+        return slow.get("Store.open", () -> store.openAndUpgrade());
+    }
+
+    @Override
     public StoreInfo open() {
         return slow.get("Store.open", () -> store.open());
     }

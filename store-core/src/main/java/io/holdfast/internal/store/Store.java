@@ -19,6 +19,14 @@ public interface Store
     /** Connects, then makes or checks the schema. Comes before any other call, and may be retried. */
     StoreInfo open();
 
+    /**
+     * Like {@link #open}, which refuses an earlier format, but upgrades that. Only a node calls this, since the earlier
+     * release cannot open the Store afterwards. Fails with {@code UNAVAILABLE} while a node of that release is live.
+     */
+    default StoreInfo openAndUpgrade() {
+        return open();
+    }
+
     LeaseRow leaseRow();
 
     Inbox inbox();

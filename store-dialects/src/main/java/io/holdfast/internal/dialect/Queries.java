@@ -75,7 +75,7 @@ final class Queries {
                         "CHUNK",
                         "BRANCH",
                         "INBOX",
-                        "WRITER",
+                        "WRITER", "MEMBER", "GRANT",
                         "TIMER",
                         "SUBSCRIPTION",
                         "DEDUP")

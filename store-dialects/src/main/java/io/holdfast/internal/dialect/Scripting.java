@@ -28,10 +28,10 @@ public interface Scripting {
     String opening(String preamble);
 
     /**
-     * Builds the update of a table's only row, which fails unless the row changes, and returns the row's new address.
+     * Builds the update of the lease row, whose id is 2, which fails unless the row changes, and returns the row's new address.
      * An extra last parameter takes the last known address, which may be out of date or null.
      */
-    String ofOnlyRow(RowChange update, String extraCondition);
+    String ofLeaseRow(RowChange update, String extraCondition);
 
     /** Makes each parameter an array, and runs the change for each index. No two indexes may change the same row. */
     String forEach(RowChange change);

@@ -36,13 +36,19 @@ import org.jspecify.annotations.Nullable;
 final class JdbcStore implements Store {
     private static final int ROW_BYTES = 300;
 
-    private record Opened(Database database, StoreInfo info, LeaseTable leases, BatchWriter writer, BodyTable bodies) {}
+    private record Connected(Database database, Schema schema, FormatUpgrade upgrade) {}
+
+private record Opened(Database database, StoreInfo info, LeaseTable leases, BatchWriter writer, BodyTable bodies) {}
 
     private final ConnectionSource source;
     private final DialectChoice choice;
     private final Settings settings;
     private final BusyDetector busyDetector;
     private volatile @Nullable Opened opened;
+private boolean upgrades;
+
+    /** Kept while the upgrade waits for older nodes, which may be for hours, so that each look needs no new login. */
+    private @Nullable Connected waiting;
 
     JdbcStore(ConnectionSource source, DialectChoice choice, Settings settings, BusyDetector busyDetector) {
         this.busyDetector = busyDetector;
@@ -52,29 +58,48 @@ final class JdbcStore implements Store {
     }
 
     @Override
+    public synchronized StoreInfo openAndUpgrade() {
+        upgrades = true;
+        return open();
+    }
+
+    @Override
     public synchronized StoreInfo open() {
         if (opened == null) {
-            Database database = Database.connect(source, choice, settings);
+            Connected connected = waiting == null ? connect() : waiting;
+            waiting = null;
             try {
-                Schema.Stamp stamp = database.withLock(false, new Schema(database, settings)::open);
-                StoreInfo info = new StoreInfo(
-                        stamp.id(),
-                        stamp.version(),
-                        database.dialect().name(),
-                        database.embedded(),
-                        database.outlastsFreezes(),
-                        database.ensureDurability());
-                LeaseTable leases = new LeaseTable(database, settings.flag(Setting.FAST_TAKEOVER));
-                database.borrowAll();
-                Duration term = settings.millis(Setting.LEASE_MILLIS);
-                BatchWriter writer = new BatchWriter(database, leases, term, busyDetector);
-                opened = new Opened(database, info, leases, writer, new BodyTable(database));
+                opened = openOn(connected);
             } catch (RuntimeException e) {
-                database.close();
+                if (waiting == null) {
+                    connected.database().close();
+                }
                 throw e;
             }
         }
         return opened().info();
+    }
+
+    private Connected connect() {
+        Database database = Database.connect(source, choice, settings);
+        Schema schema = new Schema(database, settings);
+        return new Connected(database, schema, new FormatUpgrade(database, settings, schema));
+    }
+
+    private Opened openOn(Connected connected) {
+        Database database = connected.database();
+        Set<String> oldNodes = upgrades ? database.withLock(false, connected.upgrade()::attempt) : Set.of();
+        if (!oldNodes.isEmpty()) {
+            waiting = connected;
+            throw connected.upgrade().waitingFor(oldNodes);
+        }
+        Schema.Stamp stamp = database.withLock(false, connected.schema()::open);
+        StoreInfo info = new StoreInfo(stamp.id(), stamp.version(), database.dialect().name(), database.embedded(), database.outlastsFreezes(), database.ensureDurability());
+        LeaseTable leases = new LeaseTable(database, connected.schema(), settings.flag(Setting.FAST_TAKEOVER));
+        database.borrowAll();
+        Duration term = settings.millis(Setting.LEASE_MILLIS);
+        BatchWriter writer = new BatchWriter(database, leases, term, busyDetector);
+        return new Opened(database, info, leases, writer, new BodyTable(database));
     }
 
     private Opened opened() {
@@ -252,6 +277,7 @@ final class JdbcStore implements Store {
 
     @Override
     public synchronized void close() {
+ if (waiting != null) { waiting.database().close(); waiting = null; }
         Opened current = opened;
         opened = null;
         if (current != null) {

@@ -1,4 +1,6 @@
 package io.holdfast.internal.jdbc;
+import io.holdfast.dialect.SchemaObject;
+import java.util.List;
 
 import io.holdfast.dialect.Dialect;
 import io.holdfast.dialect.SessionSetting;
@@ -20,9 +22,22 @@ public final class JdbcTools {
         SqlCatalog catalog = catalog(settings);
         return "-- Holdfast, format %s, dialect %s. The first start adds the rows that the tables need.\n"
                         .formatted(Schema.FORMAT_VERSION, catalog.dialect().name())
-                + catalog.objects().stream()
-                        .map(object -> "\n" + object.create() + ";\n")
-                        .collect(Collectors.joining());
+                + ddlOf(catalog.objects());
+    }
+
+    /** Like {@link #schema}, but only what tables of format 1 lack. */
+    public static String upgrade(Settings settings) {
+        SqlCatalog catalog = catalog(settings);
+        return """
+                -- Holdfast, from format %s to format %s, dialect %s. Nodes of release 1.0.0 may go on running meanwhile.
+                -- Give Holdfast's user the same rights on these tables as on the others. The first start does the rest.
+                -- Only after that start, you may run: %s
+                """.formatted(FormatUpgrade.OLD_VERSION, Schema.FORMAT_VERSION, catalog.dialect().name(), FormatUpgrade.oldTable(catalog).drop())
+                + ddlOf(FormatUpgrade.newTables(catalog));
+    }
+
+    private static String ddlOf(List<SchemaObject> objects) {
+        return objects.stream().map(object -> "\n" + object.create() + ";\n").collect(Collectors.joining());
     }
 
     /** Returns every statement that a node runs, each under the name that overrides it, if it has one. */

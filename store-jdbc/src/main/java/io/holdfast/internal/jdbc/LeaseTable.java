@@ -23,12 +23,13 @@ final class LeaseTable implements LeaseRow {
     private static final long NO_EPOCH = -1;
 
     private final Database database;
+private final Schema schema;
 
     private final boolean watchesSessions;
     private final LeaseReader reader;
     private final AtomicLong claimedEpoch = new AtomicLong(NO_EPOCH);
 
-    LeaseTable(Database database, boolean fastTakeover) {
+    LeaseTable(Database database, Schema schema, boolean fastTakeover) {
         // A member of a cluster sees only its own sessions.
         this.watchesSessions = fastTakeover
                 && !database.clustered()
@@ -39,6 +40,7 @@ final class LeaseTable implements LeaseRow {
                                 "The database does not name this node's session, so a takeover after a crash waits for the lease to run out.")
                         .allows(database.dialect().sessionQuery().orElseThrow());
         this.database = database;
+this.schema = schema;
         this.reader = new LeaseReader(database);
     }
 
@@ -85,12 +87,13 @@ final class LeaseTable implements LeaseRow {
             if (rows != 1) {
                 return Optional.empty();
             }
-            // The row is locked from here on, so the old epoch's numbers are final.
+            schema.checkVersionOn(connection);
+// The row is locked from here on, so the old epoch's numbers are final.
             Lease ended = current(connection);
             connection.update(Sql.INSERT_EPOCH, seen.epoch(), ended.token(), ended.lastBatch());
             if (tidy) {
                 connection.markFencePassed();
-                connection.update(Sql.DELETE_EPOCHS, seen.epoch() - EPOCHS_KEPT);
+                deleteOldEpochs(connection, seen.epoch() - EPOCHS_KEPT);
                 Destinations.lowerHorizons(connection, ended.lastSequence());
             }
             connection.update(Sql.SET_TOKEN, token);
@@ -98,6 +101,13 @@ final class LeaseTable implements LeaseRow {
             restartTerm(connection, term);
             return Optional.of(new Lease(ended.epoch(), token, ended.lastBatch(), ended.lastSequence()));
         });
+    }
+
+    /** Those of format 1 stay: a 1.0.0 node sees no later takeovers, and would take a missing record for a lost batch. */
+    private static void deleteOldEpochs(StoreConnection connection, long last) throws SQLException {
+        if (last >= 0) {
+            connection.update(Sql.DELETE_EPOCHS, FormatUpgrade.firstEpoch(connection), last);
+        }
     }
 
     @Override

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes or checks the tables. The version row is written last, and so marks a schema as whole. */
 final class Schema {
-    static final int FORMAT_VERSION = 1;
+    static final int FORMAT_VERSION = 2;
 
     record Stamp(int version, UUID id) {}
 
@@ -44,18 +44,36 @@ final class Schema {
 
     Stamp open() {
         Stamp stamp = readStamp().orElseGet(this::create);
-        if (stamp.version() != FORMAT_VERSION) {
-            throw misconfigured(
-                    "have format %s, from a newer release; this one reads format %s. Upgrade Holdfast on this node, or set another tablePrefix."
-                            .formatted(stamp.version(), FORMAT_VERSION));
-        }
-        // Creating missing tables again would hide the loss of their rows.
-        refuseIfIncomplete(
-                "are not whole. Missing, altered or not readable: %s. Restore them, or check the user's rights.");
+        checkVersion(stamp.version());
+        refuseIfNotWhole();
         return stamp;
     }
 
-    private Optional<Stamp> readStamp() {
+    /** For the transaction that claims the lease, since a later release may have upgraded the tables under this node. */
+    void checkVersionOn(StoreConnection connection) throws SQLException {
+        checkVersion(connection.queryOne(Sql.READ_STORE, row -> row.getInt(1))
+            .orElseThrow(() -> misconfigured("have lost the row of the STORE table. Restore it from a backup.")));
+    }
+
+    private void checkVersion(int version) {
+        if (version == FormatUpgrade.OLD_VERSION) {
+            throw misconfigured(
+                    "have format 1, from release 1.0.0, and only a node upgrades them. Until then, use the command line of 1.0.0. To upgrade, stop every 1.0.0 node and start a node of this release.");
+        }
+        if (version != FORMAT_VERSION) {
+            throw misconfigured(
+                    "have format %s, from a newer release; this one reads format %s. Upgrade Holdfast on this node, or set another tablePrefix."
+                            .formatted(version, FORMAT_VERSION));
+        }
+    }
+
+    /** Creating missing tables again would hide the loss of their rows. */
+    void refuseIfNotWhole() {
+        refuseIfIncomplete(
+                "are not whole. Missing, altered or not readable: %s. Restore them, or check the user's rights.");
+    }
+
+    Optional<Stamp> readStamp() {
         if (isAbsent(database.catalog().expand("{prefix}STORE"))) {
             return Optional.empty();
         }
@@ -65,14 +83,9 @@ final class Schema {
     }
 
     private Stamp create() {
-        OptionalStatement locking = new OptionalStatement(
-                database,
-                "Nodes that start together cannot take turns to make the tables, so the database may log errors.");
-        Optional<String> lock = lookup.map(SchemaLookup::creationLock).filter(locking::allows);
+        Optional<String> lock = creationLock();
         if (settings.flag(Setting.CREATE_TABLES_ON_STARTUP)) {
-            for (SchemaObject object : database.catalog().objects()) {
-                ensure(() -> works(object), () -> make(object, lock));
-            }
+            makeMissing(database.catalog().objects(), lock);
         } else {
             refuseIfIncomplete(
                     "are not all there, and createTablesOnStartup is false. Missing or not readable: %s. Run the DDL that 'holdfast schema' prints, or set it to true.");
@@ -84,7 +97,24 @@ final class Schema {
         return readStamp().orElseThrow(() -> misconfigured("were made but cannot be read. Check the user's rights."));
     }
 
-    private void make(SchemaObject object, Optional<String> lock) {
+    private Optional<String> creationLock() {
+        OptionalStatement locking = new OptionalStatement(
+                database,
+                "Nodes that start together cannot take turns to make the tables, so the database may log errors.");
+        return lookup.map(SchemaLookup::creationLock).filter(locking::allows);
+    }
+
+    void makeMissing(List<SchemaObject> objects) {
+        makeMissing(objects, creationLock());
+    }
+
+    private void makeMissing(List<SchemaObject> objects, Optional<String> lock) {
+        for (SchemaObject object : objects) {
+            ensure(() -> works(object), () -> make(object, lock));
+        }
+    }
+
+private void make(SchemaObject object, Optional<String> lock) {
         if (lock.isEmpty() || !isAbsent(object.name())) {
             // Another node may just have made it.
             if (!works(object)) {
@@ -148,11 +178,11 @@ final class Schema {
     }
 
     /** Outside a transaction, since some databases refuse DDL inside one. */
-    private void execute(String ddl) {
+    void execute(String ddl) {
         database.shared().read(Work.executing(ddl));
     }
 
-    private void refuseIfIncomplete(String problem) {
+    void refuseIfIncomplete(String problem) {
         refusal = null;
         List<String> missing = new ArrayList<>();
         database.catalog().tables().forEach(table -> missing.addAll(missingOf(table)));
@@ -198,7 +228,7 @@ final class Schema {
         return !connection.rows(query, row -> true, table).isEmpty();
     }
 
-    private boolean works(SchemaObject object) {
+    boolean works(SchemaObject object) {
         refusal = null;
         return !isAbsent(object.name()) && works(object.probe());
     }
@@ -208,7 +238,7 @@ final class Schema {
     }
 
     /** Returns nothing if the query's table is missing. A failure to connect is still thrown. */
-    private <T> Optional<T> attempt(Work<T> query) {
+    <T> Optional<T> attempt(Work<T> query) {
         return database.shared().read(connection -> {
             try {
                 return Optional.of(query.apply(connection));
@@ -223,9 +253,12 @@ final class Schema {
     }
 
     private StoreException misconfigured(String problem) {
-        return new StoreException(
-                Kind.MISCONFIGURED,
-                "The tables with tablePrefix %s at %s %s"
-                        .formatted(settings.text(Setting.TABLE_PREFIX), settings.describeStore(), problem));
+        return new StoreException(Kind.MISCONFIGURED, describe(problem));
+    }
+
+    /** Makes a sentence whose subject is the tables. */
+    String describe(String predicate) {
+        return "The tables with tablePrefix %s at %s %s"
+                .formatted(settings.text(Setting.TABLE_PREFIX), settings.describeStore(), predicate);
     }
 }

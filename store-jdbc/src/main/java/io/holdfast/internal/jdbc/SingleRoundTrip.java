@@ -39,7 +39,7 @@ final class SingleRoundTrip {
         this.scripting = scripting;
         SqlCatalog catalog = database.catalog();
         this.start = scripting.opening(catalog.preamble(catalog.briefLockWait()).orElseThrow()) + ";\n"
-                + scripting.ofOnlyRow(catalog.rowChange(Sql.FENCE), "inquiries = ?");
+                + scripting.ofLeaseRow(catalog.rowChange(Sql.FENCE), "inquiries = ?");
     }
 
     /** A statement that the user has replaced could not be rewritten. */

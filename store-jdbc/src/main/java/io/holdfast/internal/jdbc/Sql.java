@@ -14,37 +14,38 @@ enum Sql {
     READ_STORE("SELECT format_version, store_uuid FROM {prefix}STORE WHERE id = 1"),
     INSERT_STORE("INSERT INTO {prefix}STORE (id, format_version, store_uuid) VALUES (1, ?, ?)"),
 
+    // Row 1 is where format 1 kept the lease: see FormatUpgrade.
     INSERT_LEASE("""
             INSERT INTO {prefix}LEASE (id, epoch, token, expires_at, last_batch, last_seq, inquiries)
-            VALUES (1, 0, 'none', 0, 0, 0, 0)"""),
+            VALUES (2, 0, 'none', 0, 0, 0, 0)"""),
     READ_HOLDER("""
             SELECT holder, holder_process, holder_instance, holder_session, epoch, expires_at, journal_node, journal_token
-            FROM {prefix}LEASE WHERE id = 1"""),
-    READ_FENCE("SELECT epoch, token, last_batch, last_seq FROM {prefix}LEASE WHERE id = 1"),
+            FROM {prefix}LEASE WHERE id = 2"""),
+    READ_FENCE("SELECT epoch, token, last_batch, last_seq FROM {prefix}LEASE WHERE id = 2"),
     CLAIM_LEASE("""
             UPDATE {prefix}LEASE SET holder = ?, holder_process = ?, holder_instance = ?, epoch = epoch + 1
-             WHERE id = 1 AND epoch = ? AND expires_at = ?"""),
-    SET_TOKEN("UPDATE {prefix}LEASE SET token = ? WHERE id = 1"),
+             WHERE id = 2 AND epoch = ? AND expires_at = ?"""),
+    SET_TOKEN("UPDATE {prefix}LEASE SET token = ? WHERE id = 2"),
     LOCK_LEASE("""
             UPDATE {prefix}LEASE SET expires_at = expires_at + 1
-             WHERE id = 1 AND epoch = ? AND token = ? AND holder IS NOT NULL"""),
-    SET_SESSION("UPDATE {prefix}LEASE SET holder_session = ? WHERE id = 1"),
-    MARK_JOURNAL("UPDATE {prefix}LEASE SET journal_node = ?, journal_token = ? WHERE id = 1"),
-    SHORTEN_LEASE("UPDATE {prefix}LEASE SET expires_at = ? WHERE id = 1 AND epoch = ? AND expires_at = ?"),
-    SET_EXPIRY("UPDATE {prefix}LEASE SET expires_at = ? WHERE id = 1"),
+             WHERE id = 2 AND epoch = ? AND token = ? AND holder IS NOT NULL"""),
+    SET_SESSION("UPDATE {prefix}LEASE SET holder_session = ? WHERE id = 2"),
+    MARK_JOURNAL("UPDATE {prefix}LEASE SET journal_node = ?, journal_token = ? WHERE id = 2"),
+    SHORTEN_LEASE("UPDATE {prefix}LEASE SET expires_at = ? WHERE id = 2 AND epoch = ? AND expires_at = ?"),
+    SET_EXPIRY("UPDATE {prefix}LEASE SET expires_at = ? WHERE id = 2"),
     RELEASE_LEASE("""
             UPDATE {prefix}LEASE SET holder = NULL, holder_process = NULL, holder_instance = NULL, expires_at = 0
-             WHERE id = 1 AND epoch = ? AND token = ?"""),
+             WHERE id = 2 AND epoch = ? AND token = ?"""),
     FENCE(update(
             "{prefix}LEASE",
             "last_batch, last_seq",
-            "id = 1 AND epoch = ? AND token = ? AND last_batch = ? AND holder IS NOT NULL")),
-    INQUIRE("UPDATE {prefix}LEASE SET inquiries = inquiries + 1 WHERE id = 1"),
-    READ_INQUIRIES("SELECT inquiries FROM {prefix}LEASE WHERE id = 1"),
+            "id = 2 AND epoch = ? AND token = ? AND last_batch = ? AND holder IS NOT NULL")),
+    INQUIRE("UPDATE {prefix}LEASE SET inquiries = inquiries + 1 WHERE id = 2"),
+    READ_INQUIRIES("SELECT inquiries FROM {prefix}LEASE WHERE id = 2"),
 
     INSERT_EPOCH("INSERT INTO {prefix}EPOCH (epoch, token, last_batch) VALUES (?, ?, ?)"),
     READ_EPOCH("SELECT last_batch FROM {prefix}EPOCH WHERE epoch = ? AND token = ?"),
-    DELETE_EPOCHS("DELETE FROM {prefix}EPOCH WHERE epoch <= ?"),
+    DELETE_EPOCHS("DELETE FROM {prefix}EPOCH WHERE epoch >= ? AND epoch <= ?"),
 
     FIND_DESTINATION("SELECT id FROM {prefix}DESTINATION WHERE digest = ?"),
     LAST_DESTINATION("SELECT MAX(id) FROM {prefix}DESTINATION"),
@@ -164,8 +165,8 @@ enum Sql {
                     "instance_id, grant_no, state, destination_id, priority, seq, content_length, content")
             .with("state", "'OPEN'")),
     PAGE_GRANTS("""
-            SELECT g.grant_no, g.state, g.priority, g.seq, g.content_length, g.content, m.seq, m.message_id, m.sent_at,
-            m.due_at, m.expires_at, m.group_key, m.delivery_count, m.branch_key, m.body_id, m.body_length, m.headers, m.body
+            SELECT g.grant_no, g.state, g.priority, g.seq, g.content_length, g.content, m.seq AS found_seq, m.message_id,
+            m.sent_at, m.due_at, m.expires_at, m.group_key, m.delivery_count, m.branch_key, m.body_id, m.body_length, m.headers, m.body
             FROM {prefix}GRANT g {message_of_grant}
             WHERE g.instance_id = ? AND g.grant_no > ? ORDER BY g.instance_id, g.grant_no"""),
     LIST_GRANTEES("SELECT DISTINCT instance_id FROM {prefix}GRANT"),
@@ -180,7 +181,20 @@ enum Sql {
 
     INSERT_MUTEX("INSERT INTO {prefix}MUTEX (id, tries) VALUES (1, 0)"),
     READ_MUTEX("SELECT id FROM {prefix}MUTEX WHERE id = 1"),
-    LOCK_MUTEX("UPDATE {prefix}MUTEX SET tries = tries + 1 WHERE id = 1");
+    LOCK_MUTEX("UPDATE {prefix}MUTEX SET tries = tries + 1 WHERE id = 1"),
+
+    READ_OLD_LEASE("""
+            SELECT holder, holder_process, epoch, token, expires_at, last_batch, last_seq, journal_node, journal_token
+            FROM {prefix}LEASE WHERE id = 1"""),
+    READ_OLD_NODES("SELECT node_name FROM {prefix}NODE WHERE expires_at > ?"),
+    END_OLD_EPOCH("UPDATE {prefix}LEASE SET epoch = epoch + 1 WHERE id = 1 AND epoch = ? AND expires_at = ?"),
+    CLOSE_OLD_LEASE("""
+            UPDATE {prefix}LEASE SET holder = ?, holder_process = ?, holder_instance = ?, holder_session = ?, token = ?,
+            expires_at = ?, journal_node = ?, journal_token = ? WHERE id = 1"""),
+    CARRY_LEASE("""
+            UPDATE {prefix}LEASE SET epoch = ?, last_batch = ?, last_seq = ?, journal_node = ?, journal_token = ?
+             WHERE id = 2"""),
+    SET_FORMAT("UPDATE {prefix}STORE SET format_version = ? WHERE id = 1");
 
     private final String standard;
 

@@ -68,6 +68,11 @@ abstract class JdbcStoreContract extends StoreContract {
     }
 
     @Override
+    protected boolean hasGrants() {
+        return true;
+    }
+
+    @Override
     protected void discard(Map<String, String> used) {
         JdbcTools.drop(Settings.of(used));
     }
@@ -90,8 +95,11 @@ abstract class JdbcStoreContract extends StoreContract {
 
     /** Returns the statements of the script that a DBA is given. */
     static List<String> ddl(Map<String, String> settings) {
-        return Stream.of(JdbcTools.schema(Settings.of(settings))
-                        .replaceAll("(?m)^--.*", "")
+        return statementsOf(JdbcTools.schema(Settings.of(settings)));
+    }
+
+    static List<String> statementsOf(String script) {
+        return Stream.of(script.replaceAll("(?m)^--.*", "")
                         .split(";\n"))
                 .map(String::strip)
                 .toList();
@@ -100,6 +108,13 @@ abstract class JdbcStoreContract extends StoreContract {
     static void assertWorks(Store store) {
         assertThat(Master.takeOver(store, "a").add(ORDERS, message("1")))
                 .isEqualTo(StoreFixture.contents(store, ORDERS));
+    }
+
+    @Nested
+    class Upgrades extends UpgradeContract {
+        Upgrades() {
+            super(JdbcStoreContract.this);
+        }
     }
 
     @Nested
@@ -238,7 +253,7 @@ abstract class JdbcStoreContract extends StoreContract {
                             "BRANCH",
                             "INBOX",
                             "WRITER",
-                            "NODE",
+                            "MEMBER", "GRANT",
                             "MUTEX");
         }
     }

@@ -67,6 +67,24 @@ class MySqlStoreTest extends JdbcStoreContract {
     }
 
     @Test
+    void looksGrantedMessagesUpByKeyWhenABacklogGrowsInATableThatWasAnalysedEmpty() throws SQLException {
+        Map<String, String> settings = emptyStore();
+        try (StoreFixture fixture = new StoreFixture(settings);
+                java.sql.Connection admin = DriverManager.getConnection(database.get("storeUrl"), server.user(), server.password());
+                Statement sql = admin.createStatement()) {
+            Store store = fixture.open();
+            for (String table : List.of("MESSAGE", "GRANT")) {
+                sql.execute("ALTER TABLE " + settings.get("tablePrefix") + table + " STATS_AUTO_RECALC = 0");
+                sql.execute("ANALYZE TABLE " + settings.get("tablePrefix") + table);
+            }
+            GrantsInBacklog.makeAndRead(store);
+
+            assertThat(GrantsInBacklog.explain(sql, "EXPLAIN FORMAT=TREE", settings, "mysql"))
+                .contains("Single-row index lookup on m using PRIMARY");
+        }
+    }
+
+    @Test
     void commitsSingleStatementsOnAServerWhoseDefaultIsNoAutoCommit() {
         try (StoreFixture fixture = new StoreFixture(emptyStore())) {
             Store witness = fixture.open();

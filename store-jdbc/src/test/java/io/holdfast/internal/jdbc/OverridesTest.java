@@ -57,6 +57,8 @@ class OverridesTest {
             statements.stringIdType     | VARCHAR(128)                 | stringIdDataType
             statements.stringIdDataType | INT); DROP TABLE orders; --  | a column type
             statements.deleteChunks     | DELETE FROM {prefix}CHUNK    | 1 parameters
+            statements.setExpiry        | UPDATE {prefix}LEASE SET expires_at = ? WHERE id=1 | row 2
+            statements.deleteNode       | DELETE FROM HF_NODE WHERE instance_id = ?          | table MEMBER
             """)
     void aWrongOneFailsTheStart(String key, String value, String fix) {
         assertThatThrownBy(() -> StoreProvider.storeFor(Settings.of(Map.of("storeUrl", url, key, value))))

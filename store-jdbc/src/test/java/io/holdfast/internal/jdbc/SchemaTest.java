@@ -48,7 +48,7 @@ class SchemaTest {
     void recordsItsVersionAndTheDetectedDialect() {
         StoreInfo info = creating.open().open();
 
-        assertThat(info.formatVersion()).isOne();
+        assertThat(info.formatVersion()).isEqualTo(2);
         assertThat(info.dialect()).isEqualTo("derby");
         assertThat(checking.open().open()).isEqualTo(info);
     }
@@ -56,9 +56,19 @@ class SchemaTest {
     @Test
     void refusesANewerReleasesTablesWhateverTheyLookLike() throws SQLException {
         creating.open();
-        sql("UPDATE HF_STORE SET format_version = 2", "DROP TABLE HF_EPOCH");
+        sql("UPDATE HF_STORE SET format_version = 3", "DROP TABLE HF_EPOCH");
 
-        assertMisconfigured(creating::reopen, "format 2", "newer release", "Upgrade Holdfast", "tablePrefix");
+        assertMisconfigured(creating::reopen, "format 3", "newer release", "Upgrade Holdfast", "tablePrefix");
+    }
+
+    @Test
+    void refusesTheLeaseOnceANewerReleaseHasUpgradedTheTables() throws SQLException {
+        Store store = creating.open();
+        long epoch = Master.takeOver(store, "a").lease().epoch();
+        sql("UPDATE HF_STORE SET format_version = 3");
+
+        assertMisconfigured(() -> Master.takeOver(store, "b"), "format 3", "Upgrade Holdfast");
+        assertThat(store.leaseRow().read().epoch()).isEqualTo(epoch);
     }
 
     @Test

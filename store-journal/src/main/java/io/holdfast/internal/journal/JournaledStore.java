@@ -76,6 +76,12 @@ final class JournaledStore implements Store {
     }
 
     @Override
+    public StoreInfo openAndUpgrade() {
+        database.openAndUpgrade();
+        return open();
+    }
+
+    @Override
     public LeaseRow leaseRow() {
         return lease;
     }

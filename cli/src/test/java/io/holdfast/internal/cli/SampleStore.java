@@ -121,7 +121,7 @@ final class SampleStore {
     static Store firstStore(Cli cli) {
         Store store = StoreProvider.storeFor(
                 Settings.of(cli.with("nodeName", NODE).settings()).ofEachStore().get(0));
-        store.open();
+        store.openAndUpgrade();
         return store;
     }
 

@@ -146,7 +146,7 @@ abstract class UpgradeContract {
             assertThat(hasTable("NODE")).isFalse();
             old.undoUpgrade();
         }
-        assertThat(killedBefore).contains("COMMIT", old.expand(Sql.SET_FORMAT.standard())).anyMatch(sql -> sql.startsWith("CREATE TABLE"));
+        assertThat(killedBefore).contains("COMMIT", old.expand(Sql.SET_FORMAT.standard())).anyMatch(sql -> sql.matches("(?s)CREATE .*TABLE .*GRANT .*"));
     }
 
     @Test

@@ -8,6 +8,7 @@ import io.holdfast.internal.node.Brokers;
 import io.holdfast.internal.node.StoreWork;
 import io.holdfast.internal.work.Background;
 import io.holdfast.internal.work.Futures;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,12 @@ final class BranchLocator {
     private final Timeouts timeouts;
 
     /** The stores of the Branches that this node has prepared, which spares asking every store. */
-    private final Map<BranchId, Broker> remembered = new LinkedHashMap<>();
+    private final Map<BranchId, Broker> remembered = Collections.synchronizedMap(new LinkedHashMap<>() {
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<BranchId, Broker> eldest) {
+            return size() > MAX_REMEMBERED;
+        }
+    });
 
     BranchLocator(Brokers brokers, MultiStoreCoordinator coordinator, JournalUsers journalUsers, Timeouts timeouts) {
         this.journalUsers = journalUsers;
@@ -44,27 +50,12 @@ final class BranchLocator {
 
     private CompletableFuture<Void> prepareNow(List<StoreWork> parts, BranchId id) {
         MultiStoreTransaction multiStore = parts.size() == 1 ? null : coordinator.plan(parts, id);
-        remember(id, parts.get(0).broker());
+        remembered.put(id, parts.get(0).broker());
         return multiStore == null ? parts.get(0).prepare(id, null) : coordinator.prepare(multiStore, parts);
     }
 
-    private synchronized void remember(BranchId id, Broker store) {
-        remembered.put(id, store);
-        if (remembered.size() > MAX_REMEMBERED) {
-            remembered.remove(remembered.keySet().iterator().next());
-        }
-    }
-
-    private synchronized Optional<Broker> recall(BranchId id) {
-        return Optional.ofNullable(remembered.get(id));
-    }
-
-    private synchronized void forget(BranchId id) {
-        remembered.remove(id);
-    }
-
     CompletableFuture<Outcome> settle(BranchId id, boolean commit) {
-        return recall(id)
+        return Optional.ofNullable(remembered.get(id))
                 .map(store -> settle(store, id, commit))
                 .orElseGet(() -> search(id)
                         .thenCompose(found -> found.map(store -> settle(store, id, commit))
@@ -74,7 +65,7 @@ final class BranchLocator {
     private CompletableFuture<Outcome> settle(Broker store, BranchId id, boolean commit) {
         long startNanos = timeouts.nanoTime();
         return store.branches().decide(id, commit).thenCompose(decision -> {
-            forget(id);
+            remembered.remove(id);
             MultiStoreTransaction multiStore = decision.multiStore();
             // A part's store that is down is no matter for the transaction manager: the outcome is on record.
             return multiStore == null

@@ -1,6 +1,6 @@
 package io.holdfast.internal.multistore;
 
-import io.holdfast.internal.model.MultiStoreTransaction;
+import io.holdfast.internal.model.MultiStoreTransaction.Step;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.node.Broker;
 import io.holdfast.internal.node.LocalMaster;
@@ -140,8 +140,7 @@ final class JournalUsers {
                         .filter(broker -> broker.settings().journalFolder().isPresent())
                         .map(journal -> journal.read(Store::branches)
                                 .thenAccept(branches -> branches.stream()
-                                        .filter(branch -> MultiStoreTransaction.Step.of(branch.id())
-                                                .isEmpty())
+                                        .filter(branch -> Step.of(branch.id()).isEmpty())
                                         .forEach(branch -> names.add(branch.nodeName())))))
                 .thenCompose(read ->
                         Futures.all(journals.stream().map(journal -> write(journal.broker(), listed -> names))))

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.MultiStoreTransaction;
+import io.holdfast.internal.model.MultiStoreTransaction.Step;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.node.StoreWork;
@@ -103,8 +104,8 @@ final class MultiStoreCoordinator {
     private Stream<CompletableFuture<Void>> catchUp(String store) {
         Set<MultiStoreTransaction> late = overdue.getOrDefault(store, Set.of());
         return late.stream()
-                .map(multiStore -> settle(store, multiStore.idOf(MultiStoreTransaction.Step.PART), true)
-                        .thenRun(() -> late.remove(multiStore)));
+                .map(multiStore ->
+                        settle(store, multiStore.idOf(Step.PART), true).thenRun(() -> late.remove(multiStore)));
     }
 
     CompletableFuture<Void> prepare(MultiStoreTransaction multiStore, List<StoreWork> parts) {
@@ -127,8 +128,8 @@ final class MultiStoreCoordinator {
         List<StoreWork> others = parts.subList(1, parts.size());
         CompletableFuture<Void> allPrepared = Futures.onFailure(
                         first.recordIntent(multiStore), () -> others.forEach(StoreWork::undo))
-                .thenCompose(recorded -> Futures.all(others.stream()
-                        .map(part -> part.prepare(multiStore.idOf(MultiStoreTransaction.Step.PART), multiStore))));
+                .thenCompose(recorded ->
+                        Futures.all(others.stream().map(part -> part.prepare(multiStore.idOf(Step.PART), multiStore))));
         // A step may outlast its caller's wait, who should then hear of a rollback rather than of an unknown outcome.
         return timeouts.bounded(allPrepared, timeouts.nanoTime(), LATE)
                 .exceptionally(failure -> {
@@ -154,8 +155,7 @@ final class MultiStoreCoordinator {
     /** Nobody waits for the rollback: recovery finishes whatever is left. */
     private static void abort(MultiStoreTransaction multiStore, List<StoreWork> parts) {
         for (StoreWork part : parts) {
-            MultiStoreTransaction.Step step =
-                    part.equals(parts.get(0)) ? MultiStoreTransaction.Step.INTENT : MultiStoreTransaction.Step.PART;
+            Step step = part.equals(parts.get(0)) ? Step.INTENT : Step.PART;
             Background.run(
                     "Rolling back in one of several stores",
                     part.broker().branches().settle(multiStore.idOf(step), false));
@@ -166,10 +166,10 @@ final class MultiStoreCoordinator {
     CompletableFuture<Void> conclude(MultiStoreTransaction multiStore, boolean commit) {
         return Futures.all(multiStore.others().stream()
                         .filter(store -> !placementMap.isGone(Placement.namedStoreOf(store)))
-                        .map(store -> settle(store, multiStore.idOf(MultiStoreTransaction.Step.PART), commit)))
+                        .map(store -> settle(store, multiStore.idOf(Step.PART), commit)))
                 .thenRun(() -> {
                     if (commit) {
-                        BranchId commitRecord = multiStore.idOf(MultiStoreTransaction.Step.COMMIT_RECORD);
+                        BranchId commitRecord = multiStore.idOf(Step.COMMIT_RECORD);
                         Background.run("Deleting a commit record", settle(multiStore.decider(), commitRecord, false));
                     }
                 });

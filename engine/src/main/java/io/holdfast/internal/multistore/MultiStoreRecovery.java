@@ -4,6 +4,7 @@ import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.BranchSummary;
 import io.holdfast.internal.model.MultiStoreTransaction;
+import io.holdfast.internal.model.MultiStoreTransaction.Step;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.node.Broker;
 import io.holdfast.internal.store.Store;
@@ -42,7 +43,7 @@ final class MultiStoreRecovery {
             Map<BranchId, Seen> now = new HashMap<>();
             for (BranchSummary branch : branches) {
                 if (branch.state() == Branch.State.PREPARED
-                        && MultiStoreTransaction.Step.of(branch.id()).isPresent()) {
+                        && Step.of(branch.id()).isPresent()) {
                     now.put(branch.id(), next(branch, seen.get(branch.id())));
                 }
             }
@@ -67,8 +68,7 @@ final class MultiStoreRecovery {
                 .find(step.id())
                 .thenCompose(found -> found.map(Branch::multiStore)
                         .filter(multiStore -> !coordinator.isUnderWay(multiStore))
-                        .map(multiStore -> switch (MultiStoreTransaction.Step.of(step.id())
-                                .orElseThrow()) {
+                        .map(multiStore -> switch (Step.of(step.id()).orElseThrow()) {
                             case INTENT -> endIfAbandoned(broker, step, multiStore, sinceNanos);
                             case PART -> followDecider(step, multiStore, sinceNanos);
                             case COMMIT_RECORD -> coordinator.conclude(multiStore, true);
@@ -95,23 +95,22 @@ final class MultiStoreRecovery {
                 .isOtherLiveNode(step.nodeName())
                 .thenCompose(live -> live && timeouts.nanoTime() - sinceNanos < longestWait
                         ? CompletableFuture.completedFuture(null)
-                        : settle(decider, multiStore.idOf(MultiStoreTransaction.Step.INTENT), false));
+                        : settle(decider, multiStore.idOf(Step.INTENT), false));
     }
 
     /** Intent, Xid's Branch and commit record replace one another in that order, so reads in that order miss none. */
     private CompletableFuture<Void> followDecider(
             BranchSummary part, MultiStoreTransaction multiStore, long sinceNanos) {
         return verifier.await(multiStore.decider())
-                .thenCompose(
-                        decider -> isPrepared(decider, multiStore.idOf(MultiStoreTransaction.Step.INTENT), multiStore)
-                                .thenCompose(undecided -> undecided
-                                        ? endIfAbandoned(decider, part, multiStore, sinceNanos)
-                                        : followDecision(decider, part, multiStore)));
+                .thenCompose(decider -> isPrepared(decider, multiStore.idOf(Step.INTENT), multiStore)
+                        .thenCompose(undecided -> undecided
+                                ? endIfAbandoned(decider, part, multiStore, sinceNanos)
+                                : followDecision(decider, part, multiStore)));
     }
 
     private CompletableFuture<Void> followDecision(
             Broker decider, BranchSummary part, MultiStoreTransaction multiStore) {
-        BranchId commitRecord = multiStore.idOf(MultiStoreTransaction.Step.COMMIT_RECORD);
+        BranchId commitRecord = multiStore.idOf(Step.COMMIT_RECORD);
         return isPrepared(decider, multiStore.xid(), multiStore)
                 .thenCompose(inDoubt -> inDoubt
                         ? CompletableFuture.completedFuture(null)

@@ -146,7 +146,7 @@ public final class Relocation {
             long moved = relocate(destination, target);
             onMoved.accept(placementMap.placementsOf(destination).get(0), moved);
         });
-        own.forEach(this::awaitNoBranches);
+        own.forEach(master -> awaitNone(master, branch -> true, "is still in store '" + master.storeName() + "'"));
         record(List.of(placementMap.retiring(store)));
     }
 
@@ -232,10 +232,6 @@ public final class Relocation {
                                 branch.consumed().stream().map(one -> one.ref().destination()))
                         .anyMatch(names::contains);
         awaitNone(master, concerned, "holds or sends messages of " + destination);
-    }
-
-    private void awaitNoBranches(LocalMaster master) {
-        awaitNone(master, branch -> true, "is still in store '" + master.storeName() + "'");
     }
 
     /** Recovery ends in a moment what an earlier run has left. */

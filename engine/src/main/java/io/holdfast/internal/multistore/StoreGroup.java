@@ -1,8 +1,7 @@
 package io.holdfast.internal.multistore;
 
 import io.holdfast.internal.lease.LeasePolicy;
-import io.holdfast.internal.lease.NodeStatus;
-import io.holdfast.internal.lease.Role;
+import io.holdfast.internal.limit.SlowAccess;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.node.Broker;
 import io.holdfast.internal.node.Brokers;
@@ -12,7 +11,6 @@ import io.holdfast.internal.settings.NamedStore;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Holder;
-import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.work.Scheduler;
 import java.util.Collection;
@@ -53,43 +51,18 @@ final class StoreGroup {
         for (NamedStore store : journalsFirst) {
             LeaseBalance.Seat storeLease =
                     balance.add(store.settings().millis(Setting.LEASE_MILLIS), !store.isJournal());
-            LeasePolicy policy = store.isJournal() && !members.isEmpty()
-                    ? new BehindJournal(members.values().iterator().next().broker(), storeLease)
-                    : storeLease;
+            Optional<Broker> firstJournal =
+                    store.isJournal() ? brokers().stream().findFirst() : Optional.empty();
             Store opened = stores.apply(store.settings());
-            LeasePolicy guarded = new RelocationGuard(opened, policy, stale);
+            LeasePolicy policy = new MemberPolicy(opened, storeLease, firstJournal, stale);
             members.put(
-                    store.name(), new Member(store, broker(opened, store.settings(), guarded, storeLease::attendedBy)));
+                    store.name(), new Member(store, broker(opened, store.settings(), policy, storeLease::attendedBy)));
         }
     }
 
     private Broker broker(Store store, Settings settings, LeasePolicy policy, Consumer<Set<String>> heartbeat) {
-        return new Broker(store, settings, scheduler, new Broker.Ties(owner, self, policy, heartbeat));
-    }
-
-    /** A journal goes to the process that opens it first, so only the process that has the first journal opens the rest. */
-    private record BehindJournal(Broker first, LeasePolicy own) implements LeasePolicy {
-        @Override
-        public Optional<String> standsBehind() {
-            NodeStatus status = first.status();
-            return Optional.of(status.master())
-                    .filter(master -> status.role() == Role.STARTING || status.role() == Role.STANDBY);
-        }
-
-        @Override
-        public boolean wants(LeaseState seen) {
-            return own.wants(seen);
-        }
-
-        @Override
-        public boolean keeps() {
-            return own.keeps();
-        }
-
-        @Override
-        public void unreachable() {
-            own.unreachable();
-        }
+        Broker.Ties ties = new Broker.Ties(owner, self, policy, heartbeat);
+        return new Broker(store, settings, SlowAccess.around(scheduler, settings), ties);
     }
 
     void start() {

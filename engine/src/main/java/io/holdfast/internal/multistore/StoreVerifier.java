@@ -107,7 +107,9 @@ final class StoreVerifier {
             if (isAnnouncing(name)) {
                 return false;
             }
-            openJournalsIn(name);
+            // Each journal may have timers to fire and Branches to recover, whether or not anybody asks for its
+            // destination.
+            placementMap.journalsIn(name).forEach(group::brokerOf);
             admitted.add(name);
         }
         return true;
@@ -145,11 +147,6 @@ final class StoreVerifier {
                         store.subscriptions().stream().map(Subscription::topic))
                 .filter(name -> name.kind() != DestinationName.Kind.SUBSCRIPTION)
                 .collect(Collectors.toCollection(LinkedHashSet::new));
-    }
-
-    /** Each journal may have timers to fire and Branches to recover, whether or not anybody asks for its destination. */
-    private void openJournalsIn(String store) {
-        placementMap.journalsIn(store).forEach(group::brokerOf);
     }
 
     void reportConflicts() {

@@ -93,10 +93,10 @@ public final class NodeHandle implements AutoCloseable {
         synchronized (RUNNING) {
             Running running = RUNNING.get(identity);
             if (running == null) {
-                Function<Settings, Store> stores =
-                        own -> SlowAccess.around(StoreProvider.storeFor(ofStore.apply(own)), own, scheduler::nanoTime);
+                Function<Settings, Store> stores = own -> StoreProvider.storeFor(ofStore.apply(own));
                 Brokers brokers = settings.stores().isEmpty()
-                        ? SingleStore.start(stores.apply(settings), settings, scheduler, maintenance)
+                        ? SingleStore.start(
+                                stores.apply(settings), settings, SlowAccess.around(scheduler, settings), maintenance)
                         : SeveralStores.start(settings, new SharedThreads(scheduler), maintenance, stores);
                 running = new Running(new Node(settings, scheduler, brokers));
 

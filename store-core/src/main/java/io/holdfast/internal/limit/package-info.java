@@ -1,5 +1,5 @@
 /**
- * Limits that follow the free disk space, and the log of slow store calls. May use store and settings. Runs on the
+ * Limits that follow the free disk space, and the log of slow store calls. May use store, work and settings. Runs on the
  * caller's thread.
  */
 @NullMarked

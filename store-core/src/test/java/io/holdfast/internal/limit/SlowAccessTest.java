@@ -1,14 +1,16 @@
 package io.holdfast.internal.limit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.internal.settings.Settings;
-import io.holdfast.internal.store.LeaseRow;
-import io.holdfast.internal.store.ScriptedStore;
-import io.holdfast.internal.store.Store;
+import io.holdfast.internal.work.ManualScheduler;
+import io.holdfast.internal.work.Runner;
+import io.holdfast.internal.work.Scheduler;
+import io.holdfast.internal.work.Worker;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -18,53 +20,67 @@ class SlowAccessTest {
     @AutoClose
     private final LogLines log = new LogLines();
 
-    private long nowMillis;
-    private long millisEachCall;
+    private final ManualScheduler time = new ManualScheduler();
 
     @AfterEach
     void clearProperty() {
         System.clearProperty(SlowAccess.PROPERTY);
     }
 
-    /** The clock moves between the two readings around each call. */
-    private Store store(Map<String, String> more) {
+    private Scheduler timed(Map<String, String> more) {
         Map<String, String> settings = new HashMap<>(more);
         settings.put("storeUrl", "jdbc:postgresql://db/shop?password=secret");
-        return SlowAccess.around(
-                new ScriptedStore(),
-                Settings.of(settings),
-                () -> TimeUnit.MILLISECONDS.toNanos(nowMillis += millisEachCall));
+        return SlowAccess.around(time, Settings.of(settings));
+    }
+
+    private void takeStep(Scheduler scheduler, String thread, long millis) {
+        Runner runner = scheduler.runner(thread);
+        runner.start(() -> {
+            time.spend(Duration.ofMillis(millis));
+            return Worker.DONE;
+        });
+        time.run();
+        assertThat(runner.ended()).isDone();
     }
 
     @Test
-    void namesStoreOperationAndTimeAtALimitedRate() {
-        Store store = store(Map.of("slowAccessMillis", "100"));
-        LeaseRow row = store.leaseRow();
-        millisEachCall = 100;
-        store.open();
-        millisEachCall = 150;
-        IntStream.range(0, 3).forEach(i -> store.open());
-        row.read();
-        nowMillis += 10_000;
-        store.open();
+    void namesStoreThreadAndTimeAtALimitedRate() {
+        Scheduler scheduler = timed(Map.of("slowAccessMillis", "100"));
 
+        takeStep(scheduler, "writer", 100);
+        IntStream.range(0, 3).forEach(i -> takeStep(scheduler, "writer", 150));
+        takeStep(scheduler, "lease", 150);
+        time.advance(Duration.ofSeconds(10));
+        takeStep(scheduler, "writer", 150);
+
+        String start = "INFO Slow access to storeUrl jdbc:postgresql://db/shop: a step of the ";
         assertThat(log.lines)
                 .containsExactly(
-                        "INFO Slow access to storeUrl jdbc:postgresql://db/shop: Store.open took 150 ms",
-                        "INFO Slow access to storeUrl jdbc:postgresql://db/shop: LeaseRow.read took 150 ms",
-                        "INFO Slow access to storeUrl jdbc:postgresql://db/shop: Store.open took 150 ms (2 more were slow since the last such line)");
+                        start + "writer thread took 150 ms",
+                        start + "lease thread took 150 ms",
+                        start + "writer thread took 150 ms (2 more were slow since the last such line)");
+    }
+
+    @Test
+    void aStepThatFailsSlowlyIsLoggedToo() {
+        timed(Map.of()).runner("reader").start(() -> {
+            time.spend(Duration.ofSeconds(2));
+            throw new IllegalStateException("no answer");
+        });
+
+        assertThatThrownBy(time::run).hasMessage("no answer");
+        assertThat(log.lines).singleElement().asString().endsWith("reader thread took 2000 ms");
     }
 
     @Test
     void theSystemPropertyCountsUnlessTheSettingIsGiven() {
         System.setProperty(SlowAccess.PROPERTY, "10");
-        millisEachCall = 50;
 
-        store(Map.of("slowAccessMillis", "0")).open();
-        store(Map.of("slowAccessMillis", "60")).open();
+        takeStep(timed(Map.of("slowAccessMillis", "0")), "writer", 50);
+        takeStep(timed(Map.of("slowAccessMillis", "60")), "writer", 50);
         assertThat(log.lines).isEmpty();
 
-        store(Map.of()).open();
+        takeStep(timed(Map.of()), "writer", 50);
         assertThat(log.lines).hasSize(1);
     }
 }

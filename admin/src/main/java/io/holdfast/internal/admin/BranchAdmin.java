@@ -9,6 +9,7 @@ import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.MessageRef;
 import io.holdfast.internal.model.MultiStoreTransaction;
+import io.holdfast.internal.model.MultiStoreTransaction.Step;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.routing.Placement;
@@ -28,9 +29,7 @@ public record BranchAdmin(Store store, String storeName, MasterClient master, Se
     /** Oldest first. Leaves out intents and commit records, which hold no message and are not for operators to decide. */
     private List<BranchSummary> summaries() {
         return store.branches().stream()
-                .filter(branch -> MultiStoreTransaction.Step.of(branch.id())
-                        .filter(step -> step != MultiStoreTransaction.Step.PART)
-                        .isEmpty())
+                .filter(branch -> Step.of(branch.id()).orElse(Step.PART) == Step.PART)
                 .sorted(Comparator.comparingLong(BranchSummary::preparedAt))
                 .toList();
     }

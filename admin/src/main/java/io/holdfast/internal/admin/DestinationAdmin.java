@@ -4,7 +4,9 @@ import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.request.AdminTask;
 import io.holdfast.internal.request.PauseList;
 import io.holdfast.internal.routing.Placement;
+import io.holdfast.internal.store.Register;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
@@ -12,21 +14,17 @@ import java.util.function.LongConsumer;
 /** A queue, a durable subscription, or a topic with its durable subscriptions. The master makes each change. */
 public record DestinationAdmin(StoreAdmin store, DestinationName name, String title) {
     /** A change that destroys messages, and has been counted but not yet made. */
-    public interface Plan {
-        long messages();
-
+    public record Plan(long messages, Function<LongConsumer, Outcome> change) {
         /** Spares the messages that have reached the queue since the count. */
-        Outcome execute(LongConsumer progress);
+        public Outcome execute(LongConsumer progress) {
+            return change.apply(progress);
+        }
     }
 
     /** Says whether the placement records put the destination in this store. A sole store needs no record. */
     boolean isAtHome() {
-        return store.store()
-                .register()
-                .find(Placement.keyOf(name))
-                .flatMap(Placement::of)
-                .map(place -> place.store().equals(store.name()))
-                .orElse(store.name().isEmpty());
+        Optional<Register.Fact> record = store.store().register().find(Placement.keyOf(name));
+        return record.flatMap(Placement::of).map(Placement::store).orElse("").equals(store.name());
     }
 
     boolean hasMessagesAtMaster() {
@@ -68,7 +66,7 @@ public record DestinationAdmin(StoreAdmin store, DestinationName name, String ti
                         .map(durable -> store.destination(durable.queue()).planToRemove())
                         .toList()
                 : List.of(plan(AdminTask.Verb.REMOVE, Choice.ALL));
-        return new Counted(parts.stream().mapToLong(Plan::messages).sum(), progress -> {
+        return new Plan(parts.stream().mapToLong(Plan::messages).sum(), progress -> {
             Outcome all = new Outcome(0, 0, "");
             for (Plan part : parts) {
                 Outcome next = part.execute(progress);
@@ -81,19 +79,12 @@ public record DestinationAdmin(StoreAdmin store, DestinationName name, String ti
         });
     }
 
-    private record Counted(long messages, Function<LongConsumer, Outcome> change) implements Plan {
-        @Override
-        public Outcome execute(LongConsumer progress) {
-            return change.apply(progress);
-        }
-    }
-
     private Plan plan(AdminTask.Verb verb, Choice choice) {
         MasterClient.EpochReply count =
                 store.master().ask(task(AdminTask.Verb.COUNT, choice, Long.MAX_VALUE, ""), done -> {});
         AdminTask task = task(verb, choice, count.reply().through(), "");
         // Messages that are being delivered count too, since they may be back by then.
-        return new Counted(
+        return new Plan(
                 count.reply().done() + count.reply().left(),
                 progress -> Outcome.of(store.master().askAgain(count, task, progress)));
     }

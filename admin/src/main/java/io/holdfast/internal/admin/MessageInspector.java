@@ -11,6 +11,7 @@ import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.selector.Selector;
+import io.holdfast.internal.selector.StoredHeaders;
 import io.holdfast.internal.store.Store;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -33,7 +34,7 @@ record MessageInspector(Store store, String storeName) {
             for (long after = 0; wanted > 0; ) {
                 List<StoredMessage> page = store.page(queue, lane, after, Long.MAX_VALUE, PAGE);
                 List<StoredMessage> chosen = page.stream()
-                        .filter(row -> matches(row, selector))
+                        .filter(row -> new StoredHeaders(row).isKnownToMatch(selector))
                         .limit(wanted)
                         .toList();
                 chosen.forEach(row -> reader.accept(describe(row, maxBodyBytes)));
@@ -43,16 +44,6 @@ record MessageInspector(Store store, String storeName) {
                 }
                 after = page.get(PAGE - 1).sequence();
             }
-        }
-    }
-
-    private static boolean matches(StoredMessage row, Selector selector) {
-        try {
-            return selector.isAll()
-                    || selector.matches(
-                            Messages.headersOf(row.envelope().headers().array(), row.deliveryCount() + 1));
-        } catch (JMSException damaged) {
-            return false;
         }
     }
 

@@ -27,42 +27,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Administers one open store. Closing this object leaves the Store open. */
-public final class StoreAdmin implements AutoCloseable {
+public record StoreAdmin(Settings settings, Store store, MasterClient master, Settings all) implements AutoCloseable {
     private static final List<String> UNITS = List.of("", "KiB", "MiB", "GiB", "TiB");
     private static final List<Setting> LIMITS =
             List.of(Setting.STORE_LIMIT, Setting.MEMORY_LIMIT, Setting.TEMP_LIMIT, Setting.MAX_MESSAGE_BYTES);
 
-    private final Settings settings;
-    private final Store store;
-    private final MasterClient master;
-    private final BranchAdmin branches;
-
     public StoreAdmin(
             Settings settings, Store store, Scheduler scheduler, TemporaryMaster temporaryMaster, Settings all) {
-        this.settings = settings;
-        this.store = store;
-        this.master = new MasterClient(settings, store, scheduler, temporaryMaster);
-        this.branches = new BranchAdmin(store, settings.storeName(), master, all);
+        this(settings, store, new MasterClient(settings, store, scheduler, temporaryMaster), all);
     }
 
     public String name() {
         return settings.storeName();
     }
 
-    public Settings settings() {
-        return settings;
-    }
-
-    public Store store() {
-        return store;
-    }
-
-    public MasterClient master() {
-        return master;
-    }
-
     public BranchAdmin branches() {
-        return branches;
+        return new BranchAdmin(store, name(), master, all);
     }
 
     MessageInspector messages() {

@@ -6,13 +6,10 @@ import static javax.management.ObjectName.quote;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.node.Broker;
-import io.holdfast.internal.node.Brokers;
 import io.holdfast.internal.node.Node;
 import io.holdfast.internal.runtime.NodeObserver;
-import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.text.Text;
 import io.holdfast.internal.work.Background;
-import io.holdfast.internal.work.Scheduler;
 import java.lang.System.Logger.Level;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -35,24 +32,20 @@ public final class MBeanRegistrar {
     /** Limited, because the thread that registers MBeans also reads messages for consumers. */
     private static final int CHANGES_AT_ONCE = 200;
 
-    private final Brokers brokers;
-    private final Scheduler scheduler;
-    private final Settings settings;
+    private final Node node;
     private final Map<Broker, OfStore> stores = new HashMap<>();
     private final Set<ObjectName> registered = new HashSet<>();
     private boolean stopped;
 
-    private MBeanRegistrar(Brokers brokers, Scheduler scheduler, Settings settings) {
-        this.brokers = brokers;
-        this.scheduler = scheduler;
-        this.settings = settings;
+    private MBeanRegistrar(Node node) {
+        this.node = node;
     }
 
     /** Gives every node its MBeans. */
     public static final class Observer implements NodeObserver {
         @Override
         public Runnable started(Node node) {
-            MBeanRegistrar beans = new MBeanRegistrar(node.brokers(), node.scheduler(), node.settings());
+            MBeanRegistrar beans = new MBeanRegistrar(node);
             beans.refresh();
             node.brokers().timer().repeat(PERIOD, beans::refresh);
             return beans::stop;
@@ -62,7 +55,7 @@ public final class MBeanRegistrar {
     private synchronized void refresh() {
         if (!stopped) {
 
-            for (Broker broker : brokers.all()) {
+            for (Broker broker : node.brokers().all()) {
                 stores.computeIfAbsent(broker, OfStore::new).refreshDestinations();
             }
         }
@@ -97,7 +90,7 @@ public final class MBeanRegistrar {
 
         OfStore(Broker broker) {
             this.broker = broker;
-            this.bean = new StoreBean(broker, scheduler, settings);
+            this.bean = new StoreBean(broker, node.scheduler(), node.settings());
             this.properties = "name=" + quote(broker.nodeName()) + ",store="
                     + broker.settings().storeDigest()
                     + (broker.storeName().isEmpty() ? "" : ",storeName=" + broker.storeName());

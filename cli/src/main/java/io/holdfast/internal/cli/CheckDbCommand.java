@@ -11,22 +11,27 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 /** Tests a user's database, on tables that no store uses. */
 @Command(
         name = "check-db",
         description = "Tests the database on scratch tables, which it removes. It leaves any store there alone.")
-final class CheckDbCommand extends Subcommand {
+final class CheckDbCommand implements Callable<Integer> {
 
     private record Check(String subject, boolean passed, String finding) {}
+
+    @Mixin
+    private final Invocation call = new Invocation();
 
     private final List<Check> done = new ArrayList<>();
 
     @Override
-    int run(Output out) {
-        Settings given = root().settings().ofOneDatabase();
+    public Integer call() {
+        Settings given = call.settings().ofOneDatabase();
         JdbcTools.checkOverridesFollowPrefix(given);
         String schema = given.text(Setting.TABLE_PREFIX).replaceFirst("\\w+$", "");
         String prefix = schema + "HFCHK_%.8s_".formatted(UUID.randomUUID()).toUpperCase(Locale.ROOT);
@@ -50,7 +55,7 @@ final class CheckDbCommand extends Subcommand {
         } finally {
             check("clean-up", () -> cleanUp(scratch));
             Runtime.getRuntime().removeShutdownHook(cleanUpAtCtrlC);
-            out.result(done, "");
+            call.out().result(done, "");
         }
         return done.stream().allMatch(Check::passed) ? ExitCode.DONE : ExitCode.FAILED;
     }
@@ -69,7 +74,7 @@ final class CheckDbCommand extends Subcommand {
         } catch (RuntimeException e) {
             finding = requireNonNullElse(e.getMessage(), e.toString());
         }
-        root().output().line("%-4s  %-17s %s".formatted(passed ? "ok" : "FAIL", subject + ":", finding));
+        call.out().line("%-4s  %-17s %s".formatted(passed ? "ok" : "FAIL", subject + ":", finding));
         done.add(new Check(subject, passed, finding));
         return passed;
     }

@@ -10,10 +10,9 @@ import picocli.CommandLine.Option;
 
 /** The options that choose messages. */
 final class ChoiceOptions {
-    @Option(
-            names = "--selector",
-            paramLabel = "SELECTOR",
-            description = "Only the messages that match, such as \"region = 'EU'\".")
+    static final String SELECTOR = "Only the messages that match, such as \"region = 'EU'\".";
+
+    @Option(names = "--selector", paramLabel = "SELECTOR", description = SELECTOR)
     private @Nullable String selector;
 
     @Option(names = "--id", paramLabel = "ID", description = "Only the message with this JMSMessageID.")

@@ -30,10 +30,11 @@ final class Confirmation {
         return given;
     }
 
-    void obtain(Terminal terminal, String consequence) {
+    void obtain(Invocation call, String consequence) {
         if (given) {
             return;
         }
+        Terminal terminal = call.terminal();
         Reader keyboard = terminal.keyboard();
         if (keyboard == null) {
             throw new Withheld(consequence + " Add --yes to go ahead.");

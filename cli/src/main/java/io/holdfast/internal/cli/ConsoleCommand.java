@@ -13,25 +13,39 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Serves the console until it is stopped. */
-@Command(name = "console", description = "Serves a web page and Prometheus metrics on 127.0.0.1, until Ctrl-C.")
-final class ConsoleCommand extends AdminCommand {
+final class ConsoleCommand {
     private static final int TOKEN_BYTES = 24;
     private static final int MAX_PORT = 65_535;
 
-    @Option(names = "--port", paramLabel = "PORT", description = "The default is 8171, and 0 takes any that is free.")
-    private int port = 8171;
+    private ConsoleCommand() {}
 
-    @Option(
-            names = "--token-file",
-            paramLabel = "FILE",
-            description = "Holds a token of your own, such as Prometheus needs, which is then not printed.")
-    private @Nullable Path tokenFile;
+    @Command(name = "console", description = "Serves a web page and Prometheus metrics on 127.0.0.1, until Ctrl-C.")
+    static void console(
+            @Mixin Invocation call,
+            @Option(
+                            names = "--port",
+                            paramLabel = "PORT",
+                            defaultValue = "8171",
+                            description = "The default is 8171, and 0 takes any that is free.")
+                    int port,
+            @Option(
+                            names = "--token-file",
+                            paramLabel = "FILE",
+                            description =
+                                    "Holds a token of your own, such as Prometheus needs, which is then not printed.")
+                    @Nullable
+                    Path tokenFile)
+            throws IOException {
+        try (Administration admin = call.administration()) {
+            serve(admin, port, tokenFile, call.out());
+        }
+    }
 
-    @Override
-    int run(Administration admin, Output out) throws IOException {
+    private static void serve(Administration admin, int port, @Nullable Path tokenFile, Output out) throws IOException {
         if (port < 0 || port > MAX_PORT) {
             throw Refusal.wrong("--port is %s; it must be from 0 to %s.".formatted(port, MAX_PORT));
         }
@@ -58,7 +72,6 @@ final class ConsoleCommand extends AdminCommand {
         } catch (InterruptedException stopped) {
             Thread.currentThread().interrupt();
         }
-        return ExitCode.DONE;
     }
 
     private static String newToken() {

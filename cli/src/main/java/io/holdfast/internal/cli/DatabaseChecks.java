@@ -213,12 +213,9 @@ record DatabaseChecks(Store store, Store rival) {
     }
 
     private static Branch branch(String name, StoredMessage input) {
-        return new Branch(
-                new BranchId(1, Bytes.utf8(name), Bytes.EMPTY),
-                "check-db",
-                1,
-                List.of(new Change.Add(input.destination(), small(name))),
-                List.of(new Branch.Consumed(input.ref(), 1)));
+        BranchId id = new BranchId(1, Bytes.utf8(name), Bytes.EMPTY);
+        Change.Add output = new Change.Add(input.destination(), small(name));
+        return new Branch(id, "check-db", 1, List.of(output), List.of(new Branch.Consumed(input.ref(), 1)));
     }
 
     private static boolean isRefused(Kind kind, Runnable write) {

@@ -5,16 +5,17 @@ import static java.util.Objects.requireNonNullElse;
 import io.holdfast.internal.admin.Refusal;
 import io.holdfast.internal.client.MetaData;
 import io.holdfast.internal.console.Json;
-import io.holdfast.internal.runtime.NodeHandle;
 import io.holdfast.internal.text.Text;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -25,34 +26,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "holdfast",
         description = "Shows and mends a Holdfast store. No command that only reads takes the lease.",
-        subcommands = {
-            StatusCommand.class,
-            ListCommand.Queues.class,
-            ListCommand.Subscriptions.class,
-            BrowseCommand.class,
-            ShowCommand.class,
-            MoveCommand.class,
-            RetryCommand.class,
-            DeleteCommand.Some.class,
-            DeleteCommand.All.class,
-            RemoveCommand.class,
-            PauseCommand.Pause.class,
-            PauseCommand.Resume.class,
-            HandoverCommand.class,
-            XaCommand.class,
-            SendCommand.class,
-            ReceiveCommand.class,
-            ExportCommand.class,
-            ImportCommand.class,
-            MigrateCommand.class,
-            ConsoleCommand.class,
-            SchemaCommand.class,
-            CheckDbCommand.class,
-            RepairCommand.class,
-            RelocateCommand.class,
-            RetireCommand.class,
-            CompletionCommand.class
-        },
+        addMethodSubcommands = false,
         synopsisSubcommandLabel = "COMMAND",
         abbreviateSynopsis = true,
         usageHelpAutoWidth = true,
@@ -150,9 +124,24 @@ final class HoldfastCommand {
         }
     }
 
+    /** The help lists the commands in this order. */
     CommandLine parser() {
-        return new CommandLine(this)
-                .setExecutionStrategy(parsed -> DriverJars.within(driverJars, parsed))
+        CommandLine root = new CommandLine(this);
+        add(root, InspectionCommands.class, "status", "queues", "subscriptions", "browse", "show");
+        add(root, DestinationCommands.class, "move", "retry", "delete", "purge", "remove", "pause", "resume");
+        add(root, StoreCommands.class, "handOver");
+        root.addSubcommand(
+                add(new CommandLine(XaCommand.class), XaCommand.class, "list", "commit", "rollback", "forget"));
+        add(root, QueueCommands.class, "send", "receive");
+        add(root, StoreCommands.class, "exportFile", "importFile");
+        root.addSubcommand(MigrateCommand.class);
+        add(root, ConsoleCommand.class, "console");
+        add(root, StoreCommands.class, "schema");
+        root.addSubcommand(CheckDbCommand.class);
+        add(root, StoreCommands.class, "repair");
+        add(root, RelocationCommands.class, "relocate", "retire");
+        add(root, HoldfastCommand.class, "completion");
+        return root.setExecutionStrategy(parsed -> DriverJars.within(driverJars, parsed))
                 .setOut(terminal.out())
                 .setErr(terminal.err())
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -161,7 +150,30 @@ final class HoldfastCommand {
                 .setAllowOptionsAsOptionParameters(true)
                 .setAllowSubcommandsAsOptionParameters(true)
                 .setParameterExceptionHandler(this::reportUsage)
-                .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
+                .setExecutionExceptionHandler((failure, command, parsed) -> {
+                    // picocli wraps an Error that a method has thrown.
+                    if (failure instanceof CommandLine.ExecutionException
+                            && failure.getCause() instanceof Error error) {
+                        throw error;
+                    }
+                    return report(failure);
+                });
+    }
+
+    /** Makes a command of each of these methods. A method of a class other than the parent's must be static. */
+    private static CommandLine add(CommandLine parent, Class<?> commands, String... methods) {
+        for (String method : methods) {
+            parent.addSubcommand(CommandLine.getCommandMethods(commands, method).get(0));
+        }
+        return parent;
+    }
+
+    @Command(
+            name = "completion",
+            description = "Prints a completion script for bash and zsh: source <(holdfast completion)")
+    void completion() {
+        String script = AutoComplete.bash("holdfast", parser());
+        output().result(Map.of("script", script), script);
     }
 
     private int reportUsage(ParameterException failure, String[] args) {
@@ -209,12 +221,6 @@ final class HoldfastCommand {
 
     GivenSettings settings() {
         return new GivenSettings(GivenSettings.read(config, terminal.environment(), passwordFile, assignments), store);
-    }
-
-    static NodeHandle closedAtCtrlC(NodeHandle handle) {
-        // After Ctrl-C a server should not have to wait for this lease to run out.
-        Runtime.getRuntime().addShutdownHook(new Thread(handle::close));
-        return handle;
     }
 
     static final class Version implements CommandLine.IVersionProvider {

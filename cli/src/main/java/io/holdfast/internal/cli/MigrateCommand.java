@@ -3,6 +3,8 @@ package io.holdfast.internal.cli;
 import io.holdfast.internal.admin.Administration;
 import io.holdfast.internal.admin.Refusal;
 import io.holdfast.internal.admin.StoreAdmin;
+import io.holdfast.internal.migrate.ArtemisSource;
+import io.holdfast.internal.migrate.ClassicSource;
 import io.holdfast.internal.migrate.Migration;
 import io.holdfast.internal.migrate.Source;
 import io.holdfast.internal.settings.SecretFile;
@@ -14,9 +16,11 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -28,13 +32,16 @@ import picocli.CommandLine.Parameters;
             "If it is cut short, run it again: nothing is lost or repeated."
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class MigrateCommand extends AdminCommand {
+final class MigrateCommand implements Callable<Integer> {
     private static final String PASSWORD = "HOLDFAST_SOURCE_PASSWORD";
 
     private enum Product {
         CLASSIC,
         ARTEMIS
     }
+
+    @Mixin
+    private final Invocation call = new Invocation();
 
     @Parameters(paramLabel = "BROKER", description = "classic or artemis.")
     private Product product;
@@ -99,19 +106,25 @@ final class MigrateCommand extends AdminCommand {
     private int idleMillis = 2000;
 
     @Override
-    int run(Administration admin, Output out) throws JMSException {
-        checkIsPositive("--idle-millis", idleMillis);
+    public Integer call() throws JMSException {
+        try (Administration admin = call.administration()) {
+            return migrate(admin, call.out());
+        }
+    }
+
+    private int migrate(Administration admin, Output out) throws JMSException {
+        call.checkIsPositive("--idle-millis", idleMillis);
         if (all != (queues.isEmpty() && subscriptions.isEmpty())) {
             throw Refusal.wrong("Give either --all, or any of --queue and --subscription.");
         }
         String password = passwordFile == null
-                ? root().terminal().environment().getOrDefault(PASSWORD, "")
+                ? call.terminal().environment().getOrDefault(PASSWORD, "")
                 : SecretFile.read(passwordFile);
         Source.Access access = new Source.Access(url, user, password);
         Source source = product == Product.CLASSIC
-                ? Source.classic(access, jmxUrl, noLocal)
-                : Source.artemis(access, shared, keepPrefixes);
-        int maxBodyBytes = (int) root().settings().ofNode().bytes(Setting.MAX_MESSAGE_BYTES);
+                ? new ClassicSource(access, jmxUrl, noLocal)
+                : new ArtemisSource(access, shared, keepPrefixes);
+        int maxBodyBytes = (int) call.settings().ofNode().bytes(Setting.MAX_MESSAGE_BYTES);
         List<StoreAdmin> stores = new ArrayList<>();
         admin.each(stores::add);
         AtomicLong left = new AtomicLong();

@@ -6,9 +6,10 @@ import io.holdfast.internal.admin.BranchInfo;
 import io.holdfast.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** Shows and settles the branches in doubt. Never takes the lease, and so works beside a live master. */
@@ -16,39 +17,24 @@ import picocli.CommandLine.Parameters;
         name = "xa",
         description = "Lists and settles XA branches that are in doubt.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {XaCommand.ListAll.class, XaCommand.Commit.class, XaCommand.Rollback.class, XaCommand.Forget.class
-        })
+        addMethodSubcommands = false)
 final class XaCommand {
+    private static final String XID = "The branch, as 'xa list' shows it.";
     private static final String APPLIED =
             "The master applies this, now or when there is one. Use 'xa forget' once no transaction manager will ask.";
 
     @Command(name = "list", description = "Shows each branch with its state, age, node and contents, oldest first.")
-    static final class ListAll extends AdminCommand {
-        @Override
-        int run(Administration admin, Output out) {
-            try (Output.Listing<BranchInfo> listing = out.listing(branch -> out.text(describe(branch)))) {
-                admin.each(store -> {
-                    store.incompleteness().ifPresent(out::warn);
-                    store.branches().list(Integer.MAX_VALUE).forEach(listing::add);
-                });
-                if (listing.count() == 0) {
-                    out.line("No branch is in doubt.");
-                }
+    static void list(@Mixin Invocation call) {
+        Output out = call.out();
+        try (Administration admin = call.administration();
+                Output.Listing<BranchInfo> listing = out.listing(branch -> out.text(describe(branch)))) {
+            admin.each(store -> {
+                store.incompleteness().ifPresent(out::warn);
+                store.branches().list(Integer.MAX_VALUE).forEach(listing::add);
+            });
+            if (listing.count() == 0) {
+                out.line("No branch is in doubt.");
             }
-            return ExitCode.DONE;
-        }
-    }
-
-    @SuppressWarnings("NullAway.Init") // picocli sets the field.
-    private abstract static class OnBranch extends AdminCommand {
-        @Parameters(paramLabel = "XID", description = "The branch, as 'xa list' shows it.")
-        private String xid;
-
-        final int apply(
-                Administration admin, Output out, BiFunction<BranchAdmin, String, BranchInfo> change, String done) {
-            BranchInfo branch = change.apply(admin.branchesWith(xid), xid);
-            out.result(branch, describe(branch) + "\n" + done);
-            return ExitCode.DONE;
         }
     }
 
@@ -56,29 +42,27 @@ final class XaCommand {
             name = "commit",
             description =
                     "Commits a branch in place of its transaction manager. It stays listed until it is forgotten.")
-    static final class Commit extends OnBranch {
-        @Override
-        int run(Administration admin, Output out) {
-            return apply(admin, out, (branches, xid) -> branches.decide(xid, true), APPLIED);
-        }
+    static void commit(@Mixin Invocation call, @Parameters(paramLabel = "XID", description = XID) String xid) {
+        apply(call, xid, branches -> branches.decide(xid, true), APPLIED);
     }
 
     @Command(
             name = "rollback",
             description =
                     "Rolls a branch back in place of its transaction manager. It stays listed until it is forgotten.")
-    static final class Rollback extends OnBranch {
-        @Override
-        int run(Administration admin, Output out) {
-            return apply(admin, out, (branches, xid) -> branches.decide(xid, false), APPLIED);
-        }
+    static void rollback(@Mixin Invocation call, @Parameters(paramLabel = "XID", description = XID) String xid) {
+        apply(call, xid, branches -> branches.decide(xid, false), APPLIED);
     }
 
     @Command(name = "forget", description = "Drops the record of a branch that was settled with this command.")
-    static final class Forget extends OnBranch {
-        @Override
-        int run(Administration admin, Output out) {
-            return apply(admin, out, BranchAdmin::forget, "Forgotten.");
+    static void forget(@Mixin Invocation call, @Parameters(paramLabel = "XID", description = XID) String xid) {
+        apply(call, xid, branches -> branches.forget(xid), "Forgotten.");
+    }
+
+    private static void apply(Invocation call, String xid, Function<BranchAdmin, BranchInfo> change, String done) {
+        try (Administration admin = call.administration()) {
+            BranchInfo branch = change.apply(admin.branchesWith(xid));
+            call.out().result(branch, describe(branch) + "\n" + done);
         }
     }
 

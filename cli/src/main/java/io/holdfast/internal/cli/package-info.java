@@ -1,5 +1,5 @@
 /**
- * The command line, with a class for each command. May use admin, console, migrate and the JMS API. Runs on the main
+ * The command line, with a method or a class for each command. May use admin, console, migrate and the JMS API. Runs on the main
  * thread.
  */
 @NullMarked

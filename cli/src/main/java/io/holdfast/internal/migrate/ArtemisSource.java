@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Artemis. A durable subscription is read as the queue that backs it, so reading cannot change the subscription. */
-final class ArtemisSource extends Source {
+public final class ArtemisSource extends Source {
     private static final int PAGE = 200;
     private static final int LEAST_ATTEMPTS = 5;
     private static final long REPLY_MILLIS = 30_000;
@@ -35,7 +35,8 @@ final class ArtemisSource extends Source {
     /** Every queue of the last listing, by its {@link SourceDestination#place}. */
     private final Map<String, JsonObject> queues = new LinkedHashMap<>();
 
-    ArtemisSource(Access access, Set<String> shared, boolean keepPrefixes) throws JMSException {
+    /** Artemis does not record whether a subscription with a client id is shared, so the user must say. */
+    public ArtemisSource(Access access, Set<String> shared, boolean keepPrefixes) throws JMSException {
         super(access, ArtemisConsumer.CLIENT + "ActiveMQXAConnectionFactory");
         this.shared = shared;
         this.keepPrefixes = keepPrefixes;

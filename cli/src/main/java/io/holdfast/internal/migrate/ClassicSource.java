@@ -29,7 +29,7 @@ import javax.management.remote.JMXServiceURL;
  * ActiveMQ Classic, which empties a durable subscription that is opened with a different topic, selector or noLocal. So
  * these three values come from {@link ClassicSubscriptions}, and never from the user.
  */
-final class ClassicSource extends Source {
+public final class ClassicSource extends Source {
     private static final String NONE = "none";
     private static final int MAX_BROWSED = 400;
 
@@ -42,7 +42,8 @@ final class ClassicSource extends Source {
     /** KahaDB keeps noLocal across a restart, and acknowledgements one by one. The JDBC store does neither. */
     private boolean onKahaDb;
 
-    ClassicSource(Access access, String jmxUrl, Set<String> noLocal) throws JMSException {
+    /** {@code jmxUrl} may be empty, and then only named queues can be drained. {@code noLocal} is empty if the user has not said. */
+    public ClassicSource(Access access, String jmxUrl, Set<String> noLocal) throws JMSException {
         super(access, "org.apache.activemq.ActiveMQXAConnectionFactory");
         this.jmxUrl = jmxUrl;
         this.noLocal = noLocal;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.holdfast.internal.message.EncodedMessage;
 import io.holdfast.internal.message.Messages;
+import io.holdfast.internal.message.Values;
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.DestinationName;
@@ -15,24 +16,11 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
 import java.util.Enumeration;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a broker's message into a stored message. Refuses, with the reason, a message that would lose something. */
 final class MessageConverter {
-    /** Character and byte[] are stored as text, from which the value can be recovered. */
-    private static final Set<Class<?>> PROPERTY_TYPES = Set.of(
-            String.class,
-            Boolean.class,
-            Byte.class,
-            Short.class,
-            Integer.class,
-            Long.class,
-            Float.class,
-            Double.class,
-            Character.class,
-            byte[].class);
 
     private final Messages messages;
     private final int maxBodyBytes;
@@ -55,7 +43,8 @@ final class MessageConverter {
         for (Enumeration<?> names = original.getPropertyNames(); names.hasMoreElements(); ) {
             String name = (String) names.nextElement();
             Object value = original.getObjectProperty(name);
-            if (value != null && !PROPERTY_TYPES.contains(value.getClass())) {
+            // Character and byte[] are stored as text, from which the value can be recovered.
+            if (value != null && !Values.fitsBody(value)) {
                 throw new MessageFormatException("Its property '%.200s' is a %s, which a property cannot be."
                         .formatted(name, value.getClass().getTypeName()));
             }

@@ -28,8 +28,15 @@ import javax.transaction.xa.XAResource;
 /**
  * Moves the messages of one destination after another, in their order, each exactly once. A message that cannot arrive
  * whole stays at the source.
+ *
+ * @param idle a destination counts as drained once it has yielded nothing for this long
  */
-public final class Migration {
+public record Migration(
+        Source source,
+        List<StoreAdmin> stores,
+        Function<DestinationName, StoreAdmin> homes,
+        Duration idle,
+        int maxBodyBytes) {
     private static final int MESSAGES_AT_ONCE = 200;
     private static final long BYTES_AT_ONCE = 4 << 20;
     private static final long MORE_MILLIS = 50;
@@ -53,26 +60,6 @@ public final class Migration {
 
     /** The destinations to drain, as the options name them. */
     public record Wanted(boolean all, List<String> queues, List<String> subscriptions) {}
-
-    private final Source source;
-    private final List<StoreAdmin> stores;
-    private final Function<DestinationName, StoreAdmin> homes;
-    private final Duration idle;
-    private final MessageConverter converter;
-
-    /** A destination counts as drained once it has yielded nothing for {@code idle}. */
-    public Migration(
-            Source source,
-            List<StoreAdmin> stores,
-            Function<DestinationName, StoreAdmin> homes,
-            Duration idle,
-            int maxBodyBytes) {
-        this.source = source;
-        this.stores = stores;
-        this.homes = homes;
-        this.idle = idle;
-        this.converter = new MessageConverter(maxBodyBytes);
-    }
 
     public void run(Wanted wanted, LongConsumer progress, Consumer<Drained> results) throws JMSException {
         try {
@@ -176,6 +163,7 @@ public final class Migration {
             DestinationName queue,
             List<Stayed> stayed)
             throws JMSException {
+        MessageConverter converter = new MessageConverter(maxBodyBytes);
         List<Change.Add> adds = new ArrayList<>();
         long bytes = 0;
         while (adds.size() < MESSAGES_AT_ONCE

@@ -6,7 +6,6 @@ import jakarta.jms.XAConnection;
 import jakarta.jms.XAConnectionFactory;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** What differs between the two brokers. */
 public abstract sealed class Source permits ClassicSource, ArtemisSource {
@@ -27,17 +26,6 @@ public abstract sealed class Source permits ClassicSource, ArtemisSource {
     Source(Access access, String factoryClass) {
         this.access = access;
         this.factory = BrokerClient.factory(factoryClass, access.url());
-    }
-
-    /** {@code jmxUrl} may be empty, and then only named queues can be drained. {@code noLocal} is empty if the user has not said. */
-    public static Source classic(Access access, String jmxUrl, Set<String> noLocal) throws JMSException {
-        return new ClassicSource(access, jmxUrl, noLocal);
-    }
-
-    /** Artemis does not record whether a subscription with a client id is shared, so the user must say. */
-    public static Source artemis(Access access, Set<String> sharedSubscriptions, boolean keepPrefixes)
-            throws JMSException {
-        return new ArtemisSource(access, sharedSubscriptions, keepPrefixes);
     }
 
     final Access access() {

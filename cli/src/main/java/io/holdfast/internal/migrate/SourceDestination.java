@@ -18,14 +18,11 @@ record SourceDestination(
 
     static Subscription subscription(
             String clientId, String name, String topic, String selector, boolean noLocal, boolean shared) {
+        var key = new Subscription.Key(clientId, name);
+        String filter = selector.isBlank() ? "" : selector;
+        String excluded = noLocal ? Subscription.publisherOf(clientId) : "";
         return new Subscription(
-                "",
-                new Subscription.Key(clientId, name),
-                DestinationName.topic(topic),
-                selector.isBlank() ? "" : selector,
-                noLocal ? Subscription.publisherOf(clientId) : "",
-                shared,
-                Subscription.State.ACTIVE);
+                "", key, DestinationName.topic(topic), filter, excluded, shared, Subscription.State.ACTIVE);
     }
 
     /** Returns the queue, or the subscription's topic. */

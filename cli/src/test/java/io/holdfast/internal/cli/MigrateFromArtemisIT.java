@@ -6,6 +6,7 @@ import static io.holdfast.internal.cli.Traffic.drain;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.holdfast.internal.migrate.ArtemisSource;
 import io.holdfast.internal.migrate.Source;
 import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.jms.HoldfastQueue;
@@ -89,7 +90,7 @@ class MigrateFromArtemisIT extends MigrateContract {
 
     @Override
     Source source() throws JMSException {
-        return Source.artemis(new Source.Access(url, "", ""), Set.of(), false);
+        return new ArtemisSource(new Source.Access(url, "", ""), Set.of(), false);
     }
 
     @Override

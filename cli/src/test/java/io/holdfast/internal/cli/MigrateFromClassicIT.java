@@ -3,6 +3,7 @@ package io.holdfast.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.holdfast.internal.migrate.ClassicSource;
 import io.holdfast.internal.migrate.Source;
 import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.testkit.FullSuite;
@@ -115,7 +116,7 @@ class MigrateFromClassicIT extends MigrateContract {
 
     @Override
     Source source() throws JMSException {
-        return Source.classic(new Source.Access(url, "", ""), "", Set.of());
+        return new ClassicSource(new Source.Access(url, "", ""), "", Set.of());
     }
 
     @Override

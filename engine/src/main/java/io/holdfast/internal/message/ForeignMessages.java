@@ -5,15 +5,22 @@ import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import jakarta.jms.MessageEOFException;
+import jakarta.jms.MessageFormatException;
 import jakarta.jms.ObjectMessage;
 import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
+import java.lang.reflect.Array;
+import java.util.Base64;
+import java.util.Collection;
 import java.util.Enumeration;
+import java.util.Map;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Copies another provider's message through the standard interfaces. */
 final class ForeignMessages {
     private static final int CHUNK_BYTES = 8192;
+    private static final int MAX_DEPTH = 32;
 
     private ForeignMessages() {}
 
@@ -38,8 +45,9 @@ final class ForeignMessages {
         }
         for (Enumeration<?> names = foreign.getPropertyNames(); names.hasMoreElements(); ) {
             String name = (String) names.nextElement();
+            Object value = foreign.getObjectProperty(name);
             // Some providers allow names that are no identifiers, and their messages must still be accepted.
-            copy.putProperty(name, ForeignProperties.convert(name, foreign.getObjectProperty(name)));
+            copy.putProperty(name, Values.fitsProperty(value) ? value : text(name, value, 0));
         }
         return copy;
     }
@@ -107,5 +115,32 @@ final class ForeignMessages {
             foreign.reset();
             return copy;
         }
+    }
+
+    /** For a property whose type Jakarta Messaging does not allow. A container's own toString would show the address of an array in it, and not the contents. */
+    private static String text(String name, @Nullable Object value, int depth) throws MessageFormatException {
+        if (depth > MAX_DEPTH) {
+            throw new MessageFormatException(
+                    "Property '" + name + "' nests lists or maps more than " + MAX_DEPTH + " deep");
+        }
+        if (value instanceof byte[] bytes) {
+            return Base64.getEncoder().encodeToString(bytes);
+        }
+        if (value instanceof Map<?, ?> map) {
+            var entries = new StringJoiner(", ", "{", "}");
+            for (Map.Entry<?, ?> entry : map.entrySet()) {
+                entries.add(text(name, entry.getKey(), depth + 1) + "=" + text(name, entry.getValue(), depth + 1));
+            }
+            return entries.toString();
+        }
+        Object array = value instanceof Collection<?> collection ? collection.toArray() : value;
+        if (array == null || !array.getClass().isArray()) {
+            return String.valueOf(value);
+        }
+        var elements = new StringJoiner(", ", "[", "]");
+        for (int i = 0; i < Array.getLength(array); i++) {
+            elements.add(text(name, Array.get(array, i), depth + 1));
+        }
+        return elements.toString();
     }
 }

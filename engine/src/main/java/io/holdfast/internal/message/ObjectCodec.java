@@ -24,10 +24,9 @@ final class ObjectCodec {
         try (var out = new ObjectOutputStream(blocks)) {
             out.writeObject(object);
         } catch (IOException | RuntimeException | StackOverflowError e) {
-            throw Failures.causedBy(
-                    e,
-                    new MessageFormatException("Cannot serialize a %s: %s"
-                            .formatted(object.getClass().getTypeName(), e)));
+            String problem =
+                    "Cannot serialize a %s: %s".formatted(object.getClass().getTypeName(), e);
+            throw Failures.causedBy(e, new MessageFormatException(problem));
         }
         return blocks.toFrame();
     }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Which values a message may hold, and the conversion table in the Javadoc of {@code Message}, {@code MapMessage} and
  * {@code StreamMessage}. There, reading null as a primitive fails as the primitive's {@code valueOf(null)} does.
  */
-final class Values {
+public final class Values {
     private Values() {}
 
     static boolean fitsProperty(@Nullable Object value) {
@@ -24,9 +24,13 @@ final class Values {
                 || value instanceof Byte;
     }
 
+    public static boolean fitsBody(Object value) {
+        return fitsProperty(value) || value instanceof Character || value instanceof byte[];
+    }
+
     /** Refuses a value that a map or stream body cannot hold. */
     static void checkFitsBody(@Nullable Object value) throws MessageFormatException {
-        if (value != null && !fitsProperty(value) && !(value instanceof Character || value instanceof byte[])) {
+        if (value != null && !fitsBody(value)) {
             throw unfitForBody(value);
         }
     }

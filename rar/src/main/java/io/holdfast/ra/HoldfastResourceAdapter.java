@@ -128,7 +128,7 @@ public final class HoldfastResourceAdapter implements ResourceAdapter {
     @Override
     public XAResource[] getXAResources(ActivationSpec[] specs) throws ResourceException {
         Engine running = engine();
-        return new XAResource[] {running.wrap(running.client().newXaResource())};
+        return new XAResource[] {running.wrap(running.newXaResource())};
     }
 
     private void set(Setting setting, @Nullable String value) {

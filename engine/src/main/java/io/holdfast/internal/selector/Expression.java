@@ -6,90 +6,69 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A node of a parsed selector. A chain of operators is one node, so only nesting deepens the stack. */
+/** A part of a parsed selector. A chain of operators is one part, so only nesting deepens the stack. */
 interface Expression {
     /** Returns null for NULL and for unknown, which SQL treats alike. */
     @Nullable
     Object evaluate(Message message) throws JMSException;
 
-    /** A property that stands as a condition means {@code property = TRUE}. */
-    private static @Nullable Boolean truth(@Nullable Object value) {
-        return Comparison.EQUAL.apply(value, true);
-    }
-
-    record Literal(Object value) implements Expression {
-        @Override
-        public Object evaluate(Message message) {
-            return value;
-        }
-    }
-
-    record Property(String name) implements Expression {
-        @Override
-        public @Nullable Object evaluate(Message message) throws JMSException {
-            return message.getObjectProperty(name);
-        }
-    }
-
     record Step(Arithmetic operator, Expression operand) {}
 
-    record Calculation(Expression first, List<Step> steps) implements Expression {
-        @Override
-        public @Nullable Object evaluate(Message message) throws JMSException {
+    static Expression literal(Object value) {
+        return message -> value;
+    }
+
+    static Expression property(String name) {
+        return message -> message.getObjectProperty(name);
+    }
+
+    static Expression calculation(Expression first, List<Step> steps) {
+        return message -> {
             Object value = first.evaluate(message);
             for (Step step : steps) {
                 value = step.operator().apply(value, step.operand().evaluate(message));
             }
             return value;
-        }
+        };
     }
 
-    record Compare(Expression left, Comparison operator, Expression right) implements Expression {
-        @Override
-        public @Nullable Object evaluate(Message message) throws JMSException {
-            return operator.apply(left.evaluate(message), right.evaluate(message));
-        }
+    static Expression compare(Expression left, Comparison operator, Expression right) {
+        return message -> operator.apply(left.evaluate(message), right.evaluate(message));
     }
 
     /** IN or LIKE. Their NOT forms are false of a number or a boolean too, which the TCK requires of NOT IN. */
-    record StringTest(Expression subject, Predicate<String> test, boolean negated) implements Expression {
-        @Override
-        public @Nullable Object evaluate(Message message) throws JMSException {
+    static Expression stringTest(Expression subject, Predicate<String> test, boolean negated) {
+        return message -> {
             Object value = subject.evaluate(message);
             if (value == null) {
                 return null;
             }
             return value instanceof String text && test.test(text) != negated;
-        }
+        };
     }
 
-    record IsNull(Expression subject, boolean negated) implements Expression {
-        @Override
-        public Object evaluate(Message message) throws JMSException {
-            return (subject.evaluate(message) == null) != negated;
-        }
+    static Expression isNull(Expression subject, boolean negated) {
+        return message -> (subject.evaluate(message) == null) != negated;
     }
 
-    record Not(Expression operand) implements Expression {
-        @Override
-        public @Nullable Object evaluate(Message message) throws JMSException {
+    static Expression not(Expression operand) {
+        return message -> {
             Boolean truth = truth(operand.evaluate(message));
             return truth == null ? null : !truth;
-        }
+        };
     }
 
-    /** AND or OR: one operand with the decisive value settles it, whatever is unknown of the others. */
-    record Junction(boolean decisive, List<Expression> operands) implements Expression {
-        static Junction and(List<Expression> operands) {
-            return new Junction(false, List.copyOf(operands));
-        }
+    static Expression and(List<Expression> operands) {
+        return junction(false, operands);
+    }
 
-        static Junction or(List<Expression> operands) {
-            return new Junction(true, List.copyOf(operands));
-        }
+    static Expression or(List<Expression> operands) {
+        return junction(true, operands);
+    }
 
-        @Override
-        public @Nullable Object evaluate(Message message) throws JMSException {
+    /** One operand with the decisive value settles a junction, whatever is unknown of the others. */
+    private static Expression junction(boolean decisive, List<Expression> operands) {
+        return message -> {
             boolean unknown = false;
             for (Expression operand : operands) {
                 Boolean truth = truth(operand.evaluate(message));
@@ -100,6 +79,11 @@ interface Expression {
                 }
             }
             return unknown ? null : !decisive;
-        }
+        };
+    }
+
+    /** A property that stands as a condition means {@code property = TRUE}. */
+    private static @Nullable Boolean truth(@Nullable Object value) {
+        return Comparison.EQUAL.apply(value, true);
     }
 }

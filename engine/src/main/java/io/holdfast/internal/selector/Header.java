@@ -3,36 +3,25 @@ package io.holdfast.internal.selector;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The header fields that a selector may name. */
-enum Header implements Expression {
-    DELIVERY_MODE("JMSDeliveryMode", Type.STRING),
-    PRIORITY("JMSPriority", Type.NUMBER),
-    MESSAGE_ID("JMSMessageID", Type.STRING),
-    TIMESTAMP("JMSTimestamp", Type.NUMBER),
-    CORRELATION_ID("JMSCorrelationID", Type.STRING),
-    TYPE("JMSType", Type.STRING);
+/** A header field that a selector may name. */
+record Header(Type type, Expression value) {
+    private static final Map<String, Header> BY_NAME = Map.ofEntries(
+            Map.entry("JMSDeliveryMode", new Header(Type.STRING, Header::deliveryMode)),
+            Map.entry("JMSPriority", new Header(Type.NUMBER, Message::getJMSPriority)),
+            Map.entry("JMSMessageID", new Header(Type.STRING, Message::getJMSMessageID)),
+            Map.entry("JMSTimestamp", new Header(Type.NUMBER, Message::getJMSTimestamp)),
+            Map.entry("JMSCorrelationID", new Header(Type.STRING, Message::getJMSCorrelationID)),
+            Map.entry("JMSType", new Header(Type.STRING, Message::getJMSType)));
 
     private static final Set<String> EXCLUDED =
             Set.of("JMSDestination", "JMSReplyTo", "JMSRedelivered", "JMSExpiration", "JMSDeliveryTime");
 
-    private final String identifier;
-    private final Type type;
-
-    Header(String identifier, Type type) {
-        this.identifier = identifier;
-        this.type = type;
-    }
-
     static @Nullable Header named(String identifier) {
-        for (Header header : values()) {
-            if (header.identifier.equals(identifier)) {
-                return header;
-            }
-        }
-        return null;
+        return BY_NAME.get(identifier);
     }
 
     /** Tells whether this is one of the other header fields, which as a property would silently be NULL. */
@@ -40,20 +29,7 @@ enum Header implements Expression {
         return EXCLUDED.contains(identifier);
     }
 
-    Type type() {
-        return type;
-    }
-
-    @Override
-    public @Nullable Object evaluate(Message message) throws JMSException {
-        return switch (this) {
-            case DELIVERY_MODE ->
-                message.getJMSDeliveryMode() == DeliveryMode.NON_PERSISTENT ? "NON_PERSISTENT" : "PERSISTENT";
-            case PRIORITY -> message.getJMSPriority();
-            case MESSAGE_ID -> message.getJMSMessageID();
-            case TIMESTAMP -> message.getJMSTimestamp();
-            case CORRELATION_ID -> message.getJMSCorrelationID();
-            case TYPE -> message.getJMSType();
-        };
+    private static String deliveryMode(Message message) throws JMSException {
+        return message.getJMSDeliveryMode() == DeliveryMode.NON_PERSISTENT ? "NON_PERSISTENT" : "PERSISTENT";
     }
 }

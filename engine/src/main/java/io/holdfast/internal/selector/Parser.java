@@ -1,14 +1,6 @@
 package io.holdfast.internal.selector;
 
-import io.holdfast.internal.selector.Expression.Calculation;
-import io.holdfast.internal.selector.Expression.Compare;
-import io.holdfast.internal.selector.Expression.IsNull;
-import io.holdfast.internal.selector.Expression.Junction;
-import io.holdfast.internal.selector.Expression.Literal;
-import io.holdfast.internal.selector.Expression.Not;
-import io.holdfast.internal.selector.Expression.Property;
 import io.holdfast.internal.selector.Expression.Step;
-import io.holdfast.internal.selector.Expression.StringTest;
 import io.holdfast.internal.selector.Token.Kind;
 import jakarta.jms.InvalidSelectorException;
 import java.util.ArrayList;
@@ -76,14 +68,14 @@ final class Parser {
         while (accept(keyword)) {
             operands.add(as(Type.CONDITION, operand.parse()));
         }
-        Junction junction = keyword == Kind.OR ? Junction.or(operands) : Junction.and(operands);
+        Expression junction = keyword == Kind.OR ? Expression.or(operands) : Expression.and(operands);
         return new Term(junction, Type.CONDITION, first.index());
     }
 
     private Term not() throws InvalidSelectorException {
         int index = token.index();
         if (accept(Kind.NOT)) {
-            return new Term(new Not(as(Type.CONDITION, nested(index, this::not))), Type.CONDITION, index);
+            return new Term(Expression.not(as(Type.CONDITION, nested(index, this::not))), Type.CONDITION, index);
         }
         Term subject = sum();
         return switch (token.kind()) {
@@ -99,19 +91,19 @@ final class Parser {
         Comparison operator = Comparison.of(symbol.text());
         Term right = sum();
         if (operator.needsNumbers()) {
-            return new Compare(as(Type.NUMBER, left), operator, as(Type.NUMBER, right));
+            return Expression.compare(as(Type.NUMBER, left), operator, as(Type.NUMBER, right));
         }
         if (!left.type().mayBe(right.type())) {
             throw refusal(symbol.index(), left.type() + " cannot be compared with " + right.type());
         }
-        return new Compare(left.expression(), operator, right.expression());
+        return Expression.compare(left.expression(), operator, right.expression());
     }
 
     private Expression isNull(Term subject) throws InvalidSelectorException {
         advance();
         boolean negated = accept(Kind.NOT);
         expect(Kind.NULL, "NULL");
-        return new IsNull(subject.expression(), negated);
+        return Expression.isNull(subject.expression(), negated);
     }
 
     private Expression negatable(Term subject) throws InvalidSelectorException {
@@ -120,10 +112,10 @@ final class Parser {
             return between(as(Type.NUMBER, subject), negated);
         }
         if (accept(Kind.IN)) {
-            return new StringTest(as(Type.STRING, subject), strings()::contains, negated);
+            return Expression.stringTest(as(Type.STRING, subject), strings()::contains, negated);
         }
         expect(Kind.LIKE, "BETWEEN, IN or LIKE");
-        return new StringTest(as(Type.STRING, subject), pattern()::matches, negated);
+        return Expression.stringTest(as(Type.STRING, subject), pattern()::matches, negated);
     }
 
     // The subject is evaluated twice. That cannot compound, since a number never holds a condition.
@@ -132,11 +124,12 @@ final class Parser {
         expect(Kind.AND, "AND");
         Expression high = as(Type.NUMBER, sum());
         return negated
-                ? Junction.or(List.of(
-                        new Compare(subject, Comparison.LESS, low), new Compare(subject, Comparison.GREATER, high)))
-                : Junction.and(List.of(
-                        new Compare(subject, Comparison.GREATER_OR_EQUAL, low),
-                        new Compare(subject, Comparison.LESS_OR_EQUAL, high)));
+                ? Expression.or(List.of(
+                        Expression.compare(subject, Comparison.LESS, low),
+                        Expression.compare(subject, Comparison.GREATER, high)))
+                : Expression.and(List.of(
+                        Expression.compare(subject, Comparison.GREATER_OR_EQUAL, low),
+                        Expression.compare(subject, Comparison.LESS_OR_EQUAL, high)));
     }
 
     private Set<String> strings() throws InvalidSelectorException {
@@ -191,7 +184,8 @@ final class Parser {
         }
         return steps.isEmpty()
                 ? first
-                : new Term(new Calculation(as(Type.NUMBER, first), List.copyOf(steps)), Type.NUMBER, first.index());
+                : new Term(
+                        Expression.calculation(as(Type.NUMBER, first), List.copyOf(steps)), Type.NUMBER, first.index());
     }
 
     private Term signed() throws InvalidSelectorException {
@@ -205,8 +199,8 @@ final class Parser {
         }
         // Multiplying by the int 1 or -1 promotes, wraps and signs a zero just as Java's unary operators do.
         Expression operand = as(Type.NUMBER, nested(sign.index(), this::signed));
-        var step = new Step(Arithmetic.MULTIPLY, new Literal(negative ? -1 : 1));
-        return new Term(new Calculation(operand, List.of(step)), Type.NUMBER, sign.index());
+        var step = new Step(Arithmetic.MULTIPLY, Expression.literal(negative ? -1 : 1));
+        return new Term(Expression.calculation(operand, List.of(step)), Type.NUMBER, sign.index());
     }
 
     private Term primary() throws InvalidSelectorException {
@@ -214,8 +208,8 @@ final class Parser {
         return switch (token.kind()) {
             case IDENTIFIER -> identifier(advance());
             case NUMBER -> number(index, false);
-            case STRING -> new Term(new Literal(advance().text()), Type.STRING, index);
-            case TRUE, FALSE -> new Term(new Literal(advance().kind() == Kind.TRUE), Type.CONDITION, index);
+            case STRING -> new Term(Expression.literal(advance().text()), Type.STRING, index);
+            case TRUE, FALSE -> new Term(Expression.literal(advance().kind() == Kind.TRUE), Type.CONDITION, index);
             case OPEN -> bracketed();
             case NULL -> throw refusal(index, "NULL is not a value; write IS NULL or IS NOT NULL");
             default -> throw refusal(index, "expected an identifier, a literal or '('");
@@ -238,13 +232,13 @@ final class Parser {
         }
         Header header = Header.named(name.text());
         return header == null
-                ? new Term(new Property(name.text()), Type.ANY, name.index())
-                : new Term(header, header.type(), name.index());
+                ? new Term(Expression.property(name.text()), Type.ANY, name.index())
+                : new Term(header.value(), header.type(), name.index());
     }
 
     private Term number(int index, boolean negative) throws InvalidSelectorException {
         Number value = Numerals.value(advance().text(), negative, cause -> refusal(index, cause));
-        return new Term(new Literal(value), Type.NUMBER, index);
+        return new Term(Expression.literal(value), Type.NUMBER, index);
     }
 
     private Term nested(int index, Rule rule) throws InvalidSelectorException {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** A parsed message selector. Immutable and thread-safe; two are equal if their texts are. */
 public final class Selector {
     /** No selector: every message matches. */
-    public static final Selector ALL = new Selector("", new Expression.Literal(true));
+    public static final Selector ALL = new Selector("", Expression.literal(true));
 
     private final String text;
     private final Expression condition;

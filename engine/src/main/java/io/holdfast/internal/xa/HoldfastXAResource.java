@@ -20,7 +20,7 @@ import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /** An XAResource. The resource itself knows only which transaction the work of its sessions goes to at the moment. */
-public final class HoldfastXAResource implements XAResource {
+public class HoldfastXAResource implements XAResource {
     private static final int NULL_FORMAT = -1;
 
     private final ResourceManager manager;
@@ -34,7 +34,7 @@ public final class HoldfastXAResource implements XAResource {
     private boolean lastFailed;
     private boolean leftOut;
 
-    HoldfastXAResource(ResourceManager manager, Node node) {
+    protected HoldfastXAResource(ResourceManager manager, Node node) {
         this.manager = manager;
         this.node = node;
     }

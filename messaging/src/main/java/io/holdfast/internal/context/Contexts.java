@@ -6,6 +6,8 @@ import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Session;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XAJMSContext;
+import jakarta.jms.XASession;
+import javax.transaction.xa.XAResource;
 
 /** Opens a JMSContext, which from then on owns the connection it was given. */
 public final class Contexts {
@@ -22,7 +24,7 @@ public final class Contexts {
     }
 
     public static XAJMSContext openXa(XAConnection connection) {
-        return new HoldfastXaContext(connection);
+        return new XaContext(connection);
     }
 
     public static Session sessionOf(JMSContext context) {
@@ -31,5 +33,22 @@ public final class Contexts {
         }
         throw new JMSRuntimeException(
                 "This JMSContext is not Holdfast's own. In a server, use the MessageStore at java:/holdfast/MessageStore.");
+    }
+
+    /** A context whose transactions belong to a transaction manager. */
+    private static final class XaContext extends HoldfastContext implements XAJMSContext {
+        XaContext(XAConnection connection) {
+            super(new ContextSession(new SharedConnection(connection), connection::createXASession));
+        }
+
+        @Override
+        public JMSContext getContext() {
+            return this;
+        }
+
+        @Override
+        public XAResource getXAResource() {
+            return ((XASession) session()).getXAResource();
+        }
     }
 }

@@ -12,15 +12,9 @@ import jakarta.jms.MessageListener;
 import org.jspecify.annotations.Nullable;
 
 /** A JMSConsumer over a MessageConsumer. */
-final class HoldfastJmsConsumer implements JMSConsumer {
+record HoldfastJmsConsumer(MessageConsumer consumer) implements JMSConsumer {
     private static final long FOR_EVER = 0;
     private static final long NO_WAIT = -1;
-
-    private final MessageConsumer consumer;
-
-    HoldfastJmsConsumer(MessageConsumer consumer) {
-        this.consumer = consumer;
-    }
 
     @Override
     public @Nullable String getMessageSelector() {

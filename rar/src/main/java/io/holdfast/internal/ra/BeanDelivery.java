@@ -79,7 +79,7 @@ final class BeanDelivery {
     private final class Attempt {
         private final Delivery delivery;
         private final Message message;
-        private final HoldfastXAResource xaResource = client.newXaResource();
+        private final HoldfastXAResource xaResource = wrapping.newXaResource();
         private final Transaction acknowledgement = Transactions.begin(client.node());
         private boolean received;
 

@@ -32,8 +32,8 @@ public final class Engine {
         Scheduler scheduler = new ThreadScheduler(new WorkExecutor(context.getWorkManager()));
         this.handle = NodeHandle.open(settings, scheduler);
         this.client = new Client(handle, settings);
-        this.wrapping =
-                new XaResourceWrapping(context.getClass().getClassLoader(), "holdfast:" + settings.storeDigest());
+        this.wrapping = new XaResourceWrapping(
+                handle, context.getClass().getClassLoader(), "holdfast:" + settings.storeDigest());
         this.inflow = new Inflow(client, wrapping, context.getWorkManager(), scheduler);
     }
 
@@ -60,6 +60,10 @@ public final class Engine {
 
     public Inflow inflow() {
         return inflow;
+    }
+
+    public HoldfastXAResource newXaResource() {
+        return wrapping.newXaResource();
     }
 
     /** Returns the resource in the form that the server's transaction manager should see. */

@@ -3,13 +3,17 @@ package io.holdfast.internal.ra;
 import io.holdfast.internal.client.Container;
 import io.holdfast.internal.client.HoldfastConnection;
 import io.holdfast.internal.client.MetaData;
+import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.xa.HoldfastXAResource;
+import io.holdfast.internal.xa.Transaction;
+import io.holdfast.internal.xa.Transactions;
 import jakarta.jms.JMSException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionEvent;
 import jakarta.resource.spi.ConnectionEventListener;
 import jakarta.resource.spi.ConnectionRequestInfo;
 import jakarta.resource.spi.LocalTransaction;
+import jakarta.resource.spi.LocalTransactionException;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.resource.spi.ManagedConnectionMetaData;
 import jakarta.transaction.Status;
@@ -19,6 +23,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.security.auth.Subject;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +35,7 @@ public final class PooledConnection implements ManagedConnection {
     private final boolean transactional;
     private final HoldfastXAResource xaResource;
     private final XAResource wrapped;
-    private final LocalTransaction localTransaction;
+    private final LocalTransaction localTransaction = new PooledLocalTransaction();
     private final Set<HoldfastConnection> handles = ConcurrentHashMap.newKeySet();
     private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
     private @Nullable PrintWriter logWriter;
@@ -65,9 +70,8 @@ public final class PooledConnection implements ManagedConnection {
         this.transactional = transactional;
         this.clientId = clientId;
         this.engine = engine;
-        this.xaResource = engine.client().newXaResource();
+        this.xaResource = engine.newXaResource();
         this.wrapped = engine.wrap(xaResource);
-        this.localTransaction = new PooledLocalTransaction(engine.client().node(), xaResource);
     }
 
     public boolean belongsTo(Engine other, @Nullable String otherClientId) {
@@ -177,5 +181,44 @@ public final class PooledConnection implements ManagedConnection {
     @Override
     public void setLogWriter(@Nullable PrintWriter writer) {
         logWriter = writer;
+    }
+
+    /** The transaction that a server uses in place of XA when a factory is configured at {@code LocalTransaction} level. */
+    private final class PooledLocalTransaction implements LocalTransaction {
+
+        private final AtomicReference<@Nullable Transaction> open = new AtomicReference<>();
+
+        @Override
+        public void begin() throws ResourceException {
+            if (xaResource.current().isPresent()) {
+                throw new LocalTransactionException("The connection is in a transaction already");
+            }
+            Transaction transaction = Transactions.begin(engine.client().node());
+            open.set(transaction);
+            xaResource.useLocal(transaction);
+        }
+
+        @Override
+        public void commit() throws ResourceException {
+            Transaction transaction = open.getAndSet(null);
+            if (transaction == null) {
+                throw new LocalTransactionException("No local transaction has begun");
+            }
+            xaResource.useLocal(null);
+            try {
+                Transactions.commit(engine.client().node(), transaction);
+            } catch (StoreException e) {
+                throw new LocalTransactionException(e.getMessage(), e);
+            }
+        }
+
+        @Override
+        public void rollback() {
+            Transaction transaction = open.getAndSet(null);
+            if (transaction != null) {
+                xaResource.failLocal();
+                transaction.rollback();
+            }
+        }
     }
 }

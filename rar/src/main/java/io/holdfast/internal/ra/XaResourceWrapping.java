@@ -1,6 +1,7 @@
 package io.holdfast.internal.ra;
 
 import io.holdfast.internal.client.MetaData;
+import io.holdfast.internal.runtime.NodeHandle;
 import io.holdfast.internal.xa.HoldfastXAResource;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.Constructor;
@@ -16,11 +17,13 @@ import org.jspecify.annotations.Nullable;
 final class XaResourceWrapping {
     private static final String WRAPPER = "org.jboss.jca.core.tx.jbossts.XAResourceWrapperImpl";
 
+    private final NodeHandle handle;
     private final String name;
     private final @Nullable Constructor<? extends XAResource> wrapper;
 
     /** The name must differ between stores: Narayana drops a log once a resource of that name has answered. */
-    XaResourceWrapping(ClassLoader serverLoader, String name) {
+    XaResourceWrapping(NodeHandle handle, ClassLoader serverLoader, String name) {
+        this.handle = handle;
         this.name = name;
         this.wrapper = findWrapper(serverLoader);
     }
@@ -37,27 +40,46 @@ final class XaResourceWrapping {
         }
     }
 
+    HoldfastXAResource newXaResource() {
+        return wrapper == null
+                ? handle.resourceManager().newXaResource()
+                : new UnwrappingResource(handle, wrapper.getDeclaringClass());
+    }
+
+    /** Takes a resource that {@link #newXaResource} has made. */
     XAResource wrap(HoldfastXAResource xaResource) {
         if (wrapper == null) {
             return xaResource;
         }
-        Class<?> type = wrapper.getDeclaringClass();
-        XAResource inner = new UnwrappingResource(xaResource, other -> unwrap(type, other));
+
         try {
             // Xids are not padded, and isSameRM is not overridden.
-            return wrapper.newInstance(inner, false, null, "Holdfast", MetaData.VERSION, name);
+            return wrapper.newInstance(xaResource, false, null, "Holdfast", MetaData.VERSION, name);
         } catch (ReflectiveOperationException e) {
             throw unusable(e);
         }
     }
 
-    private static XAResource unwrap(Class<?> type, XAResource resource) {
-        try {
-            return type.isInstance(resource)
-                    ? unwrap(type, (XAResource) type.getMethod("getResource").invoke(resource))
-                    : resource;
-        } catch (ReflectiveOperationException e) {
-            throw unusable(e);
+    /** Recognises another of its kind under any number of the server's wrappers. IronJacamar adds a second wrapper when
+     * statistics are on, and takes only one off before calling {@link #isSameRM}. */
+    private static final class UnwrappingResource extends HoldfastXAResource {
+        private final Class<?> wrapperType;
+
+        UnwrappingResource(NodeHandle handle, Class<?> wrapperType) {
+            super(handle.resourceManager(), handle.node());
+            this.wrapperType = wrapperType;
+        }
+
+        @Override
+        public boolean isSameRM(@Nullable XAResource other) {
+            try {
+                return wrapperType.isInstance(other)
+                        ? isSameRM((XAResource)
+                                wrapperType.getMethod("getResource").invoke(other))
+                        : other instanceof UnwrappingResource && super.isSameRM(other);
+            } catch (ReflectiveOperationException e) {
+                throw unusable(e);
+            }
         }
     }
 

@@ -7,7 +7,6 @@ import io.holdfast.dialect.Fault;
 import io.holdfast.dialect.Product;
 import io.holdfast.dialect.SessionSetting;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +15,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Db2 for Linux, UNIX and Windows, from 11.1. */
-public final class Db2Dialect implements Dialect {
+public final class Db2Dialect implements Dialect, UtcClock {
     // A wrong state of the session or of an object; a resource that is full or locked; a system error.
     private static final Pattern TRANSIENT = Pattern.compile("(51|55|57|58)...");
 
@@ -43,16 +42,9 @@ public final class Db2Dialect implements Dialect {
     }
 
     @Override
-    public long readClock(ResultSet row) throws SQLException {
-        return VendorSql.utcMillis(row);
-    }
-
-    @Override
     public Optional<SessionSetting> lockWait(Duration limit) {
-        return Optional.of(SessionSetting.variable(
-                "SELECT CURRENT LOCK TIMEOUT FROM SYSIBM.SYSDUMMY1",
-                "SET CURRENT LOCK TIMEOUT = ",
-                Queries.seconds(limit)));
+        String read = "SELECT CURRENT LOCK TIMEOUT FROM SYSIBM.SYSDUMMY1";
+        return Optional.of(SessionSetting.variable(read, "SET CURRENT LOCK TIMEOUT = ", Queries.seconds(limit)));
     }
 
     @Override

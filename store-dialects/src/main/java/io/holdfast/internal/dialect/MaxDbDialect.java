@@ -4,14 +4,14 @@ import io.holdfast.dialect.ColumnType;
 import io.holdfast.dialect.Dialect;
 import io.holdfast.dialect.Fault;
 import io.holdfast.dialect.Product;
-import java.sql.ResultSet;
+import java.net.URL;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 
 /** SAP MaxDB, from 7.7, in its default SQL mode. Its lock time-out, RequestTimeout, is the whole server's. */
-public final class MaxDbDialect implements Dialect {
+public final class MaxDbDialect implements Dialect, UtcClock {
     private static final String URL = "jdbc:sapdb:";
     private static final int WRONG_LOGIN = -4008;
 
@@ -40,11 +40,6 @@ public final class MaxDbDialect implements Dialect {
     @Override
     public String clockQuery() {
         return "SELECT UTCDATE FROM DUAL";
-    }
-
-    @Override
-    public long readClock(ResultSet row) throws SQLException {
-        return VendorSql.utcMillis(row);
     }
 
     /** UTCDATE may have no fraction of a second. */

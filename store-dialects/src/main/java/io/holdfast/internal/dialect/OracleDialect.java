@@ -4,7 +4,7 @@ import io.holdfast.dialect.ColumnType;
 import io.holdfast.dialect.Dialect;
 import io.holdfast.dialect.Fault;
 import io.holdfast.dialect.Product;
-import java.sql.ResultSet;
+import jakarta.jms.Session;
 import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientException;
@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Oracle Database, from 12c. It stores an empty BLOB as NULL, and wants a statement's BLOB parameters to come last. */
-public final class OracleDialect implements Dialect, SessionSetup {
+public final class OracleDialect implements Dialect, UtcClock, SessionSetup {
     // The driver's states for system errors, for a want of resources (locks among them), and for the network.
     private static final Pattern TRANSIENT = Pattern.compile("6[016]000");
     private static final String SET_SORT = "ALTER SESSION SET NLS_SORT = ";
@@ -45,11 +45,6 @@ public final class OracleDialect implements Dialect, SessionSetup {
     @Override
     public String clockQuery() {
         return "SELECT SYS_EXTRACT_UTC(SYSTIMESTAMP) FROM DUAL";
-    }
-
-    @Override
-    public long readClock(ResultSet row) throws SQLException {
-        return VendorSql.utcMillis(row);
     }
 
     /** Each instance of a RAC answers with the clock of its own host. */

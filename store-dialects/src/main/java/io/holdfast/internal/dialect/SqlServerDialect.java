@@ -1,11 +1,11 @@
 package io.holdfast.internal.dialect;
 
 import io.holdfast.dialect.ColumnType;
-import io.holdfast.dialect.Dialect;
 import io.holdfast.dialect.Durability;
 import io.holdfast.dialect.Fault;
 import io.holdfast.dialect.Product;
 import io.holdfast.dialect.SessionSetting;
+import java.net.URL;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Microsoft SQL Server, from 2016, and Azure SQL, through Microsoft's driver or jTDS. */
-public final class SqlServerDialect implements Dialect, SessionSetup {
+public final class SqlServerDialect extends TransactSqlFamily {
     private static final int NOCOUNT = 512;
     private static final String URL = "jdbc:sqlserver:";
     private static final String FLUSH_LOG = "EXECUTE sys.sp_flush_log";
@@ -42,20 +42,9 @@ public final class SqlServerDialect implements Dialect, SessionSetup {
         };
     }
 
-    /** The default depends on options of the session and of the database. */
-    @Override
-    public String nullable() {
-        return " NULL";
-    }
-
     @Override
     public String clockQuery() {
         return "SELECT DATEDIFF_BIG(MILLISECOND, '19700101', SYSUTCDATETIME())";
-    }
-
-    @Override
-    public String firstRows(String query, int rows) {
-        return VendorSql.top(query, rows);
     }
 
     @Override
@@ -80,7 +69,7 @@ public final class SqlServerDialect implements Dialect, SessionSetup {
             // Azure SQL is moving or throttling the database, or it has reached its quota.
             case 10928, 10929, 40197, 40501, 40613, 40544 -> Fault.TRANSIENT;
             default ->
-                Jtds.gaveUp(error) || "HY008".equals(error.getSQLState()) ? Fault.TRANSIENT : Fault.bySqlState(error);
+                jtdsGaveUp(error) || "HY008".equals(error.getSQLState()) ? Fault.TRANSIENT : Fault.bySqlState(error);
         };
     }
 
@@ -147,22 +136,13 @@ public final class SqlServerDialect implements Dialect, SessionSetup {
     }
 
     @Override
-    public Optional<String> driverClass(String url) {
-        return isJtds(url) ? Optional.of(Jtds.DRIVER) : Optional.empty();
-    }
-
-    @Override
     public Map<String, String> driverDefaults(String url, Duration timeout) {
         if (url.startsWith(URL)) {
             String seconds = Long.toString(Queries.seconds(timeout));
             String millis = Long.toString(timeout.toMillis());
             return Map.of("connectRetryCount", "0", "loginTimeout", seconds, "socketTimeout", millis);
         }
-        return isJtds(url) ? Jtds.defaults(timeout) : Map.of();
-    }
-
-    private static boolean isJtds(String url) {
-        return url.startsWith("jdbc:jtds:sqlserver:");
+        return super.driverDefaults(url, timeout);
     }
 
     @Override

@@ -1,11 +1,11 @@
 package io.holdfast.internal.dialect;
 
 import io.holdfast.dialect.ColumnType;
-import io.holdfast.dialect.Dialect;
 import io.holdfast.dialect.Durability;
 import io.holdfast.dialect.Fault;
 import io.holdfast.dialect.Product;
 import io.holdfast.dialect.SessionSetting;
+import jakarta.jms.Session;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -19,13 +19,13 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** SAP Adaptive Server Enterprise, from 15.7, through jConnect or jTDS. */
-public final class SybaseDialect implements Dialect, SessionSetup {
+public final class SybaseDialect extends TransactSqlFamily implements UtcClock {
     private static final Pattern NAME =
             Pattern.compile("Adaptive Server Enterprise|ASE|Sybase SQL Server|SQL Server|sql server");
     // jConnect's states for a network failure, a closed connection and a time-out.
     private static final Pattern LOST = Pattern.compile("JZ0(06|C0|C1|EM|T3|TO)");
     private static final String JCONNECT = "jdbc:sybase:Tds:";
-    private static final String JTDS = "jdbc:jtds:sybase:";
+
     private static final String WHOLE_VALUES = "SET TEXTSIZE 2147483647";
     private static final String PROMPT_COMMITS = "SET DELAYED_COMMIT OFF";
     private static final byte END = 1;
@@ -51,12 +51,6 @@ public final class SybaseDialect implements Dialect, SessionSetup {
         };
     }
 
-    /** By default a column is NOT NULL. */
-    @Override
-    public String nullable() {
-        return " NULL";
-    }
-
     @Override
     public String createTable(String standard, boolean hot) {
         return standard + " LOCK DATAROWS";
@@ -67,20 +61,10 @@ public final class SybaseDialect implements Dialect, SessionSetup {
         return "SELECT GETUTCDATE()";
     }
 
-    @Override
-    public long readClock(ResultSet row) throws SQLException {
-        return VendorSql.utcMillis(row);
-    }
-
     /** The clock steps by 1/300 s. */
     @Override
     public Duration clockSlack() {
         return Duration.ofMillis(4);
-    }
-
-    @Override
-    public String firstRows(String query, int rows) {
-        return VendorSql.top(query, rows);
     }
 
     /**
@@ -122,7 +106,7 @@ public final class SybaseDialect implements Dialect, SessionSetup {
             case 1205, 12205, 1204, 701 -> Fault.TRANSIENT;
             // A read-only database; a full segment or log; a database in recovery; a shutdown.
             case 3906, 1105, 3475, 921, 6002 -> Fault.TRANSIENT;
-            default -> Jtds.gaveUp(error) || LOST.matcher(state).matches() ? Fault.TRANSIENT : Fault.bySqlState(error);
+            default -> jtdsGaveUp(error) || LOST.matcher(state).matches() ? Fault.TRANSIENT : Fault.bySqlState(error);
         };
     }
 
@@ -164,18 +148,12 @@ public final class SybaseDialect implements Dialect, SessionSetup {
 
     @Override
     public Optional<String> driverClass(String url) {
-        if (url.startsWith(JCONNECT)) {
-            return Optional.of("com.sybase.jdbc4.jdbc.SybDriver");
-        }
-        return url.startsWith(JTDS) ? Optional.of(Jtds.DRIVER) : Optional.empty();
+        return url.startsWith(JCONNECT) ? Optional.of("com.sybase.jdbc4.jdbc.SybDriver") : super.driverClass(url);
     }
 
     @Override
     public Map<String, String> driverDefaults(String url, Duration timeout) {
-        if (url.startsWith(JCONNECT)) {
-            return Map.of("SQLINITSTRING", WHOLE_VALUES);
-        }
-        return url.startsWith(JTDS) ? Jtds.defaults(timeout) : Map.of();
+        return url.startsWith(JCONNECT) ? Map.of("SQLINITSTRING", WHOLE_VALUES) : super.driverDefaults(url, timeout);
     }
 
     @Override

@@ -9,7 +9,6 @@ import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.InboxRow;
 import io.holdfast.internal.model.MessageRef;
 import io.holdfast.internal.model.StoreException;
-import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.store.Lease;
 
 /** Works out what a Batch does to the tables, or refuses it. An instance serves one commit. */
@@ -39,7 +38,7 @@ record BatchPlan(Draft draft, Destinations destinations, boolean hasDatabase, lo
                 .forEach(row -> draft.put(JournalInbox.keyOf(row.writer(), row.number()), Bytes.EMPTY, row.content()));
         change.branches().settlements().forEach(this::settle);
         change.deliveries().removes().forEach(ref -> remove(free(ref), ref));
-        batch.added().forEach(this::add);
+        batch.added().forEach(message -> MessageRows.put(draft, keyOf(message.ref()), message));
         // After the adds, since a restored Branch holds some of the added messages.
         change.branches().prepares().forEach(this::hold);
         change.records().dedupKeys().forEach(key -> DedupRows.insert(draft, key, now));
@@ -114,10 +113,6 @@ record BatchPlan(Draft draft, Destinations destinations, boolean hasDatabase, lo
         if (draft.delete(key) == null) {
             draft.put(Table.GONE.keyLike(key), JournaledReads.noteOfGone(ref));
         }
-    }
-
-    private void add(StoredMessage message) {
-        MessageRows.put(draft, keyOf(message.ref()), message);
     }
 
     private static void expect(boolean condition, String otherwise) {

@@ -118,14 +118,15 @@ record CheckpointWriter(Store database, Lease lease, Journal journal, LongSuppli
                     "Two branches were prepared as %s. This node's is now %s; settle it with 'holdfast xa'."
                             .formatted(branch.id(), id));
         }
+        List<Branch.Consumed> held = branch.consumed().stream()
+                .filter(one -> isInDatabase(one.ref()))
+                .toList();
         return new Branch(
                 id,
                 branch.nodeName(),
                 branch.preparedAt(),
                 branch.adds(),
-                branch.consumed().stream()
-                        .filter(one -> isInDatabase(one.ref()))
-                        .toList(),
+                held,
                 Branch.State.PREPARED,
                 branch.multiStore());
     }

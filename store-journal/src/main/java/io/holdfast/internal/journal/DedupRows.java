@@ -22,11 +22,7 @@ final class DedupRows {
                 .collect(Collectors.toSet());
     }
 
-    /** Each with what is left of its window. */
-    static List<Change.DedupKey> all(View view, long now) {
-        return page(view, "", View.ALL, now);
-    }
-
+    /** Returns each key with what is left of its window. */
     static List<Change.DedupKey> page(View view, String after, int limit, long now) {
         return view.scan(Table.DEDUP.all().after(Table.DEDUP.key(after)), limit).stream()
                 .map(entry ->

@@ -41,16 +41,12 @@ final class Folder {
     }
 
     static Folder of(Path path, Settings settings) {
+        int segmentBytes = Math.toIntExact(settings.bytes(Setting.SEGMENT_BYTES));
+        long cacheBytes = settings.bytes(Setting.INDEX_CACHE_BYTES);
+        Path archive = settings.path(Setting.ARCHIVE_DIRECTORY).orElse(null);
+        var options = new JournalOptions(path, segmentBytes, settings.flag(Setting.SYNC), cacheBytes, archive);
         return new Folder(
-                new RealDisk(),
-                new JournalOptions(
-                        path,
-                        Math.toIntExact(settings.bytes(Setting.SEGMENT_BYTES)),
-                        settings.flag(Setting.SYNC),
-                        settings.bytes(Setting.INDEX_CACHE_BYTES),
-                        settings.path(Setting.ARCHIVE_DIRECTORY).orElse(null)),
-                settings.millis(Setting.CHECKPOINT_MILLIS),
-                System::currentTimeMillis);
+                new RealDisk(), options, settings.millis(Setting.CHECKPOINT_MILLIS), System::currentTimeMillis);
     }
 
     Path path() {

@@ -24,11 +24,10 @@ public final class JournalStoreProvider implements StoreProvider {
             throw new SettingException(
                     "Setting journalDirectory puts a journal in front of a database, and storeUrl is a journal itself. Remove one of the two.");
         }
-        return own.isPresent()
-                ? new JournalStore(Folder.of(own.get(), settings))
-                : new JournaledStore(
-                        StoreProvider.storeFor(settings.without(Setting.JOURNAL_DIRECTORY)),
-                        Folder.of(front.orElseThrow(), settings),
-                        settings);
+        if (own.isPresent()) {
+            return new JournalStore(Folder.of(own.get(), settings));
+        }
+        Store database = StoreProvider.storeFor(settings.without(Setting.JOURNAL_DIRECTORY));
+        return new JournaledStore(database, Folder.of(front.orElseThrow(), settings), settings);
     }
 }

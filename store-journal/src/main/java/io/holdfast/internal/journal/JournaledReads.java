@@ -101,7 +101,7 @@ final class JournaledReads {
         return Change.merge(List.of(
                 Change.of(adds, removes),
                 Change.counting(counts),
-                Change.NONE.withDedupKeys(DedupRows.all(view, now))));
+                Change.NONE.withDedupKeys(DedupRows.page(view, "", View.ALL, now))));
     }
 
     /** A damaged body is copied as no bytes, so that the master sets its message aside as unreadable. */

@@ -10,7 +10,7 @@ import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.BranchSummary;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.InboxEntry;
-import io.holdfast.internal.model.MultiStoreTransaction;
+import io.holdfast.internal.model.MultiStoreTransaction.Step;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.store.Lease;
@@ -280,9 +280,7 @@ final class JournaledWrites {
 
     /** A MultiStoreTransaction's first record and commit record each share a Change with the end of the step before. */
     private static boolean endsAnother(Branch branch) {
-        return branch.multiStore() != null
-                && MultiStoreTransaction.Step.of(branch.id()).orElse(MultiStoreTransaction.Step.COMMIT_RECORD)
-                        == MultiStoreTransaction.Step.COMMIT_RECORD;
+        return branch.multiStore() != null && Step.of(branch.id()).orElse(Step.COMMIT_RECORD) == Step.COMMIT_RECORD;
     }
 
     /**

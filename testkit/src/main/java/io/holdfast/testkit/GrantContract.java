@@ -1,25 +1,4 @@
 package io.holdfast.testkit;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import io.holdfast.internal.store.Depth;
-import io.holdfast.internal.store.Store;
-import java.util.Collections;
-import java.time.Duration;
-import io.holdfast.internal.model.InboxEntry;
-import java.util.stream.IntStream;
-import io.holdfast.internal.model.Bytes;
-import io.holdfast.internal.model.StoreException;
-import java.util.ArrayList;
-import org.junit.jupiter.api.Test;
-import io.holdfast.internal.model.Branch;
-import org.junit.jupiter.api.BeforeEach;
-import io.holdfast.internal.model.Change;
-import io.holdfast.internal.model.InboxChange;
-import io.holdfast.internal.model.InboxRow;
-import io.holdfast.internal.model.StoredMessage;
-import io.holdfast.internal.model.Grant;
-import io.holdfast.internal.store.NodeList;
-import java.util.List;
 
 import static io.holdfast.internal.model.Grant.State.CONSUMED;
 import static io.holdfast.internal.model.Grant.State.OPEN;
@@ -39,7 +18,29 @@ import static io.holdfast.testkit.StoreFixture.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.holdfast.internal.model.Branch;
+import io.holdfast.internal.model.Bytes;
+import io.holdfast.internal.model.Change;
+import io.holdfast.internal.model.Grant;
+import io.holdfast.internal.model.InboxChange;
+import io.holdfast.internal.model.InboxEntry;
+import io.holdfast.internal.model.InboxRow;
+import io.holdfast.internal.model.StoreException;
+import io.holdfast.internal.model.StoredMessage;
+import io.holdfast.internal.store.Depth;
+import io.holdfast.internal.store.NodeList;
+import io.holdfast.internal.store.Store;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** Grants, and what the node list records for them. */
 abstract class GrantContract extends StoreCase {
@@ -72,7 +73,9 @@ abstract class GrantContract extends StoreCase {
 
     /** Lends the messages under the numbers from 1. */
     private List<Grant> lend(List<StoredMessage> messages) {
-        List<Grant> grants = IntStream.range(0, messages.size()).mapToObj(i -> lending(i + 1, messages.get(i))).toList();
+        List<Grant> grants = IntStream.range(0, messages.size())
+                .mapToObj(i -> lending(i + 1, messages.get(i)))
+                .toList();
         make(grants);
         return grants;
     }
@@ -91,7 +94,8 @@ abstract class GrantContract extends StoreCase {
 
     @Test
     void comeWithTheirMessagesAndOutliveTheMaster() {
-        List<StoredMessage> added = master.add(ORDERS, message("1"), message("2", store.stage(randomBytes(20_000), Duration.ZERO)), message("3"));
+        List<StoredMessage> added = master.add(
+                ORDERS, message("1"), message("2", store.stage(randomBytes(20_000), Duration.ZERO)), message("3"));
         master.write(Change.counting(List.of(new Change.Count(added.get(0).ref(), 2))));
         Grant counted = lending(1, added.get(0));
         Grant staged = lending(2, added.get(1));
@@ -100,8 +104,10 @@ abstract class GrantContract extends StoreCase {
         restart();
 
         assertThat(store.grants().nodes()).containsExactlyInAnyOrder(NODE, "other");
-        assertThat(store.grants().read(NODE, 0)).containsExactly(
-            new Grant.Row(counted, OPEN, added.get(0).withDeliveryCount(2)), new Grant.Row(staged, OPEN, added.get(1)));
+        assertThat(store.grants().read(NODE, 0))
+                .containsExactly(
+                        new Grant.Row(counted, OPEN, added.get(0).withDeliveryCount(2)),
+                        new Grant.Row(staged, OPEN, added.get(1)));
         assertThat(store.grants().read("other", 0)).containsExactly(new Grant.Row(others, OPEN, added.get(2)));
         assertThat(store.grants().read("nobody", 0)).isEmpty();
     }
@@ -118,11 +124,15 @@ abstract class GrantContract extends StoreCase {
     @Test
     void haveNoMessageIfTheyLendNoneOrItIsGone() {
         List<StoredMessage> added = master.add(ORDERS, message("gone"), message("stays"));
-        List<Grant> grants = List.of(lending(1, added.get(0)), carrying(NODE, 2, Bytes.utf8("answer")), carrying(NODE, 3, Bytes.EMPTY));
+        List<Grant> grants = List.of(
+                lending(1, added.get(0)), carrying(NODE, 2, Bytes.utf8("answer")), carrying(NODE, 3, Bytes.EMPTY));
         make(grants);
         master.remove(added.get(0));
 
-        assertThat(store.grants().all()).isEqualTo(grants.stream().map(grant -> new Grant.Row(grant, OPEN, null)).toList());
+        assertThat(store.grants().all())
+                .isEqualTo(grants.stream()
+                        .map(grant -> new Grant.Row(grant, OPEN, null))
+                        .toList());
     }
 
     @Test
@@ -141,7 +151,9 @@ abstract class GrantContract extends StoreCase {
 
     @Test
     void areReadInOrderInPagesOfBoundedLength() {
-        List<Grant> grants = LongStream.rangeClosed(1, 600).mapToObj(i -> carrying(NODE, 3 * i, Bytes.utf8("" + i))).toList();
+        List<Grant> grants = LongStream.rangeClosed(1, 600)
+                .mapToObj(i -> carrying(NODE, 3 * i, Bytes.utf8("" + i)))
+                .toList();
         make(grants.subList(300, 600));
         make(grants.subList(0, 300));
 
@@ -184,7 +196,9 @@ abstract class GrantContract extends StoreCase {
         List<Grant> grants = lend(master.add(ORDERS, message("1")));
         Master.takeOver(store, "b");
 
-        assertFails(NOT_MASTER, () -> master.write(Change.NONE.withGrants(List.of(carrying(NODE, 2, Bytes.EMPTY)), grants)));
+        assertFails(
+                NOT_MASTER,
+                () -> master.write(Change.NONE.withGrants(List.of(carrying(NODE, 2, Bytes.EMPTY)), grants)));
         assertThat(store.grants().all()).extracting(Grant.Row::grant).isEqualTo(grants);
     }
 
@@ -246,8 +260,11 @@ abstract class GrantContract extends StoreCase {
         lend(added);
         poster.post(store, consuming(2L));
         poster.post(store, preparing(branch(xid("tx"), added.subList(2, 3)), 3L));
-        List<Grant.Id> asked = LongStream.of(1, 2, 3, 99).mapToObj(number -> new Grant.Id(NODE, number)).toList();
-        Map<Grant.Id, Grant.State> found = Map.of(asked.get(0), REVOKED, asked.get(1), CONSUMED, asked.get(2), PREPARED);
+        List<Grant.Id> asked = LongStream.of(1, 2, 3, 99)
+                .mapToObj(number -> new Grant.Id(NODE, number))
+                .toList();
+        Map<Grant.Id, Grant.State> found =
+                Map.of(asked.get(0), REVOKED, asked.get(1), CONSUMED, asked.get(2), PREPARED);
 
         assertThat(store.grants().revoke(asked)).isEqualTo(found);
         assertThat(store.grants().revoke(asked)).isEqualTo(found);
@@ -257,7 +274,9 @@ abstract class GrantContract extends StoreCase {
 
     @Test
     void goToEitherTheConsumerOrTheMasterInARace() {
-        List<Grant> grants = LongStream.rangeClosed(1, 20).mapToObj(i -> carrying(NODE, i, Bytes.EMPTY)).toList();
+        List<Grant> grants = LongStream.rangeClosed(1, 20)
+                .mapToObj(i -> carrying(NODE, i, Bytes.EMPTY))
+                .toList();
         make(grants);
         Store consumers = fixture.open();
 
@@ -286,8 +305,9 @@ abstract class GrantContract extends StoreCase {
         nodes.attach(NODE, 2);
         nodes.detach(NODE, 1);
         nodes.announce(Master.holder(NODE), Master.TERM);
-        assertThat(nodes.live()).extracting(NodeList.Entry::instance, NodeList.Entry::generation)
-            .containsExactlyInAnyOrder(tuple(NODE, 2L), tuple("other", 0L));
+        assertThat(nodes.live())
+                .extracting(NodeList.Entry::instance, NodeList.Entry::generation)
+                .containsExactlyInAnyOrder(tuple(NODE, 2L), tuple("other", 0L));
 
         nodes.detach(NODE, 2);
         assertThat(nodes.live()).extracting(NodeList.Entry::generation).containsExactly(0L, 0L);

@@ -50,6 +50,7 @@ final class CheckDbCommand implements Callable<Integer> {
                 check("large bodies", checks::largeBodies);
                 check("look-alike names", checks::lookAlikeNames);
                 check("inbox", checks::inbox);
+                check("grants", checks::grants);
                 check("durability", checks::durability);
             }
         } finally {

@@ -8,6 +8,7 @@ import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.Envelope;
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxBatch;
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
@@ -192,6 +193,44 @@ record DatabaseChecks(Store store, Store rival) {
         master.write(Change.of(List.of(), List.of(drained.get(0).ref())));
         require(contents(queue).isEmpty(), "a consumed message is still there");
         return "a standby's message reached its queue once, and was consumed";
+    }
+
+    String grants() {
+        DestinationName queue = DestinationName.queue("grants");
+        Writer master = new Writer(store);
+        List<StoredMessage> lent = master.add(queue, small("consumed"), small("taken back"));
+        String node = "consumer";
+        List<Grant> grants = lent.stream()
+                .map(message ->
+                        new Grant(new Grant.Id(node, message.sequence()), message.position(), awkwardBytes(100)))
+                .toList();
+        master.write(Change.NONE.withGrants(grants, List.of()));
+        List<Grant.Row> expected = List.of(
+                new Grant.Row(grants.get(0), Grant.State.OPEN, lent.get(0)),
+                new Grant.Row(grants.get(1), Grant.State.OPEN, lent.get(1)));
+        require(rival.grants().all().equals(expected), "a node did not read its grants with their messages");
+
+        Grant.Id consumed = grants.get(0).id();
+        Grant.Id takenBack = grants.get(1).id();
+        String writer = node + "00000001";
+        rival.inbox().post(writer, consuming(1, consumed));
+        require(
+                store.grants()
+                        .revoke(List.of(consumed, takenBack))
+                        .equals(Map.of(consumed, Grant.State.CONSUMED, takenBack, Grant.State.REVOKED)),
+                "the master did not take back just the message that was not consumed");
+        require(
+                isRefused(Kind.CONFLICT, () -> rival.inbox().post(writer, consuming(2, takenBack)))
+                        && !rival.inbox().wasPosted(writer, 2),
+                "a message that was taken back could be consumed");
+        master.write(Change.NONE.withGrants(List.of(), grants));
+        require(rival.grants().nodes().isEmpty(), "a grant that has ended is still there");
+        return "of two messages lent to a node, one was consumed and one taken back";
+    }
+
+    private static InboxBatch consuming(long batch, Grant.Id grant) {
+        return new InboxBatch(
+                batch, batch - 1, InboxChange.of(new InboxEntry.Send(List.of(), List.of(grant.number()))));
     }
 
     String durability() {

@@ -1,6 +1,7 @@
 package io.holdfast.internal.cli;
 
 import io.holdfast.internal.admin.Administration;
+import io.holdfast.internal.admin.Refusal;
 import io.holdfast.internal.jdbc.JdbcTools;
 import io.holdfast.internal.journal.Repair;
 import io.holdfast.internal.settings.Setting;
@@ -77,9 +78,16 @@ final class StoreCommands {
             @Option(
                             names = "--statements",
                             description = "Prints the statements that a node runs instead, with their names.")
-                    boolean statements) {
+                    boolean statements,
+            @Option(names = "--upgrade", description = "Prints only the DDL that the tables of release 1.0.0 lack.")
+                    boolean upgrade) {
+        if (statements && upgrade) {
+            throw Refusal.wrong("Give --statements or --upgrade, but not both.");
+        }
         Settings settings = call.settings().ofOneDatabase();
-        String sql = statements ? JdbcTools.statements(settings) : JdbcTools.schema(settings);
+        String sql = statements
+                ? JdbcTools.statements(settings)
+                : upgrade ? JdbcTools.upgrade(settings) : JdbcTools.schema(settings);
         call.out().result(Map.of("sql", sql), sql);
     }
 

@@ -80,6 +80,16 @@ class DatabaseCommandsTest {
     }
 
     @Test
+    void schemaPrintsOnlyTheNewTablesForAnUpgrade() {
+        assertThat(run("schema", "--upgrade", "--set", "dialect=oracle")).isZero();
+
+        assertThat(out.toString().lines().filter(line -> line.matches("(CREATE|DROP|ALTER) .*")))
+                .containsExactly("CREATE TABLE HF_MEMBER (", "CREATE TABLE HF_GRANT (");
+        assertThat(run("schema", "--upgrade", "--statements", "--set", "dialect=oracle"))
+                .isEqualTo(2);
+    }
+
+    @Test
     void schemaAsksForADialect() {
         assertThat(run("schema")).isEqualTo(2);
         assertThat(err.toString()).contains("Set dialect", "postgresql");
@@ -105,6 +115,7 @@ class DatabaseCommandsTest {
                         "large bodies",
                         "look-alike names",
                         "inbox",
+                        "grants",
                         "durability",
                         "clean-up");
         assertThat(tables()).isEqualTo(before);
@@ -120,6 +131,7 @@ class DatabaseCommandsTest {
             two-phase commit | deleteMessage   | DELETE FROM {prefix}MESSAGE WHERE destination_id = ? AND priority = ? AND seq = ?
             large bodies     | readChunk       | SELECT zeroblob(length(content)) FROM {prefix}CHUNK WHERE owner_id = ? AND chunk_no = ?
             inbox            | advanceWriter   | UPDATE {prefix}WRITER SET last_batch = ? WHERE writer_id = ? AND ? >= 0
+            grants           | markGrant       | UPDATE {prefix}GRANT SET state = ? WHERE instance_id = ? AND grant_no = ?
             look-alike names | listDestinations | SELECT id, kind, CAST(lower(name_utf8) AS BLOB) FROM {prefix}DESTINATION
             """)
     void checkDbFindsAFault(String check, String statement, String faulty) throws SQLException {

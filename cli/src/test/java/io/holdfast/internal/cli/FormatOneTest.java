@@ -1,25 +1,26 @@
 package io.holdfast.internal.cli;
-import java.nio.file.Path;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.sql.Statement;
-import org.junit.jupiter.api.Timeout;
-import java.nio.file.Files;
-import java.sql.DriverManager;
-import java.io.IOException;
-import io.holdfast.testkit.PostgresServer;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.holdfast.testkit.Jvm;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.holdfast.testkit.FullSuite;
-import java.sql.SQLException;
-import java.util.Map;
-import java.util.List;
-import java.sql.ResultSet;
-import java.nio.charset.StandardCharsets;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.testkit.FullSuite;
+import io.holdfast.testkit.Jvm;
+import io.holdfast.testkit.PostgresServer;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the commands do with tables that release 1.0.0 has written. */
 @FullSuite
@@ -36,7 +37,8 @@ class FormatOneTest {
 
     private static long number(Cli cli, String query) throws SQLException {
         Map<String, String> settings = cli.settings();
-        try (Connection connection = DriverManager.getConnection(settings.get("storeUrl"), settings.get("storeUser"), settings.get("storePassword"));
+        try (Connection connection = DriverManager.getConnection(
+                        settings.get("storeUrl"), settings.get("storeUser"), settings.get("storePassword"));
                 Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery(query)) {
             assertThat(row.next()).isTrue();
@@ -58,7 +60,8 @@ class FormatOneTest {
         assertThat(result.exitCode()).isNotZero();
         assertThat(result.out() + result.err()).contains("format 1", "command line of 1.0.0", "start a node");
         assertThat(number(cli, "SELECT format_version FROM HF_STORE")).isOne();
-        assertThat(number(cli, "SELECT COUNT(*) FROM sqlite_master WHERE name = 'HF_GRANT'")).isZero();
+        assertThat(number(cli, "SELECT COUNT(*) FROM sqlite_master WHERE name = 'HF_GRANT'"))
+                .isZero();
     }
 
     @Test
@@ -87,7 +90,8 @@ class FormatOneTest {
                            0, body_length, headers, body
                       FROM HF_MESSAGE JOIN HF_DESTINATION d ON d.id = destination_id, HF_LEASE, generate_series(1, %s) n
                      WHERE name_utf8 = 'returned'""".formatted(BACKLOG), "UPDATE HF_LEASE SET last_seq = last_seq + " + BACKLOG);
-            List<String> command = Jvm.command(Main.class.getName(), cli.arguments("receive", "returned", "--count", "3"));
+            List<String> command =
+                    Jvm.command(Main.class.getName(), cli.arguments("receive", "returned", "--count", "3"));
             command.addAll(1, List.of("-Xmx32m", "-XX:+ExitOnOutOfMemoryError"));
 
             Process node = new ProcessBuilder(command).redirectErrorStream(true).start();
@@ -96,7 +100,11 @@ class FormatOneTest {
             assertThat(node.waitFor()).as(output).isZero();
             assertThat(output).contains("upgraded to format 2");
             assertThat(output.lines()).endsWith("again", "again", "again");
-            assertThat(number(cli, "SELECT COUNT(*) FROM HF_MESSAGE JOIN HF_DESTINATION d ON d.id = destination_id WHERE name_utf8 = 'returned'")).isEqualTo(BACKLOG + 1 - 3);
+            assertThat(
+                            number(
+                                    cli,
+                                    "SELECT COUNT(*) FROM HF_MESSAGE JOIN HF_DESTINATION d ON d.id = destination_id WHERE name_utf8 = 'returned'"))
+                    .isEqualTo(BACKLOG + 1 - 3);
         }
     }
 }

@@ -1,19 +1,17 @@
 package io.holdfast.internal.cli;
-import java.io.InputStreamReader;
-import jakarta.jms.JMSContext;
-import java.util.concurrent.locks.LockSupport;
-import jakarta.jms.JMSRuntimeException;
+
 import io.holdfast.jms.HoldfastConnectionFactory;
+import io.holdfast.jms.HoldfastQueue;
+import io.holdfast.locker.Locker;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSRuntimeException;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Properties;
-import io.holdfast.jms.HoldfastQueue;
-import java.io.BufferedReader;
-import java.nio.charset.StandardCharsets;
-
-import io.holdfast.locker.Locker;
-import jakarta.jms.Queue;
-import jakarta.jms.Message;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The application that {@link ReleaseOne} runs on the classes of 1.0.0, so it uses only the public API and has no nested
@@ -59,7 +57,8 @@ public final class ReleaseOneMain implements Locker {
                 sender.start();
             }
             case "receive" -> {
-                return String.valueOf(receiving.createConsumer(new HoldfastQueue(words[1])).receiveBodyNoWait(String.class));
+                return String.valueOf(
+                        receiving.createConsumer(new HoldfastQueue(words[1])).receiveBodyNoWait(String.class));
             }
             case "commit" -> receiving.commit();
             default -> throw new IllegalArgumentException(words[0]);

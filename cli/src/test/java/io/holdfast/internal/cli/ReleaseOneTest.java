@@ -1,45 +1,44 @@
 package io.holdfast.internal.cli;
-import java.util.ArrayList;
-import io.holdfast.jms.HoldfastConnectionFactory;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.sql.DriverManager;
-import io.holdfast.testkit.MySqlServer;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.holdfast.jms.HoldfastQueue;
-import java.util.Map;
-import java.util.List;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
-import org.junit.jupiter.api.AfterEach;
-import java.sql.Statement;
-import org.junit.jupiter.api.Timeout;
-import io.holdfast.testkit.DatabaseServer;
-import java.time.Duration;
-import java.io.IOException;
-import io.holdfast.testkit.PostgresServer;
-import java.util.Properties;
-import io.holdfast.testkit.FaultProxy;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.holdfast.testkit.FullSuite;
-import java.sql.SQLException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.sql.ResultSet;
 
 import static io.holdfast.internal.cli.Traffic.ORDERS;
 import static io.holdfast.internal.cli.Traffic.drain;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
+import io.holdfast.jms.HoldfastConnectionFactory;
+import io.holdfast.jms.HoldfastQueue;
+import io.holdfast.testkit.DatabaseServer;
+import io.holdfast.testkit.FaultProxy;
+import io.holdfast.testkit.FullSuite;
+import io.holdfast.testkit.MySqlServer;
+import io.holdfast.testkit.PostgresServer;
 import jakarta.jms.Queue;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.sql.Connection;
-import java.util.logging.Handler;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.logging.Logger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The upgrade of the tables, beside nodes of the real release 1.0.0. */
 @FullSuite
@@ -72,7 +71,8 @@ class ReleaseOneTest {
     }
 
     private ReleaseOne launchOld(Cli store, String name) throws IOException {
-        ReleaseOne node = new ReleaseOne(store.with("nodeName", name).settings(), folder.resolve(oldNodes.size() + ".log"));
+        ReleaseOne node =
+                new ReleaseOne(store.with("nodeName", name).settings(), folder.resolve(oldNodes.size() + ".log"));
         oldNodes.add(node);
         return node;
     }
@@ -85,7 +85,8 @@ class ReleaseOneTest {
 
     private static String query(Cli store, String sql) throws SQLException {
         Map<String, String> settings = store.settings();
-        try (Connection connection = DriverManager.getConnection(settings.get("storeUrl"), settings.get("storeUser"), settings.get("storePassword"));
+        try (Connection connection = DriverManager.getConnection(
+                        settings.get("storeUrl"), settings.get("storeUser"), settings.get("storePassword"));
                 Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery(sql)) {
             assertThat(row.next()).as(sql).isTrue();
@@ -120,10 +121,14 @@ class ReleaseOneTest {
         settings.putAll(store.with("callTimeoutMillis", "2000").settings());
 
         try (HoldfastConnectionFactory node = new HoldfastConnectionFactory(settings)) {
-            await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThatThrownBy(node::createConnection).hasMessageContainingAll("1.0.0", "'old master', 'old standby'"));
+            await().atMost(Duration.ofMinutes(1))
+                    .untilAsserted(() -> assertThatThrownBy(node::createConnection)
+                            .hasMessageContainingAll("1.0.0", "'old master', 'old standby'"));
             assertThat(master.ask("send orders first")).isEqualTo("done");
             master.stop();
-            await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThatThrownBy(node::createConnection).hasMessageContaining(": 'old standby'."));
+            await().atMost(Duration.ofMinutes(1))
+                    .untilAsserted(
+                            () -> assertThatThrownBy(node::createConnection).hasMessageContaining(": 'old standby'."));
             assertThat(standby.ask("send orders second")).isEqualTo("done");
             assertThat(query(store, "SELECT format_version FROM HF_STORE")).isEqualTo("1");
 
@@ -133,7 +138,11 @@ class ReleaseOneTest {
         } finally {
             logger.setFilter(null);
         }
-        assertThat(logged).filteredOn(line -> line.contains("1.0.0")).singleElement().asString().contains("'old master', 'old standby'");
+        assertThat(logged)
+                .filteredOn(line -> line.contains("1.0.0"))
+                .singleElement()
+                .asString()
+                .contains("'old master', 'old standby'");
 
         ReleaseOne late = launchOld(store, "late");
         assertThat(late.answer()).isEqualTo("ended");
@@ -211,7 +220,9 @@ class ReleaseOneTest {
             String proxied = store.settings().get("storeUrl").replace(":" + postgres.port(), ":" + proxy.port());
             ReleaseOne master = startOld(store.with("storeUrl", proxied), "old");
             AtomicBoolean stalled = new AtomicBoolean();
-            proxy.stallBeforeRequest(packet -> new String(packet, StandardCharsets.ISO_8859_1).contains("INSERT INTO HF_MESSAGE") && !stalled.getAndSet(true));
+            proxy.stallBeforeRequest(
+                    packet -> new String(packet, StandardCharsets.ISO_8859_1).contains("INSERT INTO HF_MESSAGE")
+                            && !stalled.getAndSet(true));
             master.tell("send orders frozen");
             eventually(stalled::get);
 
@@ -228,7 +239,17 @@ class ReleaseOneTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aJournalInFrontOfAnEmbeddedDatabaseComesAlongWhole(boolean killed) throws Exception {
-        Cli database = new Cli(Map.of("storeUrl", "jdbc:derby:" + folder.resolve("db") + ";create=true", "leaseMillis", "3600000", "callTimeoutMillis", "60000", "segmentBytes", "1MiB", "checkpointMillis", "3600000"));
+        Cli database = new Cli(Map.of(
+                "storeUrl",
+                "jdbc:derby:" + folder.resolve("db") + ";create=true",
+                "leaseMillis",
+                "3600000",
+                "callTimeoutMillis",
+                "60000",
+                "segmentBytes",
+                "1MiB",
+                "checkpointMillis",
+                "3600000"));
         Cli store = database.with("journalDirectory", folder.resolve("journal").toString());
         ReleaseOne first = startOld(store, "node");
         first.ask("send orders consumed");
@@ -242,7 +263,8 @@ class ReleaseOneTest {
         if (killed) {
             second.close();
             database.startNode("without the journal").close();
-            assertThat(query(database, "SELECT journal_node FROM HF_LEASE WHERE id = 2 AND holder IS NULL")).isEqualTo("node");
+            assertThat(query(database, "SELECT journal_node FROM HF_LEASE WHERE id = 2 AND holder IS NULL"))
+                    .isEqualTo("node");
         } else {
             second.stop();
         }
@@ -267,6 +289,8 @@ class ReleaseOneTest {
         awaitMoreSends(master, 20);
         master.stop();
 
-        assertThat(allOrders(store.with("nodeName", "node"))).doesNotHaveDuplicates().containsSubsequence(master.sent());
+        assertThat(allOrders(store.with("nodeName", "node")))
+                .doesNotHaveDuplicates()
+                .containsSubsequence(master.sent());
     }
 }

@@ -75,7 +75,9 @@ final class Queries {
                         "CHUNK",
                         "BRANCH",
                         "INBOX",
-                        "WRITER", "MEMBER", "GRANT",
+                        "WRITER",
+                        "MEMBER",
+                        "GRANT",
                         "TIMER",
                         "SUBSCRIPTION",
                         "DEDUP")

@@ -1,22 +1,22 @@
 package io.holdfast.internal.jdbc;
-import java.util.List;
-import java.util.Optional;
-import java.sql.SQLException;
-import java.time.Instant;
-import java.time.Duration;
-import io.holdfast.dialect.SchemaObject;
-import io.holdfast.internal.store.Holder;
-import io.holdfast.internal.settings.Settings;
-import java.util.Set;
-import java.util.stream.Collectors;
-import io.holdfast.internal.model.StoreException;
-import io.holdfast.internal.settings.Setting;
-import org.jspecify.annotations.Nullable;
 
+import io.holdfast.dialect.SchemaObject;
+import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
+import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.text.Text;
 import java.lang.System.Logger.Level;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the tables from format 1 to format 2. It adds two tables, which release 1.0.0 ignores, and then moves the lease
@@ -38,8 +38,14 @@ final class FormatUpgrade {
     private static final Duration LOCK_WAIT = Duration.ofSeconds(1);
 
     private record OldLease(
-            @Nullable Holder holder, long epoch, String token, long expiresAt, long lastBatch, long lastSequence,
-            @Nullable String journalNode, @Nullable String journalToken) {
+            @Nullable Holder holder,
+            long epoch,
+            String token,
+            long expiresAt,
+            long lastBatch,
+            long lastSequence,
+            @Nullable String journalNode,
+            @Nullable String journalToken) {
         boolean isClosed() {
             return token.equals(CLOSED);
         }
@@ -58,7 +64,9 @@ final class FormatUpgrade {
 
     static List<SchemaObject> newTables(SqlCatalog catalog) {
         List<String> names = List.of(catalog.expand("{prefix}MEMBER"), catalog.expand("{prefix}GRANT"));
-        return catalog.objects().stream().filter(object -> names.contains(object.name())).toList();
+        return catalog.objects().stream()
+                .filter(object -> names.contains(object.name()))
+                .toList();
     }
 
     /** The table that MEMBER replaces. It shows which 1.0.0 nodes are live, and so must outlast the wait for them. */
@@ -89,10 +97,13 @@ final class FormatUpgrade {
     }
 
     StoreException waitingFor(Set<String> nodes) {
-        String names = nodes.stream().map(name -> "'" + Text.printable(name) + "'").collect(Collectors.joining(", "));
+        String names =
+                nodes.stream().map(name -> "'" + Text.printable(name) + "'").collect(Collectors.joining(", "));
         return new StoreException(
                 Kind.UNAVAILABLE,
-                schema.describe("have format 1, and nodes of release 1.0.0 are live on them: %s. Stop those nodes. This node then upgrades the tables by itself.".formatted(names)));
+                schema.describe(
+                        "have format 1, and nodes of release 1.0.0 are live on them: %s. Stop those nodes. This node then upgrades the tables by itself."
+                                .formatted(names)));
     }
 
     /** Before the wait, so that whatever would keep this node from running shows while the old nodes still serve. */
@@ -115,7 +126,8 @@ final class FormatUpgrade {
     private Set<String> moveLeaseUnlessLive() {
         while (true) {
             // The clock first, so that a pause between the reads makes a term look longer, never shorter.
-            long now = database.shared().read(StoreConnection::now) - database.dialect().clockSlack().toMillis();
+            long now = database.shared().read(StoreConnection::now)
+                    - database.dialect().clockSlack().toMillis();
             OldLease seen = database.shared().read(FormatUpgrade::read).orElseThrow(LeaseTable::rowIsGone);
             if (seen.isClosed()) {
                 return Set.of();
@@ -166,8 +178,14 @@ final class FormatUpgrade {
             connection.update(Sql.INSERT_LEASE);
         }
         connection.update(
-                Sql.CARRY_LEASE, ended.epoch(), ended.lastBatch(), ended.lastSequence(), ended.journalNode(), ended.journalToken());
-        // With a Locker or an embedded database, 1.0.0 may pass over a live holder, but never over another journal's mark.
+                Sql.CARRY_LEASE,
+                ended.epoch(),
+                ended.lastBatch(),
+                ended.lastSequence(),
+                ended.journalNode(),
+                ended.journalToken());
+        // With a Locker or an embedded database, 1.0.0 may pass over a live holder, but never over another journal's
+        // mark.
         connection.update(Sql.CLOSE_OLD_LEASE, NOTICE, CLOSED, CLOSED, null, CLOSED, FOR_EVER, NOTICE, CLOSED);
         connection.update(Sql.SET_FORMAT, Schema.FORMAT_VERSION);
         return true;
@@ -183,7 +201,9 @@ final class FormatUpgrade {
                 schema.execute(table.drop());
             }
         } catch (StoreException e) {
-            Database.LOG.log(Level.INFO, "Table %s is no longer used, but could not be dropped. %s".formatted(table.name(), e.getMessage()));
+            Database.LOG.log(
+                    Level.INFO,
+                    "Table %s is no longer used, but could not be dropped. %s".formatted(table.name(), e.getMessage()));
         }
     }
 
@@ -192,7 +212,13 @@ final class FormatUpgrade {
             String name = row.getString(1);
             return new OldLease(
                     name == null ? null : new Holder(name, row.getString(2), ""),
-                    row.getLong(3), row.getString(4), row.getLong(5), row.getLong(6), row.getLong(7), row.getString(8), row.getString(9));
+                    row.getLong(3),
+                    row.getString(4),
+                    row.getLong(5),
+                    row.getLong(6),
+                    row.getLong(7),
+                    row.getString(8),
+                    row.getString(9));
         });
     }
 }

@@ -38,14 +38,14 @@ final class JdbcStore implements Store {
 
     private record Connected(Database database, Schema schema, FormatUpgrade upgrade) {}
 
-private record Opened(Database database, StoreInfo info, LeaseTable leases, BatchWriter writer, BodyTable bodies) {}
+    private record Opened(Database database, StoreInfo info, LeaseTable leases, BatchWriter writer, BodyTable bodies) {}
 
     private final ConnectionSource source;
     private final DialectChoice choice;
     private final Settings settings;
     private final BusyDetector busyDetector;
     private volatile @Nullable Opened opened;
-private boolean upgrades;
+    private boolean upgrades;
 
     /** Kept while the upgrade waits for older nodes, which may be for hours, so that each look needs no new login. */
     private @Nullable Connected waiting;
@@ -94,7 +94,13 @@ private boolean upgrades;
             throw connected.upgrade().waitingFor(oldNodes);
         }
         Schema.Stamp stamp = database.withLock(false, connected.schema()::open);
-        StoreInfo info = new StoreInfo(stamp.id(), stamp.version(), database.dialect().name(), database.embedded(), database.outlastsFreezes(), database.ensureDurability());
+        StoreInfo info = new StoreInfo(
+                stamp.id(),
+                stamp.version(),
+                database.dialect().name(),
+                database.embedded(),
+                database.outlastsFreezes(),
+                database.ensureDurability());
         LeaseTable leases = new LeaseTable(database, connected.schema(), settings.flag(Setting.FAST_TAKEOVER));
         database.borrowAll();
         Duration term = settings.millis(Setting.LEASE_MILLIS);
@@ -277,7 +283,10 @@ private boolean upgrades;
 
     @Override
     public synchronized void close() {
- if (waiting != null) { waiting.database().close(); waiting = null; }
+        if (waiting != null) {
+            waiting.database().close();
+            waiting = null;
+        }
         Opened current = opened;
         opened = null;
         if (current != null) {

@@ -1,13 +1,13 @@
 package io.holdfast.internal.jdbc;
-import io.holdfast.dialect.SchemaObject;
-import java.util.List;
 
 import io.holdfast.dialect.Dialect;
+import io.holdfast.dialect.SchemaObject;
 import io.holdfast.dialect.SessionSetting;
 import io.holdfast.internal.dialect.SessionSetup;
 import io.holdfast.internal.settings.SettingException;
 import io.holdfast.internal.settings.Settings;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -32,7 +32,11 @@ public final class JdbcTools {
                 -- Holdfast, from format %s to format %s, dialect %s. Nodes of release 1.0.0 may go on running meanwhile.
                 -- Give Holdfast's user the same rights on these tables as on the others. The first start does the rest.
                 -- Only after that start, you may run: %s
-                """.formatted(FormatUpgrade.OLD_VERSION, Schema.FORMAT_VERSION, catalog.dialect().name(), FormatUpgrade.oldTable(catalog).drop())
+                """.formatted(
+                                FormatUpgrade.OLD_VERSION,
+                                Schema.FORMAT_VERSION,
+                                catalog.dialect().name(),
+                                FormatUpgrade.oldTable(catalog).drop())
                 + ddlOf(FormatUpgrade.newTables(catalog));
     }
 

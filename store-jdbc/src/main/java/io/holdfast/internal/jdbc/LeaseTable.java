@@ -23,7 +23,7 @@ final class LeaseTable implements LeaseRow {
     private static final long NO_EPOCH = -1;
 
     private final Database database;
-private final Schema schema;
+    private final Schema schema;
 
     private final boolean watchesSessions;
     private final LeaseReader reader;
@@ -40,7 +40,7 @@ private final Schema schema;
                                 "The database does not name this node's session, so a takeover after a crash waits for the lease to run out.")
                         .allows(database.dialect().sessionQuery().orElseThrow());
         this.database = database;
-this.schema = schema;
+        this.schema = schema;
         this.reader = new LeaseReader(database);
     }
 
@@ -88,7 +88,7 @@ this.schema = schema;
                 return Optional.empty();
             }
             schema.checkVersionOn(connection);
-// The row is locked from here on, so the old epoch's numbers are final.
+            // The row is locked from here on, so the old epoch's numbers are final.
             Lease ended = current(connection);
             connection.update(Sql.INSERT_EPOCH, seen.epoch(), ended.token(), ended.lastBatch());
             if (tidy) {

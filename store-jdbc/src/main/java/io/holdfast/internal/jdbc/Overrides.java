@@ -16,8 +16,8 @@ final class Overrides {
     private static final String CLOCK = "readClock";
     private static final Pattern TYPE = Pattern.compile("[A-Za-z][\\w ]*(\\([\\w ,]+\\))?[\\w ]*");
     private static final Pattern LITERAL = Pattern.compile("'[^']*'");
-private static final Pattern OF_FORMAT_ONE = Pattern.compile(
- "(?is)LEASE\\b.*(\\bid\\s*=|\\bVALUES\\s*\\()\\s*1\\b|\\b(FROM|INTO|UPDATE)\\s+\\S*NODE\\b");
+    private static final Pattern OF_FORMAT_ONE = Pattern.compile(
+            "(?is)LEASE\\b.*(\\bid\\s*=|\\bVALUES\\s*\\()\\s*1\\b|\\b(FROM|INTO|UPDATE)\\s+\\S*NODE\\b");
 
     private final Map<String, String> given;
 
@@ -32,7 +32,7 @@ private static final Pattern OF_FORMAT_ONE = Pattern.compile(
         for (Sql sql : Sql.values()) {
             known.add(nameOf(sql));
             checkStatement(nameOf(sql), parameters(sql.standard()));
-checkIsNotOfFormatOne(sql);
+            checkIsNotOfFormatOne(sql);
         }
         known.add(CLOCK);
         checkStatement(CLOCK, 0);
@@ -55,12 +55,14 @@ checkIsNotOfFormatOne(sql);
     /** One that was written for release 1.0.0 would still run, on a lease row that fences nothing now. */
     private void checkIsNotOfFormatOne(Sql sql) {
         if (!OF_FORMAT_ONE.matcher(sql.standard()).find()) {
-            check(nameOf(sql), OF_FORMAT_ONE.asPredicate().negate(),
-              "written anew for format 2, which has the lease in row 2 and the nodes in table MEMBER. Start from what 'holdfast schema --statements' shows");
+            check(
+                    nameOf(sql),
+                    OF_FORMAT_ONE.asPredicate().negate(),
+                    "written anew for format 2, which has the lease in row 2 and the nodes in table MEMBER. Start from what 'holdfast schema --statements' shows");
         }
     }
 
-private void check(String name, Predicate<String> wellFormed, String wanted) {
+    private void check(String name, Predicate<String> wellFormed, String wanted) {
         if (given.containsKey(name) && !wellFormed.test(given.get(name))) {
             throw new SettingException("Setting statements.%s must be %s.".formatted(name, wanted));
         }

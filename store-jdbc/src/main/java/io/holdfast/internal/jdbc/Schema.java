@@ -51,8 +51,9 @@ final class Schema {
 
     /** For the transaction that claims the lease, since a later release may have upgraded the tables under this node. */
     void checkVersionOn(StoreConnection connection) throws SQLException {
-        checkVersion(connection.queryOne(Sql.READ_STORE, row -> row.getInt(1))
-            .orElseThrow(() -> misconfigured("have lost the row of the STORE table. Restore it from a backup.")));
+        checkVersion(connection
+                .queryOne(Sql.READ_STORE, row -> row.getInt(1))
+                .orElseThrow(() -> misconfigured("have lost the row of the STORE table. Restore it from a backup.")));
     }
 
     private void checkVersion(int version) {
@@ -114,7 +115,7 @@ final class Schema {
         }
     }
 
-private void make(SchemaObject object, Optional<String> lock) {
+    private void make(SchemaObject object, Optional<String> lock) {
         if (lock.isEmpty() || !isAbsent(object.name())) {
             // Another node may just have made it.
             if (!works(object)) {

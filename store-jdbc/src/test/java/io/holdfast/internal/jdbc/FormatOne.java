@@ -1,24 +1,25 @@
 package io.holdfast.internal.jdbc;
-import java.sql.SQLException;
-import java.util.Map;
-import io.holdfast.testkit.StoreFixture;
-import io.holdfast.internal.store.JournalMark;
-import io.holdfast.testkit.Master;
-import java.sql.ResultSet;
-import io.holdfast.internal.store.Store;
-import java.util.function.UnaryOperator;
-import io.holdfast.internal.store.Lease;
-import java.time.Duration;
-import io.holdfast.dialect.ColumnType;
-import io.holdfast.internal.settings.Settings;
-import java.sql.Connection;
-import java.sql.Statement;
-import io.holdfast.internal.model.StoredMessage;
-import java.util.List;
 
 import static io.holdfast.testkit.Samples.ORDERS;
 import static io.holdfast.testkit.Samples.message;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.dialect.ColumnType;
+import io.holdfast.internal.model.StoredMessage;
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.JournalMark;
+import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.Store;
+import io.holdfast.testkit.Master;
+import io.holdfast.testkit.StoreFixture;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** Tables as release 1.0.0 leaves them, made by undoing the upgrade. The tests in cli use the release itself. */
 final class FormatOne implements AutoCloseable {
@@ -48,12 +49,16 @@ final class FormatOne implements AutoCloseable {
     }
 
     void undoUpgrade() throws SQLException {
-        run("DROP TABLE {prefix}MEMBER", "DROP TABLE {prefix}GRANT", "DELETE FROM {prefix}LEASE",
-            "DELETE FROM {prefix}EPOCH WHERE epoch > 0", "UPDATE {prefix}STORE SET format_version = 1",
-            """
+        run(
+                "DROP TABLE {prefix}MEMBER",
+                "DROP TABLE {prefix}GRANT",
+                "DELETE FROM {prefix}LEASE",
+                "DELETE FROM {prefix}EPOCH WHERE epoch > 0",
+                "UPDATE {prefix}STORE SET format_version = 1",
+                """
             INSERT INTO {prefix}LEASE (id, holder, holder_process, holder_instance, epoch, token, expires_at, last_batch,
             last_seq, inquiries, journal_node, journal_token) VALUES (1, 'old', '1@1', 'old', 1, '%s', 1, 2, 3, 0, 'old', 'token')""".formatted(lease.token()),
-            """
+                """
             CREATE TABLE {prefix}NODE (instance_id VARCHAR(64) NOT NULL, node_name VARCHAR(100) NOT NULL,
             beats %1$s NOT NULL, seen_at %1$s NOT NULL, expires_at %1$s NOT NULL, PRIMARY KEY (instance_id))""".formatted(catalog.dialect().type(ColumnType.LONG)));
     }

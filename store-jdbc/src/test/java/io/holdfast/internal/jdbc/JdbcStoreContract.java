@@ -99,8 +99,7 @@ abstract class JdbcStoreContract extends StoreContract {
     }
 
     static List<String> statementsOf(String script) {
-        return Stream.of(script.replaceAll("(?m)^--.*", "")
-                        .split(";\n"))
+        return Stream.of(script.replaceAll("(?m)^--.*", "").split(";\n"))
                 .map(String::strip)
                 .toList();
     }
@@ -253,7 +252,8 @@ abstract class JdbcStoreContract extends StoreContract {
                             "BRANCH",
                             "INBOX",
                             "WRITER",
-                            "MEMBER", "GRANT",
+                            "MEMBER",
+                            "GRANT",
                             "MUTEX");
         }
     }

@@ -70,7 +70,8 @@ class MySqlStoreTest extends JdbcStoreContract {
     void looksGrantedMessagesUpByKeyWhenABacklogGrowsInATableThatWasAnalysedEmpty() throws SQLException {
         Map<String, String> settings = emptyStore();
         try (StoreFixture fixture = new StoreFixture(settings);
-                java.sql.Connection admin = DriverManager.getConnection(database.get("storeUrl"), server.user(), server.password());
+                java.sql.Connection admin =
+                        DriverManager.getConnection(database.get("storeUrl"), server.user(), server.password());
                 Statement sql = admin.createStatement()) {
             Store store = fixture.open();
             for (String table : List.of("MESSAGE", "GRANT")) {
@@ -80,7 +81,7 @@ class MySqlStoreTest extends JdbcStoreContract {
             GrantsInBacklog.makeAndRead(store);
 
             assertThat(GrantsInBacklog.explain(sql, "EXPLAIN FORMAT=TREE", settings, "mysql"))
-                .contains("Single-row index lookup on m using PRIMARY");
+                    .contains("Single-row index lookup on m using PRIMARY");
         }
     }
 

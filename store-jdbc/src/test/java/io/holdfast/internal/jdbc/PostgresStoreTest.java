@@ -1,12 +1,11 @@
 package io.holdfast.internal.jdbc;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import io.holdfast.internal.model.StoreException;
-import java.time.Duration;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.internal.model.Envelope;
+import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.Store;
 import io.holdfast.testkit.FaultProxy;
@@ -20,6 +19,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Locale;
@@ -85,17 +85,21 @@ class PostgresStoreTest extends JdbcStoreContract {
     void looksGrantedMessagesUpByKeyWhenABacklogGrowsInATableThatWasAnalysedEmpty() throws SQLException {
         Map<String, String> settings = with(emptyStore(), "storeUrl", server.createDatabase());
         String table = settings.get("tablePrefix").toLowerCase(Locale.ROOT) + "message";
-        try (Connection admin = DriverManager.getConnection(settings.get("storeUrl"), server.user(), server.password());
+        try (Connection admin =
+                        DriverManager.getConnection(settings.get("storeUrl"), server.user(), server.password());
                 Statement sql = admin.createStatement()) {
             try (StoreFixture fixture = new StoreFixture(settings)) {
                 Store store = fixture.open();
                 sql.execute("VACUUM ANALYZE");
                 GrantsInBacklog.makeAndRead(store);
                 assertThat(GrantsInBacklog.explain(sql, "EXPLAIN", settings, "postgresql"))
-                    .contains("Index Cond: ((destination_id = g.destination_id) AND (priority = g.priority) AND (seq = g.seq))");
+                        .contains(
+                                "Index Cond: ((destination_id = g.destination_id) AND (priority = g.priority) AND (seq = g.seq))");
             }
             await().until(() -> statistic(sql, table, "idx_tup_fetch") >= GrantsInBacklog.READS);
-            assertThat(statistic(sql, table, "seq_tup_read + idx_tup_fetch")).as("rows read").isLessThan(GrantsInBacklog.BACKLOG);
+            assertThat(statistic(sql, table, "seq_tup_read + idx_tup_fetch"))
+                    .as("rows read")
+                    .isLessThan(GrantsInBacklog.BACKLOG);
         }
     }
 
@@ -106,7 +110,9 @@ class PostgresStoreTest extends JdbcStoreContract {
             old.connection().setAutoCommit(false);
             old.run("SET LOCAL application_name = 'holdfast'", "UPDATE {prefix}LEASE SET last_batch = 3");
 
-            await().atMost(Duration.ofMinutes(1)).ignoreException(StoreException.class).until(() -> store.openAndUpgrade().formatVersion() == 2);
+            await().atMost(Duration.ofMinutes(1))
+                    .ignoreException(StoreException.class)
+                    .until(() -> store.openAndUpgrade().formatVersion() == 2);
 
             assertThatThrownBy(old.connection()::commit).isInstanceOf(SQLException.class);
             assertThat(store.wasWritten(old.lease(), 3)).isFalse();

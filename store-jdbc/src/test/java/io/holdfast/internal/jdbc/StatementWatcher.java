@@ -1,12 +1,12 @@
 package io.holdfast.internal.jdbc;
-import java.util.function.UnaryOperator;
-import java.sql.SQLException;
-import java.sql.Connection;
-import java.sql.Statement;
 
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.function.UnaryOperator;
 
 /** Wraps connections, so that a test can step in before each statement and commit. */
 interface StatementWatcher extends UnaryOperator<Connection> {

@@ -1,33 +1,34 @@
 package io.holdfast.internal.jdbc;
-import java.util.Map;
-import io.holdfast.testkit.StoreFixture;
-import io.holdfast.internal.store.Store;
-import java.util.Set;
-import io.holdfast.internal.store.Lease;
-import io.holdfast.internal.settings.Settings;
-import io.holdfast.internal.store.LeaseState;
-import java.sql.SQLException;
-import org.junit.jupiter.api.AfterEach;
-import io.holdfast.internal.model.StoreException;
-import org.junit.jupiter.api.Test;
-import java.util.ArrayList;
-import io.holdfast.internal.store.Holder;
-import io.holdfast.testkit.Master;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.UnaryOperator;
-import java.sql.Connection;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.holdfast.internal.model.StoredMessage;
-import java.util.HashSet;
-import java.util.List;
 
 import static io.holdfast.testkit.Samples.ORDERS;
 import static io.holdfast.testkit.Samples.message;
 import static io.holdfast.testkit.StoreFixture.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
+import io.holdfast.internal.model.StoredMessage;
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Holder;
+import io.holdfast.internal.store.Lease;
+import io.holdfast.internal.store.LeaseState;
+import io.holdfast.internal.store.Store;
+import io.holdfast.testkit.Master;
+import io.holdfast.testkit.StoreFixture;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** The upgrade from format 1, on every database. */
 abstract class UpgradeContract {
@@ -85,7 +86,8 @@ abstract class UpgradeContract {
 
     /** The holder is of this process, so that it counts on an embedded database too. */
     private void renewOldLease() throws SQLException {
-        old.run("UPDATE {prefix}LEASE SET holder_process = '%s', expires_at = %s".formatted(Holder.inThisProcess("", "").process(), LATE));
+        old.run("UPDATE {prefix}LEASE SET holder_process = '%s', expires_at = %s"
+                .formatted(Holder.inThisProcess("", "").process(), LATE));
     }
 
     private void assertUpgrades(Store store) throws SQLException {
@@ -98,8 +100,10 @@ abstract class UpgradeContract {
         assertThat(store.wasWritten(old.lease(), 2)).isTrue();
         assertThat(store.wasWritten(old.lease(), 3)).isFalse();
         assertThat(StoreFixture.contents(store, ORDERS)).isEqualTo(old.messages());
-        assertThat(old.value("SELECT holder FROM {prefix}LEASE WHERE id = 1 AND epoch = 2 AND expires_at > %s AND journal_token <> 'token'".formatted(LATE)))
-            .contains("upgrade Holdfast");
+        assertThat(old.value(
+                        "SELECT holder FROM {prefix}LEASE WHERE id = 1 AND epoch = 2 AND expires_at > %s AND journal_token <> 'token'"
+                                .formatted(LATE)))
+                .contains("upgrade Holdfast");
     }
 
     @Test
@@ -118,7 +122,8 @@ abstract class UpgradeContract {
     @Test
     void isLeftToANode() throws SQLException {
         assertFails(Kind.MISCONFIGURED, newStore()::open);
-        assertThatThrownBy(newStore()::open).hasMessageContainingAll("format 1", "command line of 1.0.0", "start a node");
+        assertThatThrownBy(newStore()::open)
+                .hasMessageContainingAll("format 1", "command line of 1.0.0", "start a node");
 
         assertHasFormatOne();
         assertThat(hasTable("GRANT")).isFalse();
@@ -146,13 +151,17 @@ abstract class UpgradeContract {
             assertThat(hasTable("NODE")).isFalse();
             old.undoUpgrade();
         }
-        assertThat(killedBefore).contains("COMMIT", old.expand(Sql.SET_FORMAT.standard())).anyMatch(sql -> sql.matches("(?s)CREATE .*TABLE .*GRANT .*"));
+        assertThat(killedBefore)
+                .contains("COMMIT", old.expand(Sql.SET_FORMAT.standard()))
+                .anyMatch(sql -> sql.matches("(?s)CREATE .*TABLE .*GRANT .*"));
     }
 
     @Test
     void waitsForLiveNodesAndNamesThem() throws SQLException {
         renewOldLease();
-        old.run("INSERT INTO {prefix}NODE VALUES ('1', 'standby', 0, 0, %s)".formatted(LATE), "INSERT INTO {prefix}NODE VALUES ('2', 'dead', 0, 0, 1)");
+        old.run(
+                "INSERT INTO {prefix}NODE VALUES ('1', 'standby', 0, 0, %s)".formatted(LATE),
+                "INSERT INTO {prefix}NODE VALUES ('2', 'dead', 0, 0, 1)");
         Store store = newStore();
 
         assertFails(Kind.UNAVAILABLE, store::openAndUpgrade);
@@ -168,7 +177,8 @@ abstract class UpgradeContract {
         Store store = newStore();
         boolean embedded = store.openAndUpgrade().singleProcess();
         store.close();
-        for (String alive : List.of("UPDATE {prefix}LEASE SET expires_at = %s", "INSERT INTO {prefix}NODE VALUES ('1', 'old', 0, 0, %s)")) {
+        for (String alive : List.of(
+                "UPDATE {prefix}LEASE SET expires_at = %s", "INSERT INTO {prefix}NODE VALUES ('1', 'old', 0, 0, %s)")) {
             old.undoUpgrade();
             old.run(alive.formatted(LATE));
             if (!embedded) {
@@ -206,11 +216,14 @@ abstract class UpgradeContract {
 
     @Test
     void startsAgainAfterAnOldNodeHasClaimedAndWrittenAtThatMoment() {
-        Store store = racedBy(() -> old.run("UPDATE {prefix}LEASE SET epoch = 2, token = 'next', last_batch = 7, last_seq = 9"));
+        Store store = racedBy(
+                () -> old.run("UPDATE {prefix}LEASE SET epoch = 2, token = 'next', last_batch = 7, last_seq = 9"));
         store.openAndUpgrade();
 
         assertThat(store.wasWritten(new Lease(2, "next", 2, 3), 7)).isTrue();
-        assertThat(Master.takeOver(store, "new").lease()).extracting(Lease::epoch, Lease::lastBatch, Lease::lastSequence).containsExactly(4L, 7L, 9L);
+        assertThat(Master.takeOver(store, "new").lease())
+                .extracting(Lease::epoch, Lease::lastBatch, Lease::lastSequence)
+                .containsExactly(4L, 7L, 9L);
     }
 
     @Test
@@ -230,9 +243,12 @@ abstract class UpgradeContract {
     void isFinishedByANodeOnceADbaHasRunThePrintedScript() throws SQLException {
         Store store = newStore(UnaryOperator.identity(), "createTablesOnStartup", "false");
         assertFails(Kind.MISCONFIGURED, store::openAndUpgrade);
-        assertThatThrownBy(store::openAndUpgrade).hasMessageContainingAll("'holdfast schema --upgrade'", old.expand("{prefix}MEMBER"), old.expand("{prefix}GRANT"));
+        assertThatThrownBy(store::openAndUpgrade)
+                .hasMessageContainingAll(
+                        "'holdfast schema --upgrade'", old.expand("{prefix}MEMBER"), old.expand("{prefix}GRANT"));
 
-        old.run(JdbcStoreContract.statementsOf(JdbcTools.upgrade(Settings.of(settings))).toArray(String[]::new));
+        old.run(JdbcStoreContract.statementsOf(JdbcTools.upgrade(Settings.of(settings)))
+                .toArray(String[]::new));
         assertHasFormatOne();
 
         assertUpgrades(store);
@@ -262,7 +278,9 @@ abstract class UpgradeContract {
         old.run("UPDATE {prefix}LEASE SET epoch = %s WHERE id = 2".formatted(2 * LeaseTable.EPOCHS_KEPT));
         Master.takeOver(store, "newer");
 
-        assertThat(old.value("SELECT last_batch FROM {prefix}EPOCH WHERE epoch = 1")).isEqualTo("2");
-        assertThat(old.value("SELECT COUNT(*) FROM {prefix}EPOCH WHERE epoch = 2")).isEqualTo("0");
+        assertThat(old.value("SELECT last_batch FROM {prefix}EPOCH WHERE epoch = 1"))
+                .isEqualTo("2");
+        assertThat(old.value("SELECT COUNT(*) FROM {prefix}EPOCH WHERE epoch = 2"))
+                .isEqualTo("0");
     }
 }

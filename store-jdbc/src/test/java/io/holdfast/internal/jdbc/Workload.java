@@ -1,5 +1,4 @@
 package io.holdfast.internal.jdbc;
-import io.holdfast.internal.model.Grant;
 
 import static io.holdfast.testkit.Samples.ORDERS;
 import static io.holdfast.testkit.Samples.message;
@@ -10,6 +9,7 @@ import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.Change;
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.InboxRow;
@@ -90,7 +90,7 @@ final class Workload {
         }
         settleBranches(store, master);
         drainInbox(store, master);
-consumeByGrant(store, master);
+        consumeByGrant(store, master);
 
         store.abandon(store.stage(Bytes.utf8("unused"), Master.TERM));
         assertThat(store.sweep(10)).isEqualTo(2);
@@ -135,17 +135,24 @@ consumeByGrant(store, master);
         master.remove(StoreFixture.contents(store, ORDERS).toArray(StoredMessage[]::new));
     }
 
-
     private static void consumeByGrant(Store store, Master master) {
         List<StoredMessage> added = master.add(ORDERS, message("1"), message("2"));
-        List<Grant> grants = added.stream().map(one -> new Grant(new Grant.Id("a", one.sequence()), one.position(), Bytes.EMPTY)).toList();
+        List<Grant> grants = added.stream()
+                .map(one -> new Grant(new Grant.Id("a", one.sequence()), one.position(), Bytes.EMPTY))
+                .toList();
         master.write(Change.NONE.withGrants(grants, List.of()));
         assertThat(store.grants().all()).extracting(Grant.Row::message).isEqualTo(added);
-        new Poster("a00000002").post(store, InboxChange.of(new InboxEntry.Send(List.of(), List.of(added.get(0).sequence()))));
-        assertThat(store.grants().revoke(grants.stream().map(Grant::id).toList()).values())
-            .containsExactlyInAnyOrder(Grant.State.CONSUMED, Grant.State.REVOKED);
+        new Poster("a00000002")
+                .post(
+                        store,
+                        InboxChange.of(new InboxEntry.Send(
+                                List.of(), List.of(added.get(0).sequence()))));
+        assertThat(store.grants()
+                        .revoke(grants.stream().map(Grant::id).toList())
+                        .values())
+                .containsExactlyInAnyOrder(Grant.State.CONSUMED, Grant.State.REVOKED);
         master.write(Change.merge(List.of(
-            Change.draining(store.inbox().read().rows().get(0)),
-            Samples.removing(added.toArray(StoredMessage[]::new)).withGrants(List.of(), grants))));
+                Change.draining(store.inbox().read().rows().get(0)),
+                Samples.removing(added.toArray(StoredMessage[]::new)).withGrants(List.of(), grants))));
     }
 }

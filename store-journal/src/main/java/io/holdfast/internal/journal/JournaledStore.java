@@ -77,6 +77,12 @@ final class JournaledStore implements Store {
     }
 
     @Override
+    public StoreInfo openAndUpgrade() {
+        database.openAndUpgrade();
+        return open();
+    }
+
+    @Override
     public LeaseRow leaseRow() {
         return lease;
     }

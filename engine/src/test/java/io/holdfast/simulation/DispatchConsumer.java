@@ -19,8 +19,8 @@ final class DispatchConsumer {
         Receiver open() throws JMSException;
     }
 
-    /** One call to receive, and the true time at which it began. */
-    record Request(Node node, Receiver receiver, Filter filter, Work work, long atNanos) {}
+    /** One call to receive, the true time at which it began, and that since which its consumer has asked in vain. */
+    record Request(Node node, Receiver receiver, Filter filter, Work work, long atNanos, long askingSinceNanos) {}
 
     private final DispatchWorkload workload;
     private final World world;
@@ -28,7 +28,11 @@ final class DispatchConsumer {
     private final Node node;
     private final Filter filter;
     private final Source source;
+    private final Patience patience;
     private Receiver receiver;
+
+    /** Null after a delivery. A credit may stand from one request to the next. */
+    private Long askingSinceNanos;
 
     DispatchConsumer(DispatchWorkload workload, Node node, Filter filter, Source source) {
         this.workload = workload;
@@ -37,6 +41,7 @@ final class DispatchConsumer {
         this.node = node;
         this.filter = filter;
         this.source = source;
+        this.patience = new Patience(world);
     }
 
     static DispatchConsumer ofQueue(DispatchWorkload workload, Node node, DestinationName queue, Filter filter) {
@@ -56,13 +61,18 @@ final class DispatchConsumer {
     }
 
     void consume() {
-        node.machine.after(time.below(time.chance(0.1) ? 600 * MILLI : 40 * MILLI), () -> {
-            if (receiver != null && time.chance(0.1)) {
-                workload.deliveries.closed(receiver);
+        node.machine.after(patience.rest(), () -> {
+            boolean abstains = patience.abstains(node);
+            if (receiver != null && (abstains || time.chance(0.04))) {
+                workload.groups.closed(receiver);
                 receiver.close();
                 receiver = null;
             }
-            receive(world.ledger.begin(node), node.newTransaction(), 1 + time.pick(3));
+            if (abstains) {
+                node.machine.after(300 * MILLI, this::consume);
+            } else {
+                receive(world.ledger.begin(node), node.newTransaction(), 1 + time.pick(3));
+            }
         });
     }
 
@@ -75,22 +85,25 @@ final class DispatchConsumer {
             } else if (received && wanted > 1) {
                 receive(work, transaction, wanted - 1);
             } else {
-                node.machine.after(
-                        time.below(20 * MILLI), () -> node.manager.complete(work, transaction, this::consume));
+                node.machine.after(patience.work(), () -> node.manager.complete(work, transaction, this::consume));
             }
         });
     }
 
     /** Waits only for a transaction's first message. */
     CompletableFuture<Optional<StoredMessage>> receiveInto(Work work, Transaction transaction) {
-        Request asked = new Request(node, receiver(), filter, work, time.now());
+        askingSinceNanos = askingSinceNanos == null ? time.now() : askingSinceNanos;
+        Request asked = new Request(node, receiver(), filter, work, time.now(), askingSinceNanos);
         ReceiveRequest request = asked.receiver().request();
         if (transaction.hasReceived()) {
             request.endWhenEmpty();
+        } else {
+            patience.limit(node, request);
         }
         // Checked at the instant of dispatch, while the database is as the Broker should know it.
         return request.result()
                 .thenApply(result -> result.map(delivery -> {
+                    askingSinceNanos = null;
                     workload.deliveries.delivered(asked, delivery);
                     transaction.receive(delivery);
                     return delivery.stored();

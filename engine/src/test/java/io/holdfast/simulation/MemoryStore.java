@@ -15,6 +15,8 @@ import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.model.Timer;
+import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.LaneDepth;
 import io.holdfast.internal.store.Lease;
@@ -22,6 +24,7 @@ import io.holdfast.internal.store.NodeList;
 import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreInfo;
+import io.holdfast.internal.store.StoredGrants;
 import io.holdfast.locker.Locker;
 import io.holdfast.simulation.MemoryDatabase.Defect;
 import java.time.Duration;
@@ -36,8 +39,10 @@ final class MemoryStore implements Store {
     private final Connection connection;
     private final MemoryDatabase database;
     private final MemoryLeaseRow leaseRow;
+    private final boolean canBeMaster;
 
-    MemoryStore(Connection connection) {
+    MemoryStore(Connection connection, Settings settings) {
+        this.canBeMaster = settings.flag(Setting.CAN_BE_MASTER);
         this.connection = connection;
         this.database = connection.database;
         this.leaseRow = new MemoryLeaseRow(connection);
@@ -60,7 +65,12 @@ final class MemoryStore implements Store {
 
     @Override
     public NodeList nodeList() {
-        return new MemoryNodeList(connection);
+        return new MemoryNodeList(connection, canBeMaster);
+    }
+
+    @Override
+    public StoredGrants grants() {
+        return new MemoryGrants(connection);
     }
 
     @Override

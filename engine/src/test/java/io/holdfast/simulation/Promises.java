@@ -8,17 +8,25 @@ import static io.holdfast.simulation.Violations.Promise.ONE_MASTER;
 import static io.holdfast.simulation.Violations.Promise.ORDERED;
 
 import io.holdfast.internal.model.Batch;
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.StoredMessage;
+import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.settings.Settings;
 import io.holdfast.simulation.MemoryDatabase.Commit;
 import io.holdfast.simulation.Work.State;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The checks of the promises that concern messages. Liveness has the seventh. */
 final class Promises {
+    /** A message that several lost grants have counted may back off, though no application has seen it. */
+    private static final int IMMEDIATE_REDELIVERIES = Settings.of(Map.of()).number(Setting.IMMEDIATE_REDELIVERIES);
+
     private static final int LARGEST_PAGE = 256;
     private static final int LARGEST_WINDOW = 3 * LARGEST_PAGE;
 
@@ -43,11 +51,14 @@ final class Promises {
                 held.add(ledger.tracked(row.envelope()));
             }
         }
+        Set<TrackedMessage> consumed = tables.granted(Grant.State.CONSUMED)
+                .map(row -> ledger.tracked(row.envelope()))
+                .collect(Collectors.toSet());
         for (TrackedMessage tracked : changed) {
             int copies = tracked.arrivals + (posted.contains(tracked) ? 1 : 0);
             verdict.require(copies <= 1, EXACTLY_ONCE, "a message was stored twice", tracked);
             if (!tracked.excused) {
-                durable(tracked, copies, held.contains(tracked));
+                durable(tracked, copies, held.contains(tracked) || consumed.contains(tracked));
                 exactlyOnce(tracked, copies);
             }
         }
@@ -62,12 +73,12 @@ final class Promises {
         });
     }
 
-    private void durable(TrackedMessage tracked, int copies, boolean held) {
+    private void durable(TrackedMessage tracked, int copies, boolean marked) {
         verdict.require(
                 tracked.sender.state != State.COMMITTED || copies > 0, DURABLE, "a confirmed send is missing", tracked);
-        // A decision that waits in the inbox leaves its messages held.
+        // A decision that waits in the inbox leaves its messages held, and a commit leaves their grants consumed.
         verdict.require(
-                tracked.receiversIn(State.COMMITTED) == 0 || tracked.removals > 0 || held,
+                tracked.receiversIn(State.COMMITTED) == 0 || tracked.removals > 0 || marked,
                 DURABLE,
                 "a confirmed consumption is not on record",
                 tracked);
@@ -101,6 +112,10 @@ final class Promises {
                 ONE_MASTER,
                 "a master wrote on after the database lost its commits",
                 commit.lease());
+        batch.change().grants().made().stream()
+                .map(commit.after()::messageOf)
+                .filter(Objects::nonNull)
+                .forEach(row -> ledger.tracked(row.envelope()).granted = true);
         Set<TrackedMessage> earlierInBatch = new HashSet<>();
         for (StoredMessage row : batch.added()) {
             TrackedMessage tracked = ledger.tracked(row.envelope());
@@ -126,7 +141,7 @@ final class Promises {
         }
     }
 
-    /** For a delivery by the node that holds the lease. What a deposed master delivers must only fail to commit. */
+    /** For a delivery that {@link Handout#isValid}. */
     void delivered(TrackedMessage tracked, Tables tables, boolean toSoleConsumer) {
         if (tracked.excused) {
             return;
@@ -174,6 +189,8 @@ final class Promises {
         return tables.rows.headMap(message.sequence()).values().stream()
                 .filter(row -> row.destination().equals(message.destination())
                         && row.envelope().priority() == message.envelope().priority())
+                .filter(row ->
+                        !(ledger.tracked(row.envelope()).granted && row.deliveryCount() > IMMEDIATE_REDELIVERIES))
                 .map(row -> ledger.tracked(row.envelope()))
                 .filter(tracked -> tracked.receivers.isEmpty() && !tracked.excused)
                 .count();

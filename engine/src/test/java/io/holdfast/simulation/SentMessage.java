@@ -27,6 +27,10 @@ record SentMessage(
         return Bytes.utf8(id.repeat(1 + 20 * size));
     }
 
+    boolean isPersistent() {
+        return !destination.equals(DispatchWorkload.FLEETING);
+    }
+
     boolean isExpiredAt(long millis) {
         return expiresAt != 0 && expiresAt <= millis;
     }

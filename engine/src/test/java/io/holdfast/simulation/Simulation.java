@@ -11,22 +11,30 @@ final class Simulation {
 
     static Trace run(Scenario scenario, long seed, Defect defect) {
         World world = new World(scenario, seed, defect);
+        return run("SimulationTest#" + scenario.test, seed, world.trace, world::run);
+    }
+
+    static Trace runRouted(long seed) {
+        RoutedWorld world = new RoutedWorld(seed);
+        return run("RoutedSimulationTest", seed, world.trace, world::run);
+    }
+
+    private static Trace run(String test, long seed, Trace trace, Runnable world) {
         try {
-            logging(world.trace, world::run);
-            return world.trace;
+            logging(trace, world);
+            return trace;
         } catch (AssertionError | RuntimeException e) {
             throw new AssertionError(
                     """
                     Seed %d: %s
                     To replay it with its whole trace:
-                      mvn test -pl engine -am -Dtest=SimulationTest#%s -Dsurefire.failIfNoSpecifiedTests=false -Dholdfast.simulation.seed=%d
+                      mvn test -pl engine -am -Dtest=%s -Dsurefire.failIfNoSpecifiedTests=false -Dholdfast.simulation.seed=%d
                     %s""".formatted(
                                     seed,
                                     e.getMessage(),
-                                    scenario.test,
+                                    test,
                                     seed,
-                                    world.trace.last(
-                                            Long.getLong("holdfast.simulation.seed") == null ? 40 : Integer.MAX_VALUE)),
+                                    trace.last(Seeds.replayed() == null ? 40 : Integer.MAX_VALUE)),
                     e);
         }
     }
@@ -45,6 +53,10 @@ final class Simulation {
         }
     }
 
+    private static String kindOf(String line) {
+        return line.contains("lost commits") ? "loss reported" : line.contains("has gone silent") ? "eviction" : "line";
+    }
+
     private static Handler into(Trace trace) {
         Thread own = Thread.currentThread();
         return new Handler() {
@@ -52,10 +64,7 @@ final class Simulation {
             public void publish(LogRecord entry) {
                 if (own.equals(Thread.currentThread())) {
                     trace.time.allocate();
-                    trace.add(
-                            "log",
-                            entry.getMessage().contains("lost commits") ? "loss reported" : "line",
-                            entry.getMessage());
+                    trace.add("log", kindOf(entry.getMessage()), entry.getMessage());
                 }
             }
 

@@ -20,6 +20,7 @@ final class Work {
     final List<TrackedMessage> sent = new ArrayList<>();
     final List<TrackedMessage> received = new ArrayList<>();
     State state = State.OPEN;
+    boolean preparing;
     boolean prepared;
     /** Whether its client has moved on, which leaves the Branch to recovery. */
     boolean left;
@@ -44,6 +45,11 @@ final class Work {
 
     BranchId branchId() {
         return new BranchId(1, Bytes.utf8(xid), Bytes.EMPTY);
+    }
+
+    /** Says whether the application has yet to begin the transaction's end. */
+    boolean isRunning() {
+        return state == State.OPEN && !preparing;
     }
 
     boolean mayCommit() {

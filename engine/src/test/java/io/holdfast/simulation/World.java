@@ -3,7 +3,9 @@ package io.holdfast.simulation;
 import static io.holdfast.simulation.Timeline.MILLI;
 import static io.holdfast.simulation.Timeline.SECOND;
 import static io.holdfast.simulation.Violations.Promise.IT_COMES_BACK;
+import static io.holdfast.simulation.Violations.Promise.ONE_MASTER;
 
+import io.holdfast.internal.store.Holder;
 import io.holdfast.simulation.MemoryDatabase.Commit;
 import io.holdfast.simulation.MemoryDatabase.Defect;
 import io.holdfast.simulation.Work.State;
@@ -23,16 +25,26 @@ final class World {
     final Ledger ledger = new Ledger();
 
     final Liveness liveness = new Liveness(this);
+    final Suspects suspects = new Suspects(this);
     final List<Node> nodes = new ArrayList<>();
     final Timeline time;
     final Trace trace;
     final MemoryDatabase database;
+    final GrantPromises grants;
     final double lostReplyRate;
     final double stallRate;
     final int callTimeoutMillis;
     final Workload workload;
+    private final Faults faults;
+    private final boolean hasClientOnlyNode;
+
+    /** Whether the master leaves the storm's messages to the others, so that most go through grants. */
+    final boolean masterRests;
+
     long databaseDownUntil;
     int stalls;
+    boolean hasLostCommits;
+    private Tables undrained;
     /** Counts the Errors that full heaps have thrown. */
     int errors;
 
@@ -40,15 +52,19 @@ final class World {
         time = new Timeline(seed, this::afterStep);
         trace = new Trace(time);
         database = new MemoryDatabase(() -> 1_700_000_000_000L + time.now() / MILLI, defect, this::committed);
+        grants = new GrantPromises(verdict, trace);
+        hasClientOnlyNode = time.chance(0.4);
+        masterRests = time.chance(0.5);
         lostReplyRate = time.pick(3) * 0.01;
         stallRate = time.pick(3) * 0.02;
         callTimeoutMillis = time.chance(0.5) ? 500 : 2500;
         workload = scenario.workloadIn(this);
+        faults = new Faults(this);
     }
 
     void run() {
         List.of("a", "b", "c").subList(0, 2 + time.pick(2)).forEach(this::start);
-        new Faults(this).schedule();
+        faults.schedule();
         time.runUntil(STORM);
         await(liveness::hasRecovered, "the nodes did not come back");
         // A master that only renews cannot tell that the database has lost its tail. Its next write can.
@@ -67,6 +83,11 @@ final class World {
         workload.startClients(node);
     }
 
+    /** Two nodes are always left that can. */
+    boolean canBeMaster(String name) {
+        return !(hasClientOnlyNode && name.equals("c"));
+    }
+
     boolean isStormy() {
         return time.now() < STORM;
     }
@@ -80,7 +101,24 @@ final class World {
     }
 
     private void committed(Commit commit) {
+        Holder holder = commit.after().holder;
+        verdict.require(
+                holder == null || canBeMaster(holder.nodeName()),
+                ONE_MASTER,
+                "a node took a lease that it must not",
+                holder);
+        suspects.committed(commit);
+        faults.committed(commit);
+        grants.committed(commit);
         workload.committed(commit);
+    }
+
+    void loseTail(int commits) {
+        for (Commit commit : database.loseTail(commits)) {
+            ledger.lost(commit);
+            grants.lost(commit);
+        }
+        hasLostCommits = true;
     }
 
     private void probe() {
@@ -92,7 +130,16 @@ final class World {
     }
 
     void awaitDrained() {
-        await(() -> leftOver().findAny().isEmpty(), "the store did not drain");
+        await(this::isDrained, "the store did not drain");
+    }
+
+    private boolean isDrained() {
+        // Most steps commit nothing.
+        if (!database.tables().equals(undrained) && leftOver().findAny().isEmpty()) {
+            return true;
+        }
+        undrained = database.tables();
+        return false;
     }
 
     private Stream<String> leftOver() {
@@ -104,7 +151,11 @@ final class World {
                                         + (row.held() ? " held in " : " in ")
                                         + row.destination()),
                         tables.inbox.stream().map(row -> "inbox row " + row.number() + " of " + row.writer()),
-                        tables.branches.keySet().stream().map(id -> "branch " + ledger.branches.get(id)))
+                        tables.branches.keySet().stream().map(id -> "branch " + ledger.branches.get(id)),
+                        grants.leftOver(
+                                tables,
+                                instance -> nodes.stream()
+                                        .anyMatch(node -> node.instance().equals(instance))))
                 .flatMap(lines -> lines);
     }
 

@@ -1,7 +1,6 @@
 package io.holdfast.internal.master;
 
 import io.holdfast.internal.dispatch.DispatchQueue;
-import io.holdfast.internal.dispatch.InFlight;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.StoreException;
@@ -29,7 +28,14 @@ import java.util.stream.Stream;
 public final class GrantRecall {
     private static final Duration RETRY = Duration.ofMillis(200);
 
-    private record Recall(GrantedMessage granted, Return why) {}
+    private record Recall(GrantedMessage granted, Return why) {
+        /** No node has read a grant that was never written. A grant that answers no request lends a message that the master had delivered. */
+        Recall unwritten() {
+            return granted.terms().id() == 0
+                    ? this
+                    : new Recall(granted, new Return(why.grant(), ConsumerReport.Outcome.UNSEEN, ""));
+        }
+    }
 
     private final StoreContext context;
     private final MasterEpoch epoch;
@@ -43,7 +49,7 @@ public final class GrantRecall {
     }
 
     /**
-     * The messages' queues deliver nothing until the result completes, which it does after the first try. A message
+     * The messages' queues deliver nothing until the result completes, which it does once the store has answered. A message
      * whose row was locked is tried again later, and holds up only its group.
      */
     public CompletableFuture<Void> takeBack(String node, List<Return> returns) {
@@ -89,12 +95,20 @@ public final class GrantRecall {
                         return CompletableFuture.allOf(
                                 attempt(recalls.subList(0, half)), attempt(recalls.subList(half, recalls.size())));
                     }
+                    if (!locked && isOutage(failure)) {
+                        return context.reader().after(RETRY, () -> {}).thenCompose(waited -> attempt(recalls));
+                    }
                     stall(recalls);
                     later(
                             locked ? LockPause.after(context.scheduler().nanoTime() - beganNanos) : RETRY,
                             () -> attempt(recalls));
                     return CompletableFuture.completedFuture(null);
                 });
+    }
+
+    private static boolean isOutage(Throwable failure) {
+        StoreException.Kind kind = StoreException.of(failure).kind();
+        return kind == StoreException.Kind.UNAVAILABLE || kind == StoreException.Kind.OUTCOME_UNKNOWN;
     }
 
     private void later(Duration delay, Supplier<CompletableFuture<Void>> step) {
@@ -105,12 +119,8 @@ public final class GrantRecall {
         });
     }
 
-    /** A message whose grant has ended meanwhile keeps its new Place. */
     private void stall(List<Recall> recalls) {
-        for (Recall recall : recalls) {
-            recall.granted()
-                    .inQueue((queue, message) -> queue.moveIf(message, InFlight.Place.UNSETTLED, () -> isOut(recall)));
-        }
+        recalls.forEach(recall -> grants.stall(recall.granted()));
     }
 
     private boolean isOut(Recall recall) {
@@ -124,7 +134,7 @@ public final class GrantRecall {
         for (Recall recall : recalls) {
             Grant.State state = states.getOrDefault(recall.granted().id(), Grant.State.REVOKED);
             if (state == Grant.State.REVOKED) {
-                revoked.add(recall);
+                revoked.add(states.containsKey(recall.granted().id()) ? recall : recall.unwritten());
             } else {
                 settled.put(recall, state);
             }

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * One pass over what the inbox held at one moment. Newer rows are left to the next round, so that a busy writer
@@ -19,6 +20,7 @@ import java.util.Set;
  */
 final class InboxRound {
     private final Inbox inbox;
+    private final Consumer<InboxRow> onLeft;
     private final Deque<Inbox.End> ends = new ArrayDeque<>();
 
     /** By node, the destinations of the rows that this round has left in the inbox. Later rows must not pass those. */
@@ -28,7 +30,8 @@ final class InboxRound {
     private boolean deep;
     private long after;
 
-    InboxRound(Inbox inbox) {
+    InboxRound(Inbox inbox, Consumer<InboxRow> onLeft) {
+        this.onLeft = onLeft;
         this.inbox = inbox;
     }
 
@@ -63,6 +66,7 @@ final class InboxRound {
 
     /** For a row that cannot be drained now. */
     void leave(InboxRow row) {
+        onLeft.accept(row);
         heldUp.computeIfAbsent(InboxWriter.nodeOf(row.writer()), node -> new HashSet<>())
                 .addAll(row.entry().destinations());
     }

@@ -4,6 +4,7 @@ import io.holdfast.internal.dispatch.QueueConsumer;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoredMessage;
+import io.holdfast.internal.request.ConsumerReport;
 import io.holdfast.internal.request.ConsumerReport.Demand;
 import io.holdfast.internal.request.Notice;
 import io.holdfast.internal.work.Background;
@@ -143,9 +144,9 @@ final class RemoteConsumer {
     }
 
     private void end(Consumer<ReceiveRequest> outcome) {
+        sinceNanos = now();
         ReceiveRequest ending = request;
         request = null;
-        sinceNanos = now();
         if (ending != null) {
             outcome.accept(ending);
         }
@@ -161,13 +162,28 @@ final class RemoteConsumer {
             endForRetry();
         } else if (first != null) {
             if (first.body().isDone()) {
-                handOver(waiting, first);
+                handOverOrBack(waiting, first);
             }
         } else if (waiting.hasTimedOut() && emptyInARow >= POLLING_AFTER && awaitsGrants()) {
             endEmpty();
         } else if (stated == null || stated.needed() <= shown || stated.noWait() != waiting.isNoWait()) {
             sinceNanos = now();
             state(shown + 1, waiting.isNoWait());
+        }
+    }
+
+    /** An Error, such as a full heap, must lose neither the grant nor the request. */
+    private void handOverOrBack(ReceiveRequest waiting, Arrival first) {
+        try {
+            handOver(waiting, first);
+        } catch (Error e) {
+            if (!waiting.hasEnded()) {
+                reports.giveBack(first.grant(), ConsumerReport.Outcome.UNSEEN, "");
+                withdraw();
+                request = null;
+                waiting.endForRetry();
+            }
+            throw e;
         }
     }
 

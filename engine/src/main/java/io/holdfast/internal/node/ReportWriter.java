@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers what a node has to tell the master, and posts it as numbered ConsumerReports, one at a time. The RemoteMaster's
@@ -118,10 +119,26 @@ final class ReportWriter {
 
     /** For a credit that has ended. With {@code shown} below 0, the master has ended the credit itself. */
     void endCredit(long consumer, long credit, long shown) {
-        demands.computeIfPresent(consumer, (id, demand) -> demand.credit() == credit ? null : demand);
+        demands.computeIfPresent(consumer, (id, demand) -> demand.credit() == credit ? afterItsCredit(demand) : demand);
         if (postedCredits.remove(credit) && shown >= 0) {
             add(new Withdrawal(credit, shown));
         }
+    }
+
+    /** Report 0 must still name the consumer, or the master would close it and give its groups to others. */
+    private @Nullable Demand afterItsCredit(Demand demand) {
+        return serial > 0
+                ? null
+                : new Demand(
+                        demand.consumer(),
+                        0,
+                        demand.registration(),
+                        demand.destination(),
+                        demand.selector(),
+                        demand.exclusive(),
+                        0,
+                        0,
+                        false);
     }
 
     void close(long consumer) {
@@ -150,9 +167,17 @@ final class ReportWriter {
         List<Long> inHand = serial == 0 ? List.copyOf(held) : List.of();
         ConsumerReport report =
                 new ConsumerReport(epoch, generation, serial++, broker.nodeName(), seen, inHand, takeItems());
-        CompletableFuture<Void> posted = broker.post(InboxChange.of(ReportCodec.encode(report)));
+        CompletableFuture<Void> posted = post(report);
         posting = new CompletableFuture<>();
         Background.whenDone(posted, (done, failure) -> onEnd.accept(report, failure));
+    }
+
+    private CompletableFuture<Void> post(ConsumerReport report) {
+        try {
+            return broker.post(InboxChange.of(ReportCodec.encode(report)));
+        } catch (RuntimeException | Error e) {
+            return CompletableFuture.failedFuture(e);
+        }
     }
 
     /** Completes when no report is under way. */

@@ -6,6 +6,12 @@ import io.holdfast.internal.model.StoredMessage;
 
 /** A consumer's request for one message, which remembers how it ended. */
 final class Request implements PendingReceive {
+    enum Kind {
+        LOCAL,
+        REMOTE,
+        PREFETCH
+    }
+
     static final String WAITING = "(waiting)";
     static final String EMPTY = "(empty)";
     static final String RETRY = "(ask again)";
@@ -13,6 +19,7 @@ final class Request implements PendingReceive {
 
     private final QueueConsumer consumer;
     private final boolean noWait;
+    private final Kind kind;
     private String outcome = WAITING;
 
     /** With the count of this delivery. */
@@ -22,6 +29,11 @@ final class Request implements PendingReceive {
     StoreException failure;
 
     Request(QueueConsumer consumer, boolean noWait) {
+        this(consumer, noWait, Kind.LOCAL);
+    }
+
+    Request(QueueConsumer consumer, boolean noWait, Kind kind) {
+        this.kind = kind;
         this.consumer = consumer;
         this.noWait = noWait;
     }
@@ -51,6 +63,16 @@ final class Request implements PendingReceive {
     @Override
     public boolean isNoWait() {
         return noWait;
+    }
+
+    @Override
+    public boolean isRemote() {
+        return kind != Kind.LOCAL;
+    }
+
+    @Override
+    public boolean isPrefetch() {
+        return kind == Kind.PREFETCH;
     }
 
     @Override

@@ -15,6 +15,12 @@ public final class ManualScheduler implements Scheduler {
     private long now = Long.MAX_VALUE - Duration.ofSeconds(3).toNanos();
     private long ids;
 
+    /** If set, the next reading of the wall clock throws it. */
+    public Error wallClockFailure;
+
+    /** The same, for the other clock. */
+    public Error nanoClockFailure;
+
     /** Runs all that is due now. */
     public void run() {
         advance(Duration.ZERO);
@@ -50,11 +56,21 @@ public final class ManualScheduler implements Scheduler {
 
     @Override
     public long nanoTime() {
+        Error failure = nanoClockFailure;
+        nanoClockFailure = null;
+        if (failure != null) {
+            throw failure;
+        }
         return now;
     }
 
     @Override
     public long currentTimeMillis() {
+        Error failure = wallClockFailure;
+        wallClockFailure = null;
+        if (failure != null) {
+            throw failure;
+        }
         return now / 1_000_000;
     }
 

@@ -90,9 +90,9 @@ abstract class StuckRowContract {
     }
 
     /** For long enough that the stuck work is tried again meanwhile. */
-    private static void assertFlows(TestNode sender, TestNode master) {
+    private static void assertFlows(TestNode sender, TestNode receiver) {
         try (JMSContext sending = sender.factory.createContext();
-                JMSContext receiving = master.factory.createContext()) {
+                JMSContext receiving = receiver.factory.createContext()) {
             JMSConsumer consumer = receiving.createConsumer(OTHER);
             await().pollInSameThread()
                     .during(Duration.ofMillis(1500))
@@ -176,7 +176,36 @@ abstract class StuckRowContract {
         assertThat(standby.drain()).containsExactly("first", "second", "third");
     }
 
-    @Test
+    @ParameterizedTest(name = "its consumer commits: {0}")
+    @ValueSource(booleans = {false, true})
+    void aGrantsRow(boolean commits) throws Exception {
+        TestNode master = start().awaitRole("MASTER");
+        TestNode standby = start().awaitRole("STANDBY");
+        master.send("locked");
+        JMSContext context = OnCluster.answerInTransaction(standby);
+        lock("HF_GRANT WHERE seq > 0");
+
+        CompletableFuture<Boolean> ending = inBackground(() -> {
+            if (commits) {
+                context.commit();
+            } else {
+                context.rollback();
+            }
+            return true;
+        });
+        assertFlows(master, standby);
+        standby.send("same queue");
+        assertThat(standby.drain()).containsExactly("same queue");
+        assertThat(OnCluster.drain(master, OnCluster.REPLIES)).isEmpty();
+        outsider.rollback();
+        ending.get();
+
+        JMSConsumer consumer = standby.factory.createContext().createConsumer(commits ? OnCluster.REPLIES : QUEUE);
+        assertThat(OnContexts.next(consumer)).isEqualTo(commits ? "re locked" : "locked#2");
+        await().until(() -> master.count("HF_MESSAGE") == 0);
+    }
+
+@Test
     void theRowOfAMessageThatFallsDue() throws Exception {
         TestNode master = start().awaitRole("MASTER");
         JMSContext context = master.factory.createContext();

@@ -1,0 +1,112 @@
+package io.holdfast.jms;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.Map;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.XAException;
+import org.junit.jupiter.params.ParameterizedTest;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import org.junit.jupiter.params.provider.ValueSource;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import static io.holdfast.jms.OnContexts.next;
+import static io.holdfast.testkit.Samples.xid;
+
+/** The settings that limit a node's part, and consumers whose master changes. */
+abstract class RoleContract extends OnCluster {
+    RoleContract(Map<String, String> store) {
+        super(store);
+    }
+
+    @Test
+    void aNodeThatCannotBeMasterLeavesAFreeLeaseAloneAndConsumesOnceThereIsAMaster() throws Exception {
+        TestNode client = standby("canBeMaster", "false", "leaseMillis", "500");
+        BlockingQueue<String> heard = new LinkedBlockingQueue<>();
+        context(client).createConsumer(QUEUE).setMessageListener(message -> heard.add(TestNode.show(message)));
+        client.send("a");
+
+        soon().during(Duration.ofSeconds(1)).until(() -> client.query("SELECT MAX(epoch) FROM HF_LEASE") == 0);
+        assertThat(heard).isEmpty();
+        master();
+
+        assertThat(take(heard, 1)).containsExactly("a");
+        assertThat(client.attribute("Takeovers")).isEqualTo(0L);
+    }
+
+    @Test
+    void aStandbyThatDoesNotConsumeSendsRefusesByTheMastersNameAndReceivesOnceItIsMaster() throws SQLException {
+        TestNode master = master();
+        TestNode standby = standby("standbyConsumes", "false");
+        String id = MessageStore.of(master.factory).add(QUEUE, "a");
+        JMSContext context = context(standby);
+        context.createSharedDurableConsumer(TOPIC, "s").close();
+        JMSConsumer waiting = context.createConsumer(QUEUE);
+        standby.send("b");
+
+        assertThat(waiting.receiveNoWait()).isNull();
+        assertThat(waiting.receive(100)).isNull();
+        for (Runnable call : List.<Runnable>of(
+                context::createTemporaryQueue,
+                context::createTemporaryTopic,
+                () -> context.createConsumer(TOPIC),
+                () -> context.createSharedConsumer(TOPIC, "s"),
+                () -> context.createSharedDurableConsumer(TOPIC, "s", "other = 1"),
+                () -> context.unsubscribe("s"),
+                () -> MessageStore.of(context).delete(id))) {
+            assertThatThrownBy(call::run).hasMessageContaining(master.name).hasFieldOrPropertyWithValue("errorCode", "NOT_MASTER");
+        }
+        assertThat(master.count("HF_GRANT")).isZero();
+        master.close();
+
+        assertThat(take(waiting, 2)).containsExactly("a", "b");
+    }
+
+    @Test
+    void workOnAStandbyEndsWhileThereIsNoMasterAndTheNextMasterRepeatsNone() throws XAException {
+        TestNode former = master();
+        TestNode client = standby("canBeMaster", "false");
+        former.send("a", "b", "c", "d");
+        JMSContext committed = answerInTransaction(client);
+        XAResource branch = answerInBranch(client, xid("tx"));
+        JMSContext rolledBack = answerInTransaction(client);
+
+        former.close();
+        committed.commit();
+        branch.prepare(xid("tx"));
+        branch.commit(xid("tx"), false);
+        rolledBack.rollback();
+        TestNode master = master();
+
+        assertThat(take(context(client).createConsumer(QUEUE), 2)).containsExactly("c#2", "d");
+        assertThat(drain(master, REPLIES)).containsExactly("re a", "re b");
+        soon().until(() -> master.count("HF_MESSAGE") == 0);
+    }
+
+    @ParameterizedTest(name = "commits: {0}")
+    @ValueSource(booleans = {true, false})
+    void aTransactionSpansItsOwnNodesTakeover(boolean commits) {
+        TestNode former = master();
+        TestNode node = standby();
+        former.send("a", "b", "c");
+        JMSContext context = transacted(node);
+        JMSConsumer consumer = context.createConsumer(QUEUE);
+        assertThat(next(consumer)).isEqualTo("a");
+
+        former.close();
+        node.awaitRole("MASTER");
+        assertThat(next(consumer)).isEqualTo("b");
+        if (commits) {
+            context.commit();
+        } else {
+            context.rollback();
+        }
+
+        assertThat(node.drain()).isEqualTo(commits ? List.of("c") : List.of("a#2", "b#2", "c"));
+        soon().until(() -> node.count("HF_MESSAGE") + node.count("HF_GRANT") == 0);
+    }
+}

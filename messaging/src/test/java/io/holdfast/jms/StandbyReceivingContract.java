@@ -130,13 +130,13 @@ abstract class StandbyReceivingContract extends OnCluster {
     @Test
     void aBrowserShowsBothKindsOfMessageInTheOrderOfDeliveryAndTakesNone() throws JMSException {
         JMSContext context = context(standby);
-        context.createProducer().setProperty("n", 1).send(QUEUE, "stored");
         context(master).createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(QUEUE, "in memory");
+        context.createProducer().setProperty("n", 1).send(QUEUE, "stored");
         context.createProducer().setProperty("n", 1).setPriority(9).send(QUEUE, "urgent");
 
-        assertThat(browse(context.createBrowser(QUEUE))).containsExactly("urgent", "stored", "in memory");
+        assertThat(browse(context.createBrowser(QUEUE))).containsExactly("urgent", "in memory", "stored");
         assertThat(browse(context.createBrowser(QUEUE, "n = 1"))).containsExactly("urgent", "stored");
-        assertThat(standby.drain()).containsExactly("urgent", "stored", "in memory");
+        assertThat(standby.drain()).containsExactly("urgent", "in memory", "stored");
     }
 
     private static List<String> browse(QueueBrowser browser) throws JMSException {

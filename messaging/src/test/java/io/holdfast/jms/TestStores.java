@@ -14,8 +14,8 @@ public final class TestStores {
     /** Tags such a test. */
     public static final String ANY = "any-store";
 
-    /** Tags one among them that reads or changes tables, and so is left out on a journal. */
-    static final String SQL = "sql";
+    /** Tags one among them that needs a database, and so is left out on a journal. */
+    public static final String SQL = "sql";
 
     private static final String JOURNALS = System.getProperty("holdfast.test.journals");
 

@@ -15,6 +15,7 @@ import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.model.Timer;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Doorbell;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.LaneDepth;
 import io.holdfast.internal.store.Lease;
@@ -38,7 +39,13 @@ final class JdbcStore implements Store {
 
     private record Connected(Database database, Schema schema, FormatUpgrade upgrade) {}
 
-private record Opened(Database database, StoreInfo info, LeaseTable leases, BatchWriter writer, BodyTable bodies) {}
+    private record Opened(
+            Database database,
+            StoreInfo info,
+            LeaseTable leases,
+            BatchWriter writer,
+            BodyTable bodies,
+            Optional<DatabaseDoorbell> doorbell) {}
 
     private final ConnectionSource source;
     private final DialectChoice choice;
@@ -99,7 +106,7 @@ private boolean upgrades;
         database.borrowAll();
         Duration term = settings.millis(Setting.LEASE_MILLIS);
         BatchWriter writer = new BatchWriter(database, leases, term, busyDetector);
-        return new Opened(database, info, leases, writer, new BodyTable(database));
+        return new Opened(database, info, leases, writer, new BodyTable(database), DatabaseDoorbell.on(database, leases, stamp.id()));
     }
 
     private Opened opened() {
@@ -127,7 +134,12 @@ private boolean upgrades;
 
     @Override
     public Inbox inbox() {
-        return new InboxTable(opened().database(), opened().info().id());
+        return new InboxTable(opened().database(), opened().info().id(), opened().doorbell());
+    }
+
+    @Override
+    public Optional<Doorbell> doorbell() {
+        return opened().doorbell().map(bell -> bell);
     }
 
     @Override
@@ -157,7 +169,14 @@ private boolean upgrades;
 
     @Override
     public void write(Lease lease, Batch batch) {
-        opened().writer().write(lease, batch);
+        Opened current = opened();
+        current.writer().write(lease, batch);
+        current.doorbell()
+                .ifPresent(bell -> batch.change()
+                        .grants()
+                        .made()
+                        .forEach(grant -> bell.ring(
+                                current.database().writer(), grant.id().node())));
     }
 
     @Override
@@ -272,6 +291,7 @@ private boolean upgrades;
     @Override
     public boolean upkeep() {
         opened().database().upkeep();
+        opened().doorbell().ifPresent(DatabaseDoorbell::collect);
         return false;
     }
 

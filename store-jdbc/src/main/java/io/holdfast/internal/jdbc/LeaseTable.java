@@ -46,9 +46,13 @@ this.schema = schema;
 
     @Override
     public LeaseState read() {
-        LeaseState state = reader.read();
+        LeaseState state = reader.read(mayBeHeld());
         claimedEpoch.updateAndGet(claimed -> state.epoch() > claimed ? NO_EPOCH : claimed);
         return state;
+    }
+
+    boolean hasJustSeenEmptyInbox() {
+        return reader.hasJustSeenEmptyInbox();
     }
 
     /** Says whether this node has claimed the lease, and has not seen another do so since. */

@@ -1,4 +1,5 @@
 package io.holdfast.testkit;
+import java.util.concurrent.CompletableFuture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -61,6 +62,19 @@ abstract class ElectionContract extends StoreCase {
         await().untilAsserted(() -> assertThat(nodeList.live())
                 .extracting(NodeList.Entry::nodeName, NodeList.Entry::instance, NodeList.Entry::seenAt)
                 .containsExactly(tuple("a", "a", again)));
+    }
+
+    @Test
+    void listANewNodeThatTwoOfItsThreadsAnnounceAtOnce() {
+        NodeList nodeList = store.nodeList();
+        for (int i = 0; i < 20; i++) {
+            Holder node = Master.holder("n" + i);
+            CompletableFuture<Long> other = CompletableFuture.supplyAsync(() -> nodeList.announce(node, Master.TERM));
+            nodeList.announce(node, Master.TERM);
+            other.join();
+        }
+
+        assertThat(nodeList.live()).hasSize(20);
     }
 
     @Test

@@ -27,15 +27,14 @@ record NodeTable(Database database, LeaseTable leases, boolean canBeMaster) impl
                 for (String gone : connection.query(Sql.OLD_NODES, row -> row.getString(1), now - KEPT.toMillis())) {
                     remove(connection, gone);
                 }
-                connection.update(
-                        Sql.INSERT_NODE,
-                        node.instance(),
-                        node.nodeName(),
-                        RELEASE,
-                        canBeMaster ? 1 : 0,
-                        now,
-                        expiresAt,
-                        session);
+                try {
+                    connection.update(Sql.INSERT_NODE, node.instance(), node.nodeName(), RELEASE, canBeMaster ? 1 : 0, now, expiresAt, session);
+                } catch (SQLException e) {
+                    // Another thread of this node may have made the row first.
+                    if (connection.update(Sql.RENEW_NODE, now, expiresAt, session, node.instance()) == 0) {
+                        throw e;
+                    }
+                }
             }
             return now;
         });

@@ -35,7 +35,7 @@ import static io.holdfast.testkit.Samples.xid;
 
 /** Consumers on several nodes, while real processes are killed or frozen and the database goes away. */
 abstract class NodeFaultContract extends OnCluster {
-    private static final String SHORT = "2000";
+    private static final String SHORT = "4000";
 
     private final DatabaseServer running;
     private final String clearText;
@@ -84,11 +84,11 @@ abstract class NodeFaultContract extends OnCluster {
     }
 
     @Test
-    void aKilledExclusiveConsumerThatHeldNothingLeavesItsQueueWithNoWaitForItsLease() throws Exception {
-        store.putAll(Map.of("leaseMillis", ENDLESS, "exclusive", "true"));
+    void aKilledExclusiveConsumerThatHeldNothingLeavesItsQueueWhenItsLeaseEnds() throws Exception {
+        store.put("exclusive", "true");
         TestNode master = master();
         master.send("a", "b");
-        ChildNode victim = child("STANDBY");
+        ChildNode victim = child("STANDBY", "leaseMillis", SHORT);
         assertThat(victim.ask("answer")).isEqualTo("a");
         victim.tell("commit");
         assertThat(master.drain()).isEmpty();
@@ -98,19 +98,23 @@ abstract class NodeFaultContract extends OnCluster {
         assertThat(next(context(standby()).createConsumer(QUEUE))).isEqualTo("b");
     }
 
-    @Test
-    void aKilledNodesClientIdIsFreeForItsRestartAndItsTemporaryQueueIsGone() throws Exception {
+    /** The victim holds a message, so it has shown only moments before that it lives. */
+    @ParameterizedTest(name = "the id is claimed on the master: {0}")
+    @ValueSource(booleans = {false, true})
+    void aKilledNodesClientIdIsFreeForItsRestartAndItsTemporaryQueueIsGone(boolean onMaster) throws Exception {
         store.put("leaseMillis", ENDLESS);
         TestNode master = master();
         ChildNode victim = child("STANDBY", "nodeName", "app");
         victim.tell("client app");
         victim.tell("ask");
+master.send("a");
+assertThat(victim.ask("answer")).isEqualTo("a");
         Destination temporary = master.drainMessages(REPLIES).get(0).getJMSReplyTo();
         assertThatThrownBy(() -> client(master, "app")).isInstanceOf(InvalidClientIDRuntimeException.class);
 
         victim.close();
 
-        assertThat(client(standby("nodeName", "app"), "app").getClientID()).isEqualTo("app");
+        assertThat(client(onMaster ? master : standby("nodeName", "app"), "app").getClientID()).isEqualTo("app");
         assertThatThrownBy(() -> context(master).createProducer().send(temporary, "late")).isInstanceOf(InvalidDestinationRuntimeException.class);
     }
 
@@ -164,7 +168,7 @@ abstract class NodeFaultContract extends OnCluster {
     @ParameterizedTest
     @ValueSource(strings = {"KILL", "STOP"})
     void busyConsumersRepeatNothingAndNoCommitFailsWhenTheMasterIsLost(String signal) throws Exception {
-        ChildNode former = child("MASTER", "leaseMillis", "4000");
+        ChildNode former = child("MASTER", "leaseMillis", SHORT);
         List<TestNode> others = List.of(standby(), standby());
         List<String> texts = numbered(400);
         sendAll(others.get(0), texts);
@@ -192,16 +196,15 @@ abstract class NodeFaultContract extends OnCluster {
     @ParameterizedTest(name = "commits: {0}")
     @ValueSource(booleans = {true, false})
     void aThirdNodeSettlesABranchWhoseNodeAndMasterHaveDied(boolean commits) throws Exception {
-        store.put("leaseMillis", SHORT);
-        ChildNode former = child("MASTER");
-        ChildNode preparer = child("STANDBY", "canBeMaster", "false");
-        TestNode client = standby("canBeMaster", "false", "leaseMillis", ENDLESS);
+        ChildNode former = child("MASTER", "leaseMillis", SHORT);
+ChildNode preparer = child("STANDBY", "canBeMaster", "false", "leaseMillis", SHORT);
+        TestNode client = standby("canBeMaster", "false");
         client.send("a", "b");
         preparer.tell("prepare tx");
 
         former.close();
         preparer.close();
-        TestNode master = master("leaseMillis", "10000");
+        TestNode master = master();
 
         soon().until(() -> master.count("HF_GRANT WHERE seq > 0") == 0);
         assertThat(uncounted(client.drain())).containsExactly("b");
@@ -256,7 +259,7 @@ abstract class NodeFaultContract extends OnCluster {
 
     @Test
     void standbysConsumeAgainAfterTheDatabaseWasAwayForLongerThanTheLease() throws Exception {
-        store.putAll(Map.of("leaseMillis", SHORT));
+        store.put("leaseMillis", SHORT);
         TestNode master = master();
         TestNode listening = standby("canBeMaster", "false");
         TestNode working = standby("canBeMaster", "false");

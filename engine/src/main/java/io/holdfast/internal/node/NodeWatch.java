@@ -1,4 +1,5 @@
 package io.holdfast.internal.node;
+import io.holdfast.internal.work.TaskQueue;
 
 import io.holdfast.internal.store.NodeList;
 import io.holdfast.internal.work.Background;
@@ -64,9 +65,24 @@ final class NodeWatch {
         }
     }
 
-    /** Completes once the nodes that are known to have died have lost their names. */
+    /**
+     * Completes once the nodes that are known to have died have lost their names. A node that has only just lost its
+     * session first gets the rest of its {@link #SILENCE}, since its restart may be the one that asks.
+     */
     CompletableFuture<Void> checkAll() {
-        return check(instance -> true);
+        TaskQueue tasks = master.epoch().nodeTasks();
+        return tasks.submit(this::restOfSilence)
+                .thenCompose(rest -> tasks.after(rest, () -> {}))
+                .exceptionally(failure -> null)
+                .thenCompose(waited -> check(instance -> true));
+    }
+
+    private Duration restOfSilence() {
+        return broker.heartbeat().list().nodes().stream()
+                .filter(node -> node.silentMillis() <= SILENCE.toMillis() && hasLostSession(node))
+                .map(node -> SILENCE.minusMillis(node.silentMillis()).plus(PERIOD))
+                .max(Duration::compareTo)
+                .orElse(Duration.ZERO);
     }
 
     private CompletableFuture<Void> check(Predicate<String> suspected) {
@@ -90,9 +106,11 @@ final class NodeWatch {
 
     /** A session that is gone is only a hint, since a pool may have replaced it. A live node soon records its next. */
     private boolean isDisconnected(NodeList.Entry node) {
-        return node.session() != null
-                && node.silentMillis() > SILENCE.toMillis()
-                && !broker.store().leaseRow().hasSession(node.session());
+        return node.silentMillis() > SILENCE.toMillis() && hasLostSession(node);
+    }
+
+    private boolean hasLostSession(NodeList.Entry node) {
+        return node.session() != null && !broker.store().leaseRow().hasSession(node.session());
     }
 
     private void evictThoseMissing(Heartbeat.Listing listing) {

@@ -81,13 +81,17 @@ public record StoreAccess(Broker broker, Waits waits) {
     void checkOtherNodes() {
         broker.master().filter(master -> !master.proxies().all().isEmpty()).ifPresent(master -> {
             catchUp();
-            briefly(master.proxies().watch().checkAll());
+            atMost(NodeWatch.SILENCE.plus(BRIEFLY), master.proxies().watch().checkAll());
         });
     }
 
     static void briefly(CompletableFuture<?> work) {
+        atMost(BRIEFLY, work);
+    }
+
+    private static void atMost(Duration limit, CompletableFuture<?> work) {
         try {
-            Waits.waitFor(work, BRIEFLY);
+            Waits.waitFor(work, limit);
         } catch (TimeoutException | StoreException e) {
             LOG.log(Level.DEBUG, "The master has not answered soon", e);
         }

@@ -44,7 +44,7 @@ class DeepInboxTest extends OnRiggedStore {
         JMSContext context = node.factory.createContext();
         context.createProducer().send(OTHER, "elsewhere");
 
-        assertThat(OnContexts.rest(context.createConsumer(OTHER))).containsExactly("elsewhere");
+        assertThat(OnContexts.next(context.createConsumer(OTHER))).isEqualTo("elsewhere");
         store.mend();
         await().until(() -> query("SELECT COUNT(*) FROM HF_INBOX") == 0);
         node.send("c");

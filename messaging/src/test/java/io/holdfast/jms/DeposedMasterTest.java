@@ -1,4 +1,5 @@
 package io.holdfast.jms;
+import static org.awaitility.Awaitility.await;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -63,13 +64,11 @@ class DeposedMasterTest extends OnPostgres {
     @Test
     void itDoesNotDenyASubscriptionThatItsSuccessorHasMade() throws SQLException {
         deposed.factory.createContext().createProducer().send(TOPIC, "early");
-        successor()
-                .factory
-                .createContext()
-                .createSharedDurableConsumer(TOPIC, "s")
-                .close();
+        TestNode successor = successor();
+        successor.factory.createContext().createSharedDurableConsumer(TOPIC, "s").close();
 
-        assertThatThrownBy(() -> deposed.factory.createContext().unsubscribe("s"))
-                .hasFieldOrPropertyWithValue("errorCode", "NOT_MASTER");
+        deposed.factory.createContext().unsubscribe("s");
+
+        await().until(() -> successor.count("HF_SUBSCRIPTION") == 0);
     }
 }

@@ -55,7 +55,7 @@ class FailoverTest extends OnPostgres {
         master.send("a", "b", "c");
         assertThat(TestNode.next(master.session(Session.AUTO_ACKNOWLEDGE).createConsumer(QUEUE)))
                 .isEqualTo("a");
-        TestNode standby = start().awaitRole("STANDBY");
+        TestNode standby = start("standbyConsumes", "false").awaitRole("STANDBY");
         assertThat(standby.drain()).isEmpty();
         standby.send("posted");
         BlockingQueue<String> heard = new LinkedBlockingQueue<>();
@@ -74,7 +74,8 @@ class FailoverTest extends OnPostgres {
 
     @Test
     void aDeposedMastersSendIsRefusedByTheFenceAndGoesThroughTheInbox() throws SQLException {
-        TestNode former = startUnwatchful().awaitRole("MASTER");
+        // A standby that consumes would post a report too.
+        TestNode former = start("leaseMillis", "3600000", "fastTakeover", "false", "standbyConsumes", "false").awaitRole("MASTER");
         TestNode successor = deposeBehindItsBack(former);
 
         former.send("late");

@@ -1,4 +1,5 @@
 package io.holdfast.jms;
+import jakarta.jms.JMSContext;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -78,6 +79,21 @@ class JournalTest {
     }
 
     @Test
+    void aSecondNodeGetsNothingWhileTheFirstLivesAndIsToldWhy() {
+        try (TestNode first = new TestNode(store()).awaitRole("MASTER");
+                TestNode second = new TestNode(store()).awaitRole("STANDBY")) {
+            first.send("a");
+            JMSContext context = second.factory.createContext();
+
+            assertThat(second.drain()).isEmpty();
+            for (Runnable call : List.<Runnable>of(context::createTemporaryQueue, () -> context.createConsumer(OnContexts.TOPIC))) {
+                assertThatThrownBy(call::run).hasMessageContaining(first.name).hasFieldOrPropertyWithValue("errorCode", "NOT_MASTER");
+            }
+            assertThat(first.drain()).containsExactly("a");
+        }
+    }
+
+    @Test
     void aMasterWhoseLockFileIsDeletedEndsItsEpochAndLocksAgain() throws Exception {
         try (TestNode node = new TestNode(store(), "leaseMillis", "1000")) {
             node.send("before");
@@ -136,6 +152,7 @@ class JournalTest {
     @ParameterizedTest
     @CsvSource({
         "locker, lease, must be file",
+"canBeMaster, false, only one process",
         "journalDirectory, elsewhere, Remove one",
         "storeUrl, journal:, folder",
         "segmentBytes, 32MB, MiB",

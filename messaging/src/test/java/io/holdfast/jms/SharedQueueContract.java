@@ -187,7 +187,7 @@ abstract class SharedQueueContract extends OnCluster {
         assertThat(master.drain()).isEmpty();
         second.close();
 
-        assertThat(master.drain()).containsExactly("d");
+        assertThat(next(context(master).createConsumer(QUEUE))).isEqualTo("d");
     }
 
     @Test

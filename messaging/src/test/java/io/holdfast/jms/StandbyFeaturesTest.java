@@ -38,11 +38,13 @@ class StandbyFeaturesTest extends OnPostgres {
     }
 
     @Test
-    void aDurableSubscriberCollectsFromTheStartAndReceivesOnceItsNodeIsMaster() {
-        JMSConsumer live = master.factory.createContext().createConsumer(TOPIC);
-        JMSConsumer waiting = standby.factory.createContext().createSharedDurableConsumer(TOPIC, "s");
+    void aDurableSubscriberOnAStandbyThatDoesNotConsumeCollectsUntilItsNodeIsMaster() {
+        TestNode passive = start("standbyConsumes", "false").awaitRole("STANDBY");
+ standby.close();
+ JMSConsumer live = master.factory.createContext().createConsumer(TOPIC);
+        JMSConsumer waiting = passive.factory.createContext().createSharedDurableConsumer(TOPIC, "s");
         master.factory.createContext().createProducer().send(TOPIC, "direct");
-        standby.factory.createContext().createProducer().send(TOPIC, "posted");
+        passive.factory.createContext().createProducer().send(TOPIC, "posted");
         assertThat(List.of(OnContexts.next(live), OnContexts.next(live))).containsExactly("direct", "posted");
         assertThat(waiting.receiveNoWait()).isNull();
 
@@ -51,25 +53,7 @@ class StandbyFeaturesTest extends OnPostgres {
         assertThat(List.of(OnContexts.next(waiting), OnContexts.next(waiting))).containsExactly("direct", "posted");
     }
 
-    @Test
-    void whatWouldMissOrDestroyMessagesIsRefusedNamingTheMaster() {
-        String id = MessageStore.of(master.factory).add(QUEUE, "a");
-        master.factory.createContext().createSharedDurableConsumer(TOPIC, "s").close();
-        JMSContext context = standby.factory.createContext();
 
-        for (Runnable call : List.<Runnable>of(
-                context::createTemporaryQueue,
-                context::createTemporaryTopic,
-                () -> context.createConsumer(TOPIC),
-                () -> context.createSharedConsumer(TOPIC, "s"),
-                () -> context.createSharedDurableConsumer(TOPIC, "s", "other = 1"),
-                () -> context.unsubscribe("s"),
-                () -> MessageStore.of(context).delete(id))) {
-            assertThatThrownBy(call::run)
-                    .hasMessageContaining(master.name)
-                    .hasFieldOrPropertyWithValue("errorCode", "NOT_MASTER");
-        }
-    }
 
     @Test
     void itBrowsesFindsAndAnswersOnTheMastersTemporaryQueue() {

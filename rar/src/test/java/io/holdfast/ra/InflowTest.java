@@ -54,11 +54,11 @@ class InflowTest {
     private final String url = "jdbc:derby:memory:" + UUID.randomUUID() + ";create=true";
     private Runnable beanWork = () -> {};
 
-    private static <T> T fake(Class<T> type, InvocationHandler handler) {
+    static <T> T fake(Class<T> type, InvocationHandler handler) {
         return type.cast(Proxy.newProxyInstance(InflowTest.class.getClassLoader(), new Class<?>[] {type}, handler));
     }
 
-    private interface Endpoint extends MessageEndpoint, MessageListener {}
+    interface Endpoint extends MessageEndpoint, MessageListener {}
 
     private void startAdapter() {
         WorkManager workManager = fake(WorkManager.class, (proxy, method, arguments) -> {
@@ -165,7 +165,8 @@ class InflowTest {
     }
 
     @Test
-    void aSubscriberOnAStandbySaysSoOnceAndIsServedWhenItsNodeIsMaster() throws Exception {
+    void aSubscriberOnAStandbyThatDoesNotConsumeSaysSoOnceAndIsServedWhenItsNodeIsMaster() throws Exception {
+ adapter.setStandbyConsumes("false");
         List<String> lines = new CopyOnWriteArrayList<>();
         Logger log = Logger.getLogger("io.holdfast");
         log.setFilter(entry -> lines.add(entry.getLevel() + " " + entry.getMessage()));
@@ -241,10 +242,10 @@ class InflowTest {
     }
 
     @Test
-    void withSpreadLeasesABeanRunsWhereItsStoreIsAndFollowsTheLease(@TempDir Path folder) throws Exception {
+    void whereOnlyMastersConsumeABeanRunsWhereItsStoreIsAndFollowsTheLease(@TempDir Path folder) throws Exception {
         Path file = Files.writeString(
                 folder.resolve("stores.properties"),
-                "leaseMillis=1000\nstores.b.tablePrefix=B_\nstores.b.destinations=b\n");
+                "leaseMillis=1000\nstandbyConsumes=false\nstores.b.tablePrefix=B_\nstores.b.destinations=b\n");
         adapter.setConfigFile(file.toString());
         adapter.setSpreadLeases("true");
         startAdapter();

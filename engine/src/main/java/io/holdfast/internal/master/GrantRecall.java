@@ -72,6 +72,11 @@ public final class GrantRecall {
         return tried;
     }
 
+    /** Says whether that grant is being taken back already. */
+    public boolean isUnderWay(Grant.Id id) {
+        return underWay.contains(id);
+    }
+
     private CompletableFuture<Void> attempt(List<Recall> recalls) {
         if (!epoch.state().isLive()) {
             return CompletableFuture.completedFuture(null);

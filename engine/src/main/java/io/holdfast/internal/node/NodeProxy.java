@@ -190,7 +190,9 @@ final class NodeProxy {
 
     /** For a node that has died, frozen or left. Whatever it had may have been seen. */
     void evict() {
-        int messages = grants.of(instance).size();
+        long messages = grants.of(instance).stream()
+                .filter(granted -> !master.epoch().recall().isUnderWay(granted.id()))
+                .count();
         if (messages > 0) {
             LOG.log(
                     Level.WARNING,

@@ -1,10 +1,11 @@
 package io.holdfast.internal.node;
-import io.holdfast.internal.work.TaskQueue;
 
 import io.holdfast.internal.store.NodeList;
 import io.holdfast.internal.work.Background;
+import io.holdfast.internal.work.TaskQueue;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -97,9 +98,10 @@ final class NodeWatch {
         });
         proxies.whenDone(read, (listing, failure) -> {
             if (failure == null) {
-                evictThoseMissing(listing);
+                evictThoseMissing(listing, () -> done.complete(null));
+            } else {
+                done.complete(null);
             }
-            done.complete(null);
         });
         return done;
     }
@@ -113,13 +115,25 @@ final class NodeWatch {
         return node.session() != null && !broker.store().leaseRow().hasSession(node.session());
     }
 
-    private void evictThoseMissing(Heartbeat.Listing listing) {
-        for (NodeProxy node : proxies.all()) {
-            if (listing.find(node.instance()).isEmpty() && node.isOlderThan(listing)) {
+    /** The inbox is drained first, since a node that has stopped has said there what its application never saw. */
+    private void evictThoseMissing(Heartbeat.Listing listing, Runnable then) {
+        if (missingFrom(listing).isEmpty()) {
+            then.run();
+            return;
+        }
+        proxies.whenDone(master.epoch().drain().drainedAnew(false), (drained, failure) -> {
+            for (NodeProxy node : missingFrom(listing)) {
                 node.detach();
                 proxies.evict(node);
             }
-        }
+            then.run();
+        });
+    }
+
+    private List<NodeProxy> missingFrom(Heartbeat.Listing listing) {
+        return proxies.all().stream()
+                .filter(node -> listing.find(node.instance()).isEmpty() && node.isOlderThan(listing))
+                .toList();
     }
 
     /** Takes the heartbeat's regular reading of the node list. */
@@ -129,7 +143,7 @@ final class NodeWatch {
             return;
         }
         proxies.run(() -> {
-            evictThoseMissing(listing);
+            evictThoseMissing(listing, () -> {});
             detachThoseUnheard(listing);
         });
     }

@@ -1,20 +1,22 @@
 package io.holdfast.jms;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.charset.StandardCharsets;
-import jakarta.jms.JMSRuntimeException;
-import javax.transaction.xa.XAException;
-import java.io.InputStreamReader;
-import java.io.IOException;
-import io.holdfast.testkit.Jvm;
-import java.io.BufferedReader;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.ArrayList;
-import jakarta.jms.JMSContext;
+
 import static io.holdfast.jms.OnContexts.next;
 import static io.holdfast.testkit.Samples.xid;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.testkit.Jvm;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSRuntimeException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import javax.transaction.xa.XAException;
 
 /** A node in a JVM of its own, which a test can kill or freeze. That node takes one command a line, and answers each. */
 final class ChildNode implements AutoCloseable {
@@ -48,7 +50,10 @@ final class ChildNode implements AutoCloseable {
 
     /** Sends a signal, such as KILL, STOP or CONT. */
     void signal(String name) throws IOException, InterruptedException {
-        assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor()).isZero();
+        assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
+                        .start()
+                        .waitFor())
+                .isZero();
     }
 
     @Override
@@ -83,7 +88,9 @@ final class ChildNode implements AutoCloseable {
                 return text;
             }
             case "ask" -> {
-                context.createProducer().setJMSReplyTo(context.createTemporaryQueue()).send(OnCluster.REPLIES, "question");
+                context.createProducer()
+                        .setJMSReplyTo(context.createTemporaryQueue())
+                        .send(OnCluster.REPLIES, "question");
                 context.commit();
             }
             default -> throw new IllegalArgumentException(words[0]);

@@ -1,19 +1,21 @@
 package io.holdfast.jms;
+
+import static io.holdfast.testkit.Samples.xid;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.internal.admin.Administration;
 import io.holdfast.internal.settings.Settings;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.List;
-import javax.transaction.xa.XAResource;
 import io.holdfast.internal.transfer.Export;
 import io.holdfast.internal.transfer.Import;
-import javax.transaction.xa.XAException;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
-import io.holdfast.internal.admin.Administration;
-import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
 import org.junit.jupiter.api.Test;
-import static io.holdfast.testkit.Samples.xid;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Consumers on a standby, with several stores, with a journal in front of the database, and during an export. */
 abstract class ClusterStoreContract extends OnCluster {
@@ -54,7 +56,8 @@ abstract class ClusterStoreContract extends OnCluster {
 
     @Test
     void aStandbyConsumesWhatIsOnlyInTheMastersJournalSoFar() throws Exception {
-        TestNode master = master("journalDirectory", folder.toString(), "segmentBytes", "1MiB", "checkpointMillis", ENDLESS);
+        TestNode master =
+                master("journalDirectory", folder.toString(), "segmentBytes", "1MiB", "checkpointMillis", ENDLESS);
         TestNode standby = standby();
         master.send("a", "b", "c");
         assertThat(master.count("HF_MESSAGE")).isZero();

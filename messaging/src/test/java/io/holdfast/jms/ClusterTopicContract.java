@@ -1,26 +1,28 @@
 package io.holdfast.jms;
+
+import static io.holdfast.jms.OnContexts.next;
+import static io.holdfast.jms.OnContexts.rest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import jakarta.jms.JMSProducer;
-import java.util.stream.Stream;
-import jakarta.jms.JMSConsumer;
-import jakarta.jms.JMSException;
-import java.util.Map;
-import jakarta.jms.InvalidClientIDRuntimeException;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import jakarta.jms.InvalidDestinationRuntimeException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.function.Function;
-import jakarta.jms.JMSContext;
+
 import jakarta.jms.DeliveryMode;
-import jakarta.jms.JMSRuntimeException;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.Test;
 import jakarta.jms.Destination;
+import jakarta.jms.InvalidClientIDRuntimeException;
+import jakarta.jms.InvalidDestinationRuntimeException;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSProducer;
+import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Queue;
-import static io.holdfast.jms.OnContexts.rest;
-import static io.holdfast.jms.OnContexts.next;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Subscriptions, client ids and temporary destinations across three nodes. */
 abstract class ClusterTopicContract extends OnCluster {
@@ -48,10 +50,16 @@ abstract class ClusterTopicContract extends OnCluster {
 
     @Test
     void subscribersOnEveryNodeEachHearWhatAnyNodePublishesWhileTheyAreOpen() {
-        List<JMSConsumer> subscribers = Stream.of(master, first, first, second).map(node -> context(node).createConsumer(TOPIC)).toList();
+        List<JMSConsumer> subscribers = Stream.of(master, first, first, second)
+                .map(node -> context(node).createConsumer(TOPIC))
+                .toList();
 
         for (TestNode node : all) {
-            context(node).createProducer().send(TOPIC, "stored").setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(TOPIC, "fleeting");
+            context(node)
+                    .createProducer()
+                    .send(TOPIC, "stored")
+                    .setDeliveryMode(DeliveryMode.NON_PERSISTENT)
+                    .send(TOPIC, "fleeting");
 
             assertThat(subscribers).allSatisfy(one -> assertThat(rest(one)).containsExactly("stored", "fleeting"));
         }
@@ -66,7 +74,11 @@ abstract class ClusterTopicContract extends OnCluster {
         JMSConsumer subscriber = context.createConsumer(TOPIC, "wanted IS NOT NULL", true);
         context.createProducer().setProperty("wanted", true).send(TOPIC, "own");
         context.commit();
-        context(second).createProducer().send(TOPIC, "unwanted").setProperty("wanted", true).send(TOPIC, "a");
+        context(second)
+                .createProducer()
+                .send(TOPIC, "unwanted")
+                .setProperty("wanted", true)
+                .send(TOPIC, "a");
 
         assertThat(rest(subscriber)).containsExactly("a");
         context.rollback();
@@ -75,7 +87,8 @@ abstract class ClusterTopicContract extends OnCluster {
 
     @Test
     void subscribersGoOnUnderTheNextMaster() {
-        List<JMSConsumer> subscribers = List.of(context(first).createConsumer(TOPIC), context(second).createConsumer(TOPIC));
+        List<JMSConsumer> subscribers =
+                List.of(context(first).createConsumer(TOPIC), context(second).createConsumer(TOPIC));
 
         master.close();
         publish(first.awaitRole("MASTER"), "a");
@@ -108,7 +121,8 @@ abstract class ClusterTopicContract extends OnCluster {
         publish(master, "dropped");
         JMSContext context = context(second);
 
-        assertThatThrownBy(() -> context.createSharedDurableConsumer(TOPIC, "s", "n IS NULL")).isInstanceOf(JMSRuntimeException.class);
+        assertThatThrownBy(() -> context.createSharedDurableConsumer(TOPIC, "s", "n IS NULL"))
+                .isInstanceOf(JMSRuntimeException.class);
         for (TestNode node : List.of(master, second)) {
             assertThatThrownBy(() -> context(node).unsubscribe("s")).isInstanceOf(JMSRuntimeException.class);
         }
@@ -181,11 +195,15 @@ abstract class ClusterTopicContract extends OnCluster {
             JMSConsumer replies = asking.createConsumer(own);
             asking.createProducer().setJMSReplyTo(own).send(QUEUE, "question");
 
-            Destination replyTo = answering.createConsumer(QUEUE).receive(TestNode.TIMEOUT_MILLIS).getJMSReplyTo();
+            Destination replyTo = answering
+                    .createConsumer(QUEUE)
+                    .receive(TestNode.TIMEOUT_MILLIS)
+                    .getJMSReplyTo();
             answering.createProducer().send(replyTo, "answer");
 
             assertThat(next(replies)).isEqualTo("answer");
-            assertThatThrownBy(() -> answering.createConsumer(replyTo)).isInstanceOf(InvalidDestinationRuntimeException.class);
+            assertThatThrownBy(() -> answering.createConsumer(replyTo))
+                    .isInstanceOf(InvalidDestinationRuntimeException.class);
         }
     }
 
@@ -201,7 +219,8 @@ abstract class ClusterTopicContract extends OnCluster {
         second.close();
 
         for (Destination gone : both) {
-            soon().untilAsserted(() -> assertThatThrownBy(() -> producer.send(gone, "late")).isInstanceOf(InvalidDestinationRuntimeException.class));
+            soon().untilAsserted(() -> assertThatThrownBy(() -> producer.send(gone, "late"))
+                    .isInstanceOf(InvalidDestinationRuntimeException.class));
         }
         soon().until(() -> master.count("HF_MESSAGE") + master.count("HF_GRANT") == 0);
     }

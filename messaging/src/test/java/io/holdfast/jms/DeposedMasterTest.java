@@ -1,8 +1,7 @@
 package io.holdfast.jms;
-import static org.awaitility.Awaitility.await;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
@@ -65,7 +64,11 @@ class DeposedMasterTest extends OnPostgres {
     void itDoesNotDenyASubscriptionThatItsSuccessorHasMade() throws SQLException {
         deposed.factory.createContext().createProducer().send(TOPIC, "early");
         TestNode successor = successor();
-        successor.factory.createContext().createSharedDurableConsumer(TOPIC, "s").close();
+        successor
+                .factory
+                .createContext()
+                .createSharedDurableConsumer(TOPIC, "s")
+                .close();
 
         deposed.factory.createContext().unsubscribe("s");
 

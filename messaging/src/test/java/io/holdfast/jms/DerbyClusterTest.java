@@ -1,4 +1,5 @@
 package io.holdfast.jms;
+
 import java.util.Map;
 
 class DerbyClusterTest extends ClusterContract {

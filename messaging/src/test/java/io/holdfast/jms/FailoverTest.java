@@ -75,7 +75,8 @@ class FailoverTest extends OnPostgres {
     @Test
     void aDeposedMastersSendIsRefusedByTheFenceAndGoesThroughTheInbox() throws SQLException {
         // A standby that consumes would post a report too.
-        TestNode former = start("leaseMillis", "3600000", "fastTakeover", "false", "standbyConsumes", "false").awaitRole("MASTER");
+        TestNode former = start("leaseMillis", "3600000", "fastTakeover", "false", "standbyConsumes", "false")
+                .awaitRole("MASTER");
         TestNode successor = deposeBehindItsBack(former);
 
         former.send("late");

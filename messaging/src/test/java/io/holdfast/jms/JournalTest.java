@@ -1,11 +1,11 @@
 package io.holdfast.jms;
-import jakarta.jms.JMSContext;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.testkit.Jvm;
+import jakarta.jms.JMSContext;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
 import java.nio.charset.StandardCharsets;
@@ -86,8 +86,11 @@ class JournalTest {
             JMSContext context = second.factory.createContext();
 
             assertThat(second.drain()).isEmpty();
-            for (Runnable call : List.<Runnable>of(context::createTemporaryQueue, () -> context.createConsumer(OnContexts.TOPIC))) {
-                assertThatThrownBy(call::run).hasMessageContaining(first.name).hasFieldOrPropertyWithValue("errorCode", "NOT_MASTER");
+            for (Runnable call :
+                    List.<Runnable>of(context::createTemporaryQueue, () -> context.createConsumer(OnContexts.TOPIC))) {
+                assertThatThrownBy(call::run)
+                        .hasMessageContaining(first.name)
+                        .hasFieldOrPropertyWithValue("errorCode", "NOT_MASTER");
             }
             assertThat(first.drain()).containsExactly("a");
         }
@@ -152,7 +155,7 @@ class JournalTest {
     @ParameterizedTest
     @CsvSource({
         "locker, lease, must be file",
-"canBeMaster, false, only one process",
+        "canBeMaster, false, only one process",
         "journalDirectory, elsewhere, Remove one",
         "storeUrl, journal:, folder",
         "segmentBytes, 32MB, MiB",

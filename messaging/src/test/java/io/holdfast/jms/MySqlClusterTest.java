@@ -1,8 +1,9 @@
 package io.holdfast.jms;
-import org.junit.jupiter.api.AutoClose;
+
+import io.holdfast.testkit.FullSuite;
 import io.holdfast.testkit.MySqlServer;
 import java.util.Map;
-import io.holdfast.testkit.FullSuite;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 
 @FullSuite

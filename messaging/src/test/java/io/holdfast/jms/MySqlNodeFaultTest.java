@@ -1,8 +1,9 @@
 package io.holdfast.jms;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
+
 import io.holdfast.testkit.FullSuite;
 import io.holdfast.testkit.MySqlServer;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
 
 @FullSuite
 class MySqlNodeFaultTest extends NodeFaultContract {

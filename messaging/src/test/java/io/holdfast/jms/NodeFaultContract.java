@@ -1,37 +1,38 @@
 package io.holdfast.jms;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import static io.holdfast.jms.OnContexts.next;
+import static io.holdfast.jms.OnContexts.rest;
+import static io.holdfast.testkit.Samples.xid;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import javax.transaction.xa.XAResource;
-import java.util.Set;
-import java.util.Map;
-import org.junit.jupiter.params.provider.ValueSource;
-import jakarta.jms.InvalidClientIDRuntimeException;
-import org.junit.jupiter.api.io.TempDir;
+
 import io.holdfast.testkit.DatabaseServer;
+import io.holdfast.testkit.FaultProxy;
+import jakarta.jms.Destination;
+import jakarta.jms.InvalidClientIDRuntimeException;
 import jakarta.jms.InvalidDestinationRuntimeException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.concurrent.BlockingQueue;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import java.util.function.Predicate;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
 import java.io.IOException;
-import java.util.List;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
-import io.holdfast.testkit.FaultProxy;
-import org.junit.jupiter.api.AfterEach;
-import jakarta.jms.JMSConsumer;
+import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import jakarta.jms.JMSContext;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import javax.transaction.xa.XAResource;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import jakarta.jms.Destination;
-import static io.holdfast.jms.OnContexts.rest;
-import static io.holdfast.jms.OnContexts.next;
-import static io.holdfast.testkit.Samples.xid;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Consumers on several nodes, while real processes are killed or frozen and the database goes away. */
 abstract class NodeFaultContract extends OnCluster {
@@ -64,14 +65,19 @@ abstract class NodeFaultContract extends OnCluster {
     }
 
     private static void awaitNothingLeft(TestNode node) {
-        soon().until(() -> node.count("HF_MESSAGE") + node.count("HF_GRANT WHERE seq > 0") + node.count("HF_BRANCH") == 0);
+        soon().until(() ->
+                node.count("HF_MESSAGE") + node.count("HF_GRANT WHERE seq > 0") + node.count("HF_BRANCH") == 0);
     }
 
     @Test
     void aKilledConsumersMessagesGoToOthersFlaggedAndInTheirGroupsOrderWithNoWaitForItsLease() throws Exception {
         store.put("leaseMillis", ENDLESS);
         TestNode master = master();
-        context(master).createProducer().setProperty("JMSXGroupID", "g").send(QUEUE, "a").send(QUEUE, "b");
+        context(master)
+                .createProducer()
+                .setProperty("JMSXGroupID", "g")
+                .send(QUEUE, "a")
+                .send(QUEUE, "b");
         ChildNode victim = child("STANDBY");
         assertThat(victim.ask("answer")).isEqualTo("a");
         JMSConsumer other = context(standby()).createConsumer(QUEUE);
@@ -107,15 +113,17 @@ abstract class NodeFaultContract extends OnCluster {
         ChildNode victim = child("STANDBY", "nodeName", "app");
         victim.tell("client app");
         victim.tell("ask");
-master.send("a");
-assertThat(victim.ask("answer")).isEqualTo("a");
+        master.send("a");
+        assertThat(victim.ask("answer")).isEqualTo("a");
         Destination temporary = master.drainMessages(REPLIES).get(0).getJMSReplyTo();
         assertThatThrownBy(() -> client(master, "app")).isInstanceOf(InvalidClientIDRuntimeException.class);
 
         victim.close();
 
-        assertThat(client(onMaster ? master : standby("nodeName", "app"), "app").getClientID()).isEqualTo("app");
-        assertThatThrownBy(() -> context(master).createProducer().send(temporary, "late")).isInstanceOf(InvalidDestinationRuntimeException.class);
+        assertThat(client(onMaster ? master : standby("nodeName", "app"), "app").getClientID())
+                .isEqualTo("app");
+        assertThatThrownBy(() -> context(master).createProducer().send(temporary, "late"))
+                .isInstanceOf(InvalidDestinationRuntimeException.class);
     }
 
     @Test
@@ -197,7 +205,7 @@ assertThat(victim.ask("answer")).isEqualTo("a");
     @ValueSource(booleans = {true, false})
     void aThirdNodeSettlesABranchWhoseNodeAndMasterHaveDied(boolean commits) throws Exception {
         ChildNode former = child("MASTER", "leaseMillis", SHORT);
-ChildNode preparer = child("STANDBY", "canBeMaster", "false", "leaseMillis", SHORT);
+        ChildNode preparer = child("STANDBY", "canBeMaster", "false", "leaseMillis", SHORT);
         TestNode client = standby("canBeMaster", "false");
         client.send("a", "b");
         preparer.tell("prepare tx");
@@ -209,7 +217,8 @@ ChildNode preparer = child("STANDBY", "canBeMaster", "false", "leaseMillis", SHO
         soon().until(() -> master.count("HF_GRANT WHERE seq > 0") == 0);
         assertThat(uncounted(client.drain())).containsExactly("b");
         assertThat(drain(master, REPLIES)).isEmpty();
-        XAResource resource = (commits ? client : master).factory.createXAContext().getXAResource();
+        XAResource resource =
+                (commits ? client : master).factory.createXAContext().getXAResource();
         assertThat(resource.recover(XAResource.TMSTARTRSCAN)).containsExactly(xid("tx"));
         if (commits) {
             resource.commit(xid("tx"), false);
@@ -230,7 +239,8 @@ ChildNode preparer = child("STANDBY", "canBeMaster", "false", "leaseMillis", SHO
             if (text.contains("UPDATE HF_GRANT")) {
                 marking.add(Thread.currentThread());
             }
-            return marking.contains(Thread.currentThread()) && (text.toUpperCase(Locale.ROOT).contains("COMMIT") || packet.length < 60);
+            return marking.contains(Thread.currentThread())
+                    && (text.toUpperCase(Locale.ROOT).contains("COMMIT") || packet.length < 60);
         };
     }
 
@@ -240,7 +250,10 @@ ChildNode preparer = child("STANDBY", "canBeMaster", "false", "leaseMillis", SHO
         TestNode master = master();
         master.send("a", "b");
         try (FaultProxy proxy = FaultProxy.to(running.port());
-                TestNode standby = standby("storeUrl", store.get("storeUrl").replace(":" + running.port() + "/", ":" + proxy.port() + "/") + clearText)) {
+                TestNode standby = standby(
+                        "storeUrl",
+                        store.get("storeUrl").replace(":" + running.port() + "/", ":" + proxy.port() + "/")
+                                + clearText)) {
             JMSContext context = answerInTransaction(standby);
             if (arrived) {
                 proxy.cutAfterRequest(commitOfMark());
@@ -250,7 +263,9 @@ ChildNode preparer = child("STANDBY", "canBeMaster", "false", "leaseMillis", SHO
 
             context.commit();
 
-            assertThat(master.query("SELECT SUM(inquiries) FROM HF_WRITER")).as("outcomes read from the store").isOne();
+            assertThat(master.query("SELECT SUM(inquiries) FROM HF_WRITER"))
+                    .as("outcomes read from the store")
+                    .isOne();
             assertThat(standby.drain()).containsExactly("b");
             assertThat(drain(standby, REPLIES)).containsExactly("re a");
             awaitNothingLeft(master);

@@ -1,29 +1,31 @@
 package io.holdfast.jms;
+
+import static io.holdfast.jms.OnContexts.next;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import org.awaitility.core.ConditionFactory;
-import org.junit.jupiter.api.Timeout;
+
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.Queue;
+import jakarta.jms.Topic;
+import jakarta.jms.XAJMSContext;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
-import jakarta.jms.JMSConsumer;
-import java.util.stream.IntStream;
-import java.util.ArrayDeque;
-import java.util.Map;
-import javax.transaction.xa.Xid;
-import java.util.List;
-import java.util.concurrent.BlockingQueue;
-import jakarta.jms.XAJMSContext;
-import java.util.HashMap;
-import java.util.concurrent.TimeUnit;
 import javax.transaction.xa.XAResource;
-import jakarta.jms.JMSContext;
-import java.util.ArrayList;
+import javax.transaction.xa.Xid;
+import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
-import java.time.Duration;
-import jakarta.jms.Topic;
-import jakarta.jms.Queue;
-import static io.holdfast.jms.OnContexts.next;
+import org.junit.jupiter.api.Timeout;
 
 /** Gives each test an empty store, and closes the nodes that the test starts there. */
 @Timeout(120)

@@ -1,9 +1,10 @@
 package io.holdfast.jms;
-import org.junit.jupiter.api.AutoClose;
-import java.util.Map;
+
 import io.holdfast.testkit.FullSuite;
-import org.junit.jupiter.api.BeforeAll;
 import io.holdfast.testkit.PostgresServer;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
 
 @FullSuite
 class PostgresClusterTest extends ClusterContract {

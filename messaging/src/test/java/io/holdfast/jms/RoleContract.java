@@ -1,21 +1,23 @@
 package io.holdfast.jms;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.Map;
-import java.sql.SQLException;
-import java.util.List;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.BlockingQueue;
-import javax.transaction.xa.XAResource;
-import javax.transaction.xa.XAException;
-import org.junit.jupiter.params.ParameterizedTest;
-import jakarta.jms.JMSConsumer;
-import jakarta.jms.JMSContext;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.time.Duration;
-import org.junit.jupiter.api.Test;
+
 import static io.holdfast.jms.OnContexts.next;
 import static io.holdfast.testkit.Samples.xid;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The settings that limit a node's part, and consumers whose master changes. */
 abstract class RoleContract extends OnCluster {
@@ -58,7 +60,9 @@ abstract class RoleContract extends OnCluster {
                 () -> context.createSharedDurableConsumer(TOPIC, "s", "other = 1"),
                 () -> context.unsubscribe("s"),
                 () -> MessageStore.of(context).delete(id))) {
-            assertThatThrownBy(call::run).hasMessageContaining(master.name).hasFieldOrPropertyWithValue("errorCode", "NOT_MASTER");
+            assertThatThrownBy(call::run)
+                    .hasMessageContaining(master.name)
+                    .hasFieldOrPropertyWithValue("errorCode", "NOT_MASTER");
         }
         assertThat(master.count("HF_GRANT")).isZero();
         master.close();

@@ -1,27 +1,29 @@
 package io.holdfast.jms;
-import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
+import static io.holdfast.jms.OnContexts.next;
+import static io.holdfast.jms.OnContexts.rest;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Map;
-import java.sql.SQLException;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
 import jakarta.jms.JMSConsumer;
-import java.util.stream.Collectors;
-import java.util.Random;
 import jakarta.jms.JMSContext;
+import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import org.junit.jupiter.params.provider.ValueSource;
+import java.util.Random;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static io.holdfast.jms.OnContexts.rest;
-import static io.holdfast.jms.OnContexts.next;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Consumers on several nodes compete for one queue. */
 abstract class SharedQueueContract extends OnCluster {
@@ -93,14 +95,17 @@ abstract class SharedQueueContract extends OnCluster {
         if (ending.equals("rolls back") || ending.equals("stops its node")) {
             shown.forEach(text -> expected.add(text + "#2"));
         }
-        assertThat(take(transacted(master).createConsumer(QUEUE), expected.size())).containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(take(transacted(master).createConsumer(QUEUE), expected.size()))
+                .containsExactlyInAnyOrderElementsOf(expected);
         assertThat(master.drain()).isEmpty();
     }
 
     /** A text's first letter is its group. */
     private static void sendInGroups(TestNode node, List<String> texts) {
         try (JMSContext context = transacted(node)) {
-            texts.forEach(text -> context.createProducer().setProperty("JMSXGroupID", text.substring(0, 1)).send(QUEUE, text));
+            texts.forEach(text -> context.createProducer()
+                    .setProperty("JMSXGroupID", text.substring(0, 1))
+                    .send(QUEUE, text));
             context.commit();
         }
     }
@@ -127,7 +132,9 @@ abstract class SharedQueueContract extends OnCluster {
     void groupsKeepTheirOrderWhileConsumersOnThreeNodesRollBackAndClose() throws Exception {
         store.putAll(Map.of("maxDeliveries", "1000", "redeliveryDelayMillis", "1", "maxRedeliveryDelayMillis", "5"));
         List<TestNode> nodes = List.of(master(), standby(), standby());
-        List<String> texts = IntStream.range(0, 120).mapToObj(i -> "abcdef".charAt(i % 6) + "" + i).toList();
+        List<String> texts = IntStream.range(0, 120)
+                .mapToObj(i -> "abcdef".charAt(i % 6) + "" + i)
+                .toList();
         sendInGroups(nodes.get(1), texts);
 
         List<CompletableFuture<Void>> consumers = nodes.stream()

@@ -40,8 +40,8 @@ class StandbyFeaturesTest extends OnPostgres {
     @Test
     void aDurableSubscriberOnAStandbyThatDoesNotConsumeCollectsUntilItsNodeIsMaster() {
         TestNode passive = start("standbyConsumes", "false").awaitRole("STANDBY");
- standby.close();
- JMSConsumer live = master.factory.createContext().createConsumer(TOPIC);
+        standby.close();
+        JMSConsumer live = master.factory.createContext().createConsumer(TOPIC);
         JMSConsumer waiting = passive.factory.createContext().createSharedDurableConsumer(TOPIC, "s");
         master.factory.createContext().createProducer().send(TOPIC, "direct");
         passive.factory.createContext().createProducer().send(TOPIC, "posted");
@@ -52,8 +52,6 @@ class StandbyFeaturesTest extends OnPostgres {
 
         assertThat(List.of(OnContexts.next(waiting), OnContexts.next(waiting))).containsExactly("direct", "posted");
     }
-
-
 
     @Test
     void itBrowsesFindsAndAnswersOnTheMastersTemporaryQueue() {

@@ -1,31 +1,33 @@
 package io.holdfast.jms;
+
+import static io.holdfast.jms.OnContexts.next;
+import static io.holdfast.jms.OnContexts.rest;
+import static io.holdfast.testkit.Samples.xid;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import jakarta.jms.QueueBrowser;
-import jakarta.jms.JMSProducer;
-import jakarta.jms.IllegalStateRuntimeException;
-import javax.transaction.xa.XAException;
-import jakarta.jms.JMSConsumer;
-import jakarta.jms.JMSException;
-import java.util.Map;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.BlockingQueue;
-import javax.transaction.xa.XAResource;
-import org.junit.jupiter.params.ParameterizedTest;
+
 import io.holdfast.testkit.Samples;
-import java.util.Enumeration;
-import jakarta.jms.JMSContext;
-import java.util.ArrayList;
 import jakarta.jms.DeliveryMode;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.Test;
+import jakarta.jms.IllegalStateRuntimeException;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSProducer;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
-import static io.holdfast.jms.OnContexts.rest;
-import static io.holdfast.jms.OnContexts.next;
-import static io.holdfast.testkit.Samples.xid;
+import jakarta.jms.QueueBrowser;
+import java.util.ArrayList;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A consumer on a standby gets from a queue what a consumer on the master would. */
 abstract class StandbyReceivingContract extends OnCluster {
@@ -51,7 +53,8 @@ abstract class StandbyReceivingContract extends OnCluster {
     void anAutomaticReceiveIsFinal(int mode) {
         master.send("a", "b");
 
-        assertThat(next(standby.factory.createContext(mode).createConsumer(QUEUE))).isEqualTo("a");
+        assertThat(next(standby.factory.createContext(mode).createConsumer(QUEUE)))
+                .isEqualTo("a");
         standby.close();
 
         assertThat(master.drain()).containsExactly("b");
@@ -130,7 +133,10 @@ abstract class StandbyReceivingContract extends OnCluster {
     @Test
     void aBrowserShowsBothKindsOfMessageInTheOrderOfDeliveryAndTakesNone() throws JMSException {
         JMSContext context = context(standby);
-        context(master).createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(QUEUE, "in memory");
+        context(master)
+                .createProducer()
+                .setDeliveryMode(DeliveryMode.NON_PERSISTENT)
+                .send(QUEUE, "in memory");
         context.createProducer().setProperty("n", 1).send(QUEUE, "stored");
         context.createProducer().setProperty("n", 1).setPriority(9).send(QUEUE, "urgent");
 
@@ -154,7 +160,8 @@ abstract class StandbyReceivingContract extends OnCluster {
         producer.setProperty("colour", "blue").send(QUEUE, "blue");
         producer.setPriority(9).send(QUEUE, "urgent blue");
 
-        assertThat(rest(context(standby).createConsumer(QUEUE, "colour = 'blue'"))).containsExactly("urgent blue", "blue");
+        assertThat(rest(context(standby).createConsumer(QUEUE, "colour = 'blue'")))
+                .containsExactly("urgent blue", "blue");
         assertThat(standby.drain()).containsExactly("red");
     }
 
@@ -201,11 +208,16 @@ abstract class StandbyReceivingContract extends OnCluster {
             for (int mode : new int[] {DeliveryMode.PERSISTENT, DeliveryMode.NON_PERSISTENT}) {
                 for (int size : new int[] {1, 20_000, 700_000}) {
                     byte[] body = Samples.randomBytes(size).array();
-                    context(sender).createProducer().setDeliveryMode(mode).setProperty("size", size).send(QUEUE, body);
+                    context(sender)
+                            .createProducer()
+                            .setDeliveryMode(mode)
+                            .setProperty("size", size)
+                            .send(QUEUE, body);
 
                     Message message = consumer.receive(TestNode.TIMEOUT_MILLIS);
                     assertThat(message.getBody(byte[].class)).isEqualTo(body);
-                    assertThat(List.of(message.getJMSDeliveryMode(), message.getIntProperty("size"))).containsExactly(mode, size);
+                    assertThat(List.of(message.getJMSDeliveryMode(), message.getIntProperty("size")))
+                            .containsExactly(mode, size);
                     context.commit();
                 }
             }
@@ -216,7 +228,10 @@ abstract class StandbyReceivingContract extends OnCluster {
 
     @Test
     void aMessageThatIsNotPersistentComesBackAfterARollback() {
-        context(master).createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(QUEUE, "a");
+        context(master)
+                .createProducer()
+                .setDeliveryMode(DeliveryMode.NON_PERSISTENT)
+                .send(QUEUE, "a");
 
         answerInTransaction(standby).rollback();
         answerInTransaction(standby).commit();
@@ -259,11 +274,14 @@ abstract class StandbyReceivingContract extends OnCluster {
         assertThatThrownBy(() -> messages.delete(out)).hasMessageContaining("being delivered");
         JMSContext context = transacted(standby);
         assertThat(MessageStore.of(context).delete(kept)).isTrue();
-        assertThatThrownBy(() -> MessageStore.of(master.factory).delete(kept)).isInstanceOf(IllegalStateRuntimeException.class);
+        assertThatThrownBy(() -> MessageStore.of(master.factory).delete(kept))
+                .isInstanceOf(IllegalStateRuntimeException.class);
         context.rollback();
         holding.commit();
 
-        assertThat(messages.browse(QUEUE, null, null, 10).messages()).map(TestNode::show).containsExactly("new", "kept");
+        assertThat(messages.browse(QUEUE, null, null, 10).messages())
+                .map(TestNode::show)
+                .containsExactly("new", "kept");
         assertThat(standby.drain()).containsExactly("new", "kept");
     }
 }

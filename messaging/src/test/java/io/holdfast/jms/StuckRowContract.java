@@ -205,7 +205,7 @@ abstract class StuckRowContract {
         await().until(() -> master.count("HF_MESSAGE") == 0);
     }
 
-@Test
+    @Test
     void theRowOfAMessageThatFallsDue() throws Exception {
         TestNode master = start().awaitRole("MASTER");
         JMSContext context = master.factory.createContext();

@@ -1,11 +1,12 @@
 package io.holdfast.spec;
-import org.junit.jupiter.api.AutoClose;
-import io.holdfast.testkit.FullSuite;
+
 import io.holdfast.jms.HoldfastConnectionFactory;
-import org.junit.jupiter.api.Tag;
 import io.holdfast.jms.TestStores;
-import org.junit.jupiter.api.Nested;
+import io.holdfast.testkit.FullSuite;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 
 /** The specification's rules hold on a standby too. A master is there first, so the shared node stands by. */
 @FullSuite

@@ -250,7 +250,7 @@ class AdapterTest {
         "SubscriptionDurability, true, Durable or NonDurable",
         "UseJNDI, yes, true or false",
         "ShareSubscriptions, 1, true or false",
-"Exclusive, yes, true or false",
+        "Exclusive, yes, true or false",
         "Destination, ' ', Set the activation property destinationLookup"
     })
     void aWrongActivationPropertyIsNamed(String property, String value, String words) throws Exception {

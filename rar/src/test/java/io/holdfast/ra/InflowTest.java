@@ -166,7 +166,7 @@ class InflowTest {
 
     @Test
     void aSubscriberOnAStandbyThatDoesNotConsumeSaysSoOnceAndIsServedWhenItsNodeIsMaster() throws Exception {
- adapter.setStandbyConsumes("false");
+        adapter.setStandbyConsumes("false");
         List<String> lines = new CopyOnWriteArrayList<>();
         Logger log = Logger.getLogger("io.holdfast");
         log.setFilter(entry -> lines.add(entry.getLevel() + " " + entry.getMessage()));

@@ -1,39 +1,45 @@
 package io.holdfast.ra;
+
+import static io.holdfast.ra.InflowTest.fake;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import java.util.Map;
-import java.util.Deque;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
-import java.util.ArrayList;
+
 import io.holdfast.internal.lease.Role;
-import java.util.UUID;
-import org.junit.jupiter.api.Timeout;
-import java.util.ArrayDeque;
-import javax.transaction.xa.XAResource;
-import jakarta.resource.spi.BootstrapContext;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import jakarta.resource.spi.endpoint.MessageEndpointFactory;
-import io.holdfast.testkit.Samples;
-import java.util.concurrent.BlockingQueue;
-import jakarta.resource.spi.work.WorkManager;
-import javax.transaction.xa.Xid;
-import java.util.Properties;
-import jakarta.jms.JMSContext;
-import jakarta.resource.ResourceException;
-import io.holdfast.jms.HoldfastQueue;
 import io.holdfast.jms.HoldfastConnectionFactory;
-import java.util.stream.IntStream;
-import java.util.List;
+import io.holdfast.jms.HoldfastQueue;
 import io.holdfast.jms.MessageStore;
-import java.util.concurrent.CyclicBarrier;
-import jakarta.resource.spi.work.Work;
+import io.holdfast.ra.InflowTest.Endpoint;
+import io.holdfast.testkit.Samples;
+import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
-import io.holdfast.ra.InflowTest.Endpoint;
-import static io.holdfast.ra.InflowTest.fake;
+import jakarta.resource.ResourceException;
+import jakarta.resource.spi.BootstrapContext;
+import jakarta.resource.spi.endpoint.MessageEndpointFactory;
+import jakarta.resource.spi.work.Work;
+import jakarta.resource.spi.work.WorkManager;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.Statement;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Beans on servers that are not the master. Each delivery runs in a branch, which commits in two phases. */
 @Timeout(120)
@@ -67,7 +73,8 @@ class StandbyBeansTest {
         void onMessage(String text) throws Exception;
     }
 
-    private HoldfastResourceAdapter deploy(String server, HoldfastActivationSpec spec, Bean bean) throws ResourceException {
+    private HoldfastResourceAdapter deploy(String server, HoldfastActivationSpec spec, Bean bean)
+            throws ResourceException {
         WorkManager workManager = fake(WorkManager.class, (proxy, method, arguments) -> {
             new Thread((Work) arguments[0]).start();
             return null;
@@ -77,7 +84,8 @@ class StandbyBeansTest {
         adapter.setStoreUrl(url);
         adapter.setNodeName(server);
         adapter.start(fake(BootstrapContext.class, (proxy, method, arguments) -> workManager));
-        await().until(() -> adapter.engine().client().node().brokers().all().get(0).status().role() == Role.STANDBY);
+        await().until(() ->
+                adapter.engine().client().node().brokers().all().get(0).status().role() == Role.STANDBY);
         adapter.endpointActivation(
                 fake(MessageEndpointFactory.class, (proxy, method, arguments) -> switch (method.getName()) {
                     case "isDeliveryTransacted" -> true;
@@ -142,7 +150,11 @@ class StandbyBeansTest {
         context.createProducer().send(QUEUE, "a");
 
         assertThat(nextCommitted(1)).containsExactly("one:a#2");
-        await().until(() -> MessageStore.of(context).browse(QUEUE, null, null, 1).messages(), List::isEmpty);
+        await().until(
+                        () -> MessageStore.of(context)
+                                .browse(QUEUE, null, null, 1)
+                                .messages(),
+                        List::isEmpty);
     }
 
     @Test
@@ -176,7 +188,21 @@ class StandbyBeansTest {
 
     private void assertRunsInOrderOn(String server) throws InterruptedException {
         IntStream.range(0, 20).forEach(i -> context.createProducer().send(QUEUE, "m" + i));
-        assertThat(nextCommitted(20)).isEqualTo(IntStream.range(0, 20).mapToObj(i -> server + ":m" + i + "#1").toList());
+        assertThat(nextCommitted(20))
+                .isEqualTo(IntStream.range(0, 20)
+                        .mapToObj(i -> server + ":m" + i + "#1")
+                        .toList());
+    }
+
+    /** An activation waits only a moment for the master, which writes a row for each subscriber that it knows. */
+    private void awaitSubscribers(int count) {
+        await().until(() -> {
+            try (Connection connection = DriverManager.getConnection(url);
+                    Statement sql = connection.createStatement();
+                    ResultSet rows = sql.executeQuery("SELECT COUNT(*) FROM HF_GRANT")) {
+                return rows.next() && rows.getInt(1) == count;
+            }
+        });
     }
 
     @Test
@@ -184,6 +210,7 @@ class StandbyBeansTest {
         deploy("one", on("news", "Topic"), text -> {});
         deploy("two", on("news", "Topic"), text -> {});
 
+        awaitSubscribers(2);
         context.createProducer().send(context.createTopic("news"), "a");
 
         assertThat(nextCommitted(2)).containsExactlyInAnyOrder("one:a#1", "two:a#1");
@@ -200,6 +227,7 @@ class StandbyBeansTest {
         deploy("one", spec, text -> bothBusy.await(30, TimeUnit.SECONDS));
         deploy("two", spec, text -> bothBusy.await(30, TimeUnit.SECONDS));
 
+        awaitSubscribers(2);
         context.createProducer().send(context.createTopic("news"), "a").send(context.createTopic("news"), "b");
 
         assertThat(nextCommitted(2)).map(delivery -> delivery.split(":", 2)[1]).containsExactlyInAnyOrder("a#1", "b#1");

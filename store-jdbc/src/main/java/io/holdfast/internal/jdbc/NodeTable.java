@@ -28,7 +28,15 @@ record NodeTable(Database database, LeaseTable leases, boolean canBeMaster) impl
                     remove(connection, gone);
                 }
                 try {
-                    connection.update(Sql.INSERT_NODE, node.instance(), node.nodeName(), RELEASE, canBeMaster ? 1 : 0, now, expiresAt, session);
+                    connection.update(
+                            Sql.INSERT_NODE,
+                            node.instance(),
+                            node.nodeName(),
+                            RELEASE,
+                            canBeMaster ? 1 : 0,
+                            now,
+                            expiresAt,
+                            session);
                 } catch (SQLException e) {
                     // Another thread of this node may have made the row first.
                     if (connection.update(Sql.RENEW_NODE, now, expiresAt, session, node.instance()) == 0) {

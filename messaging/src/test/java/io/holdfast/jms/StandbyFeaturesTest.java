@@ -38,37 +38,19 @@ class StandbyFeaturesTest extends OnPostgres {
     }
 
     @Test
-    void aDurableSubscriberCollectsFromTheStartAndReceivesOnceItsNodeIsMaster() {
+    void aDurableSubscriberOnAStandbyThatDoesNotConsumeCollectsUntilItsNodeIsMaster() {
+        TestNode passive = start("standbyConsumes", "false").awaitRole("STANDBY");
+        standby.close();
         JMSConsumer live = master.factory.createContext().createConsumer(TOPIC);
-        JMSConsumer waiting = standby.factory.createContext().createSharedDurableConsumer(TOPIC, "s");
+        JMSConsumer waiting = passive.factory.createContext().createSharedDurableConsumer(TOPIC, "s");
         master.factory.createContext().createProducer().send(TOPIC, "direct");
-        standby.factory.createContext().createProducer().send(TOPIC, "posted");
+        passive.factory.createContext().createProducer().send(TOPIC, "posted");
         assertThat(List.of(OnContexts.next(live), OnContexts.next(live))).containsExactly("direct", "posted");
         assertThat(waiting.receiveNoWait()).isNull();
 
         master.close();
 
         assertThat(List.of(OnContexts.next(waiting), OnContexts.next(waiting))).containsExactly("direct", "posted");
-    }
-
-    @Test
-    void whatWouldMissOrDestroyMessagesIsRefusedNamingTheMaster() {
-        String id = MessageStore.of(master.factory).add(QUEUE, "a");
-        master.factory.createContext().createSharedDurableConsumer(TOPIC, "s").close();
-        JMSContext context = standby.factory.createContext();
-
-        for (Runnable call : List.<Runnable>of(
-                context::createTemporaryQueue,
-                context::createTemporaryTopic,
-                () -> context.createConsumer(TOPIC),
-                () -> context.createSharedConsumer(TOPIC, "s"),
-                () -> context.createSharedDurableConsumer(TOPIC, "s", "other = 1"),
-                () -> context.unsubscribe("s"),
-                () -> MessageStore.of(context).delete(id))) {
-            assertThatThrownBy(call::run)
-                    .hasMessageContaining(master.name)
-                    .hasFieldOrPropertyWithValue("errorCode", "NOT_MASTER");
-        }
     }
 
     @Test

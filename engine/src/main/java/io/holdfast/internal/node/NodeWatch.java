@@ -2,8 +2,10 @@ package io.holdfast.internal.node;
 
 import io.holdfast.internal.store.NodeList;
 import io.holdfast.internal.work.Background;
+import io.holdfast.internal.work.TaskQueue;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -64,9 +66,24 @@ final class NodeWatch {
         }
     }
 
-    /** Completes once the nodes that are known to have died have lost their names. */
+    /**
+     * Completes once the nodes that are known to have died have lost their names. A node that has only just lost its
+     * session first gets the rest of its {@link #SILENCE}, since its restart may be the one that asks.
+     */
     CompletableFuture<Void> checkAll() {
-        return check(instance -> true);
+        TaskQueue tasks = master.epoch().nodeTasks();
+        return tasks.submit(this::restOfSilence)
+                .thenCompose(rest -> tasks.after(rest, () -> {}))
+                .exceptionally(failure -> null)
+                .thenCompose(waited -> check(instance -> true));
+    }
+
+    private Duration restOfSilence() {
+        return broker.heartbeat().list().nodes().stream()
+                .filter(node -> node.silentMillis() <= SILENCE.toMillis() && hasLostSession(node))
+                .map(node -> SILENCE.minusMillis(node.silentMillis()).plus(PERIOD))
+                .max(Duration::compareTo)
+                .orElse(Duration.ZERO);
     }
 
     private CompletableFuture<Void> check(Predicate<String> suspected) {
@@ -81,27 +98,42 @@ final class NodeWatch {
         });
         proxies.whenDone(read, (listing, failure) -> {
             if (failure == null) {
-                evictThoseMissing(listing);
+                evictThoseMissing(listing, () -> done.complete(null));
+            } else {
+                done.complete(null);
             }
-            done.complete(null);
         });
         return done;
     }
 
     /** A session that is gone is only a hint, since a pool may have replaced it. A live node soon records its next. */
     private boolean isDisconnected(NodeList.Entry node) {
-        return node.session() != null
-                && node.silentMillis() > SILENCE.toMillis()
-                && !broker.store().leaseRow().hasSession(node.session());
+        return node.silentMillis() > SILENCE.toMillis() && hasLostSession(node);
     }
 
-    private void evictThoseMissing(Heartbeat.Listing listing) {
-        for (NodeProxy node : proxies.all()) {
-            if (listing.find(node.instance()).isEmpty() && node.isOlderThan(listing)) {
+    private boolean hasLostSession(NodeList.Entry node) {
+        return node.session() != null && !broker.store().leaseRow().hasSession(node.session());
+    }
+
+    /** The inbox is drained first, since a node that has stopped has said there what its application never saw. */
+    private void evictThoseMissing(Heartbeat.Listing listing, Runnable then) {
+        if (missingFrom(listing).isEmpty()) {
+            then.run();
+            return;
+        }
+        proxies.whenDone(master.epoch().drain().drainedAnew(false), (drained, failure) -> {
+            for (NodeProxy node : missingFrom(listing)) {
                 node.detach();
                 proxies.evict(node);
             }
-        }
+            then.run();
+        });
+    }
+
+    private List<NodeProxy> missingFrom(Heartbeat.Listing listing) {
+        return proxies.all().stream()
+                .filter(node -> listing.find(node.instance()).isEmpty() && node.isOlderThan(listing))
+                .toList();
     }
 
     /** Takes the heartbeat's regular reading of the node list. */
@@ -111,7 +143,7 @@ final class NodeWatch {
             return;
         }
         proxies.run(() -> {
-            evictThoseMissing(listing);
+            evictThoseMissing(listing, () -> {});
             detachThoseUnheard(listing);
         });
     }

@@ -39,7 +39,13 @@ final class JdbcStore implements Store {
 
     private record Connected(Database database, Schema schema, FormatUpgrade upgrade) {}
 
-    private record Opened(Database database, StoreInfo info, LeaseTable leases, BatchWriter writer, BodyTable bodies, Optional<DatabaseDoorbell> doorbell) {}
+    private record Opened(
+            Database database,
+            StoreInfo info,
+            LeaseTable leases,
+            BatchWriter writer,
+            BodyTable bodies,
+            Optional<DatabaseDoorbell> doorbell) {}
 
     private final ConnectionSource source;
     private final DialectChoice choice;

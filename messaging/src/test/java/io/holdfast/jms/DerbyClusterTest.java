@@ -1,0 +1,10 @@
+package io.holdfast.jms;
+
+import java.util.Map;
+
+class DerbyClusterTest extends ClusterContract {
+    @Override
+    Map<String, String> emptyStore() {
+        return TestNode.memoryDerby();
+    }
+}

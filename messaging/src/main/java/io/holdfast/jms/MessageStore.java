@@ -48,7 +48,8 @@ public interface MessageStore {
     Optional<Message> find(String id);
 
     /**
-     * Replaces a message's body. The message keeps its id, headers, properties and place.
+     * Replaces a message's body. The message keeps its id, headers, properties and place. On a standby, this waits
+     * for the master.
      *
      * @return false if there is no such message
      * @throws jakarta.jms.IllegalStateRuntimeException if the message is being delivered or changed, or is in doubt

@@ -1,6 +1,7 @@
 package io.holdfast.internal.admin;
 
 import io.holdfast.internal.model.DestinationName;
+import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.request.AdminTask;
 import io.holdfast.internal.request.MetricsReport;
@@ -10,16 +11,19 @@ import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.LaneDepth;
 import io.holdfast.internal.store.LeaseState;
+import io.holdfast.internal.store.NodeList;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreInfo;
 import io.holdfast.internal.work.Scheduler;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -28,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Administers one open store. Closing this object leaves the Store open. */
 public final class StoreAdmin implements AutoCloseable {
+    private static final Duration REPORT_TIMEOUT = Duration.ofSeconds(2);
     private static final List<String> UNITS = List.of("", "KiB", "MiB", "GiB", "TiB");
     private static final List<Setting> LIMITS =
             List.of(Setting.STORE_LIMIT, Setting.MEMORY_LIMIT, Setting.TEMP_LIMIT, Setting.MAX_MESSAGE_BYTES);
@@ -83,11 +88,16 @@ public final class StoreAdmin implements AutoCloseable {
         for (Setting limit : LIMITS) {
             limits.put(limit.key(), settings.find(limit).isPresent() ? inUnits(settings.bytes(limit)) : "none");
         }
-        Set<String> nodes = new TreeSet<>();
-        holder.map(Holder::nodeName).ifPresent(nodes::add);
+        Map<String, NodeInfo> members = new TreeMap<>();
         if (holder.isPresent() || !info.singleProcess()) {
-            store.nodeList().live().forEach(node -> nodes.add(node.nodeName()));
+            // A node that has crashed and started again is listed twice for a while, and its later entry counts.
+            store.nodeList().live().stream()
+                    .sorted(Comparator.comparingLong(NodeList.Entry::seenAt))
+                    .forEach(node -> members.put(
+                            node.nodeName(), new NodeInfo(node.nodeName(), node.release(), node.canBeMaster())));
         }
+        Set<String> nodes = new TreeSet<>(members.keySet());
+        holder.map(Holder::nodeName).ifPresent(nodes::add);
         return new StoreStatus(
                 name(),
                 settings.describePlace(),
@@ -100,6 +110,7 @@ public final class StoreAdmin implements AutoCloseable {
                 lease.epoch(),
                 holder.isPresent() && readable ? lease.timeLeft().toMillis() : 0,
                 List.copyOf(nodes),
+                List.copyOf(members.values()),
                 readable,
                 limits);
     }
@@ -122,11 +133,18 @@ public final class StoreAdmin implements AutoCloseable {
 
     /** Lists the queues by name, and then the subscriptions. The time taken grows with the backlog. */
     public List<DestinationInfo> destinations() {
+        return destinations(MetricsReport.NONE);
+    }
+
+    /** Also lists the queues that have consumers but have never had a message, and so are not on record. */
+    public List<DestinationInfo> destinations(MetricsReport report) {
         Map<DestinationName, List<LaneDepth>> lanes =
                 store.lanes().stream().collect(Collectors.groupingBy(LaneDepth::destination));
         Set<DestinationName> paused = PauseList.in(store.register());
         long now = store.leaseRow().read().readAt();
-        Stream<DestinationInfo> queues = Stream.concat(store.destinations().stream(), paused.stream())
+        Stream<DestinationInfo> queues = Stream.of(
+                        store.destinations(), paused, report.uses().keySet())
+                .flatMap(Collection::stream)
                 .filter(name -> name.kind() == DestinationName.Kind.QUEUE)
                 .distinct()
                 .sorted(Comparator.comparing(DestinationName::name))
@@ -207,10 +225,17 @@ public final class StoreAdmin implements AutoCloseable {
                 : Optional.empty();
     }
 
-    /** Asks the master, if there is one, for its metrics. */
-    public Optional<MetricsReport> report(Duration timeout) {
-        return master.askIfLive(AdminTask.of(AdminTask.Verb.REPORT), timeout)
-                .map(reply -> MetricsReport.in(store.register()));
+    /**
+     * Asks the master for its figures, and returns nothing if no master answers soon. A master that is frozen, or a login that may
+     * only read, must not hide what the tables say.
+     */
+    public Optional<MetricsReport> report() {
+        try {
+            return master.askIfLive(AdminTask.of(AdminTask.Verb.REPORT), REPORT_TIMEOUT)
+                    .map(reply -> MetricsReport.in(store.register()));
+        } catch (StoreException e) {
+            return Optional.empty();
+        }
     }
 
     void checkMayHandOver() {

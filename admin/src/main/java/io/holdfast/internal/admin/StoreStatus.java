@@ -8,6 +8,7 @@ import java.util.Map;
  *
  * @param name empty unless the store is one of several
  * @param master empty if there is none
+ * @param members those of the {@code nodes} that are on the node list, which a new master joins a moment after it has the lease
  * @param readable false for a journal that another process has
  * @param limits as the settings at hand have them
  */
@@ -22,5 +23,6 @@ public record StoreStatus(
         long epoch,
         long leaseMillisLeft,
         List<String> nodes,
+        List<NodeInfo> members,
         boolean readable,
         Map<String, String> limits) {}

@@ -3,6 +3,7 @@ package io.holdfast.internal.jmx;
 import static java.util.Objects.requireNonNullElse;
 
 import io.holdfast.internal.admin.Choice;
+import io.holdfast.internal.admin.ConsumersInfo;
 import io.holdfast.internal.admin.DestinationAdmin;
 import io.holdfast.internal.admin.DestinationInfo;
 import io.holdfast.internal.admin.MessageInfo;
@@ -74,6 +75,21 @@ record DestinationBean(StoreBean store, DestinationName name) implements Destina
     @Override
     public double getLeftPerSecond() {
         return flow().leftPerSecond();
+    }
+
+    @Override
+    public int getConsumers() {
+        return getByNode().stream().mapToInt(ConsumersInfo::consumers).sum();
+    }
+
+    @Override
+    public int getInFlight() {
+        return getByNode().stream().mapToInt(ConsumersInfo::inFlight).sum();
+    }
+
+    @Override
+    public List<ConsumersInfo> getByNode() {
+        return ConsumersInfo.of(store.report(), name);
     }
 
     @Override

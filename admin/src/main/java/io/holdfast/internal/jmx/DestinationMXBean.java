@@ -1,5 +1,6 @@
 package io.holdfast.internal.jmx;
 
+import io.holdfast.internal.admin.ConsumersInfo;
 import io.holdfast.internal.admin.MessageInfo;
 import io.holdfast.internal.admin.Outcome;
 import java.util.List;
@@ -23,6 +24,12 @@ public interface DestinationMXBean {
     double getArrivedPerSecond();
 
     double getLeftPerSecond();
+
+    int getConsumers();
+
+    int getInFlight();
+
+    List<ConsumersInfo> getByNode();
 
     List<MessageInfo> browse(String selector, int limit);
 

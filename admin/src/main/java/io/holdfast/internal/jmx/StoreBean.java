@@ -13,6 +13,7 @@ import io.holdfast.internal.admin.TemporaryMaster;
 import io.holdfast.internal.lease.Role;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.node.Broker;
+import io.holdfast.internal.node.LocalMaster;
 import io.holdfast.internal.request.MetricsReport;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.work.Scheduler;
@@ -48,8 +49,7 @@ final class StoreBean implements StoreMXBean {
                 scheduler::nanoTime);
         this.doubt = new Sampler<>(() -> call(store -> store.branches().doubt()), scheduler::nanoTime);
         this.report = new Sampler<>(
-                () -> broker.master().map(master -> master.epoch().report()).orElse(MetricsReport.NONE),
-                scheduler::nanoTime);
+                () -> broker.master().map(LocalMaster::report).orElse(MetricsReport.NONE), scheduler::nanoTime);
     }
 
     /** A failure is thrown without its cause, since a remote client may lack the cause's class. */

@@ -1,11 +1,14 @@
 package io.holdfast.internal.console;
 
+import io.holdfast.internal.admin.ConsumersInfo;
 import io.holdfast.internal.admin.DestinationInfo;
+import io.holdfast.internal.admin.NodeInfo;
 import io.holdfast.internal.admin.StoreStatus;
 import io.holdfast.internal.request.MetricsReport.Flow;
 import io.holdfast.internal.text.Text;
 import java.math.BigDecimal;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
@@ -21,6 +24,7 @@ final class Metrics {
     static String of(Overview overview) {
         Metrics metrics = new Metrics(overview);
         metrics.addStores();
+        metrics.addNodes();
         metrics.addDestinations();
         return metrics.text.toString();
     }
@@ -48,6 +52,9 @@ final class Metrics {
                 "store_commit_seconds",
                 "The time of a commit, over ten seconds.",
                 counted -> counted.commitMillis() / 1e3);
+    }
+
+    private void addNodes() {
         family("node_master", "1 for the master, and 0 for another live node.");
         for (Overview.OfStore store : overview.stores()) {
             for (String node : store.status().nodes()) {
@@ -55,6 +62,16 @@ final class Metrics {
                 sample("node_master", labelOf(store) + "," + label("node", node), master ? 1 : 0);
             }
         }
+        ofMembers(
+                "node_can_be_master",
+                "Whether the live node may take the lease.",
+                node -> "",
+                node -> node.canBeMaster() ? 1 : 0);
+        ofMembers(
+                "node_info",
+                "Always 1, with the live node's release as a label.",
+                node -> "," + label("release", node.release()),
+                node -> 1);
     }
 
     private void addDestinations() {
@@ -71,6 +88,11 @@ final class Metrics {
                 "Messages that became deliverable under the present master.",
                 Flow::arrived);
         ofFlows("destination_left_total", "Messages that were taken out under the present master.", Flow::left);
+        ofConsumers("destination_consumers", "A node's open consumers.", ConsumersInfo::consumers);
+        ofConsumers(
+                "destination_in_flight",
+                "Messages that a node's consumers have received or prefetched, and not settled.",
+                ConsumersInfo::inFlight);
     }
 
     private void ofStatus(String name, String help, ToDoubleFunction<StoreStatus> value) {
@@ -87,6 +109,29 @@ final class Metrics {
         overview.stores()
                 .forEach(store -> Optional.ofNullable(store.counted())
                         .ifPresent(counted -> sample(name, labelOf(store), value.applyAsDouble(counted))));
+    }
+
+    private void ofMembers(
+            String name, String help, Function<NodeInfo, String> moreLabels, ToDoubleFunction<NodeInfo> value) {
+        family(name, help);
+        for (Overview.OfStore store : overview.stores()) {
+            for (NodeInfo node : store.status().members()) {
+                sample(
+                        name,
+                        labelOf(store) + "," + label("node", node.name()) + moreLabels.apply(node),
+                        value.applyAsDouble(node));
+            }
+        }
+    }
+
+    private void ofConsumers(String name, String help, ToDoubleFunction<ConsumersInfo> value) {
+        family(name, help);
+        for (Overview.OfStore store : overview.stores()) {
+            for (Overview.Row row : store.destinations()) {
+                String labels = labelOf(store) + "," + labelsOf(row.info()) + ",";
+                row.byNode().forEach(use -> sample(name, labels + label("node", use.node()), value.applyAsDouble(use)));
+            }
+        }
     }
 
     private void ofDestinations(String name, String help, ToDoubleFunction<DestinationInfo> value) {

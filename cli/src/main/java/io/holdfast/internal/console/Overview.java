@@ -3,12 +3,11 @@ package io.holdfast.internal.console;
 import io.holdfast.internal.admin.Administration;
 import io.holdfast.internal.admin.BranchAdmin;
 import io.holdfast.internal.admin.BranchInfo;
+import io.holdfast.internal.admin.ConsumersInfo;
 import io.holdfast.internal.admin.DestinationInfo;
 import io.holdfast.internal.admin.StoreAdmin;
 import io.holdfast.internal.admin.StoreStatus;
-import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.request.MetricsReport;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -18,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** All stores at about one moment. */
 record Overview(long readAt, List<OfStore> stores, List<Failure> failures) {
     private static final int MAX_BRANCHES = 100;
-    private static final Duration REPORT_TIMEOUT = Duration.ofSeconds(2);
 
     /** {@code counted} is null unless a master has answered. */
     record OfStore(
@@ -34,7 +32,7 @@ record Overview(long readAt, List<OfStore> stores, List<Failure> failures) {
         }
     }
 
-    record Row(DestinationInfo info, MetricsReport.Flow flow, boolean deadLetters) {}
+    record Row(DestinationInfo info, MetricsReport.Flow flow, List<ConsumersInfo> byNode, boolean deadLetters) {}
 
     record Failure(String store, String reason) {}
 
@@ -48,27 +46,20 @@ record Overview(long readAt, List<OfStore> stores, List<Failure> failures) {
     }
 
     private static OfStore of(StoreAdmin store) {
-        Optional<MetricsReport> report = reportOf(store);
+        Optional<MetricsReport> report = store.report();
+        MetricsReport figures = report.orElse(MetricsReport.NONE);
         Set<String> deadLetterQueues = store.settings().queuesForDeadLetters();
         return new OfStore(
                 store.status(),
                 report.map(Counted::of).orElse(null),
                 store.branches().doubt(),
                 store.branches().list(MAX_BRANCHES),
-                store.destinations().stream()
+                store.destinations(figures).stream()
                         .map(info -> new Row(
                                 info,
-                                report.orElse(MetricsReport.NONE).flowOf(info.destination()),
+                                figures.flowOf(info.destination()),
+                                ConsumersInfo.of(figures, info.destination()),
                                 info.isQueue() && deadLetterQueues.contains(info.name())))
                         .toList());
-    }
-
-    /** A master that is frozen, or a login that may only read, must not hide what the tables say. */
-    private static Optional<MetricsReport> reportOf(StoreAdmin store) {
-        try {
-            return store.report(REPORT_TIMEOUT);
-        } catch (StoreException e) {
-            return Optional.empty();
-        }
     }
 }

@@ -84,12 +84,18 @@ function chart(points, label, ...series) {
   return svg;
 }
 
+function nodeBadge(status, name) {
+  const member = status.members.find(one => one.name === name);
+  const role = name === status.master ? 'master' : member?.canBeMaster === false ? 'standby, never master' : 'standby';
+  return badge(`${name}: ${role}` + (member?.release ? `, release ${member.release}` : ''), name === status.master ? 'good' : '');
+}
+
 function storeCard({status, counted, doubt, destinations: own}) {
   const tile = (label, value) => element('div', '', label, element('b', '', value));
   return element('section', 'store',
       element('h2', '', status.name || 'Store', element('small', '', status.place)),
       element('div', 'nodes', status.master ? '' : badge('no master', 'bad'),
-          ...status.nodes.map(node => node === status.master ? badge(node + ': master', 'good') : badge(node + ': standby'))),
+          ...status.nodes.map(name => nodeBadge(status, name))),
       element('div', 'tiles',
           tile('Lease left', status.master ? (status.leaseMillisLeft / 1000).toFixed(1) + ' s' : '-'),
           tile('Epoch', String(status.epoch)),
@@ -99,6 +105,13 @@ function storeCard({status, counted, doubt, destinations: own}) {
           tile('Commit time', counted ? amount(counted.commitMillis) + ' ms' : '-'),
           tile('Branches in doubt', amount(doubt.branches))),
       ...status.warnings.map(warning => element('p', 'note', warning)));
+}
+
+// Only the master knows the consumers, so without its answer the cell must not say that there are none.
+function consumersCell({info, byNode}) {
+  const known = overview.stores.some(store => store.counted && store.status.name === info.store);
+  const lines = byNode.map(use => element('div', '', `${use.node}: ${amount(use.consumers)}, with ${amount(use.inFlight)} in flight`));
+  return element('td', 'consumers', ...lines.length ? lines : [element('span', 'note', known ? 'none' : '-')]);
 }
 
 // Rows are kept between readings, so that a button keeps the focus and a click is not lost.
@@ -117,6 +130,7 @@ function destinationRow(one) {
   [...kept.cells].slice(1).forEach(old => old.remove());
   kept.append(numberCell(amount(info.depth)), cell(chart(points, 'Depth', 'depth')),
       numberCell(amount(flow.arrivedPerSecond)), numberCell(amount(flow.leftPerSecond)), cell(chart(points, 'Rates', 'in', 'out')),
+      consumersCell(one),
       numberCell(info.depth > info.delayed ? age(info.oldestAgeMillis) : '-'), numberCell(amount(info.delayed)), numberCell(amount(info.inDoubt)));
   return kept;
 }

@@ -96,7 +96,7 @@ class CommandLineIT {
     }
 
     @Test
-    void besideALiveMasterStatusAndSendWorkAndReceiveIsRefusedByName() throws Exception {
+    void statusSendAndReceiveWorkBesideALiveMaster() throws Exception {
         try (PostgresServer server = PostgresServer.startOrSkip()) {
             Properties settings = new Properties();
             settings.putAll(Map.of(
@@ -111,17 +111,17 @@ class CommandLineIT {
             }
             settings.setProperty("nodeName", "shop-1");
             try (HoldfastConnectionFactory master = new HoldfastConnectionFactory(settings)) {
+                master.createContext().createProducer().send(new HoldfastQueue("orders"), "taken");
+
                 master.createContext().createProducer().send(new HoldfastQueue("orders"), "kept");
 
-                Result refused = holdfast("receive", "orders", "--config", "store.properties");
-
-                assertThat(refused.exitCode()).isEqualTo(3);
-                assertThat(refused.out()).isEmpty();
-                assertThat(refused.err()).hasLineCount(1).contains("the master is 'shop-1'");
+                assertThat(holdfast("receive", "orders", "--count", "1", "--config", "store.properties"))
+                        .isEqualTo(new Result(0, "taken\n", ""));
                 assertThat(holdfast("send", "orders", "--text", "posted", "--config", "store.properties"))
                         .isEqualTo(new Result(0, "Sent 1 message to orders\n", ""));
                 assertThat(holdfast("status", "--config", "store.properties").out())
-                        .containsPattern("Master: +shop-1\nEpoch: +1\n");
+                        .containsPattern("Master: +shop-1\nEpoch: +1\n")
+                        .containsPattern("Node: +shop-1: release \\S+, can be master");
             }
             assertThat(holdfast("--config", "store.properties", "receive", "orders"))
                     .isEqualTo(new Result(0, "kept\nposted\n", ""));

@@ -16,6 +16,7 @@ import io.holdfast.jms.HoldfastQueue;
 import io.holdfast.testkit.Chromium;
 import io.holdfast.testkit.FullSuite;
 import io.holdfast.testkit.PostgresServer;
+import jakarta.jms.JMSContext;
 import jakarta.jms.Queue;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -63,14 +64,19 @@ class ConsolePageTest {
             try (HoldfastConnectionFactory master =
                             cli.with("maxDeliveries", "1").startNode("shop-1");
                     HoldfastConnectionFactory standby = cli.startNode("shop-2");
+                    HoldfastConnectionFactory batch =
+                            cli.with("canBeMaster", "false").startNode("batch");
                     RunningConsole console = new RunningConsole(cli)) {
                 Queue invoices = new HoldfastQueue("invoices");
                 send(master, invoices, "{\"invoice\": 7041, \"total\": -1}", "{\"invoice\": 7052, \"currency\": null}");
                 kill(master, 2, context -> context.createConsumer(invoices));
                 send(master, ORDERS, numbers(40));
                 leaveInDoubt(master, "order 0", "reply");
-                subscribe(standby, "audit");
+                subscribe(batch, "audit");
                 cli.output("pause", "invoices");
+                holdOne(master);
+                holdOne(standby);
+                holdOne(standby);
                 browser = new ChromeDriver(
                         new ChromeDriverService.Builder()
                                 .usingDriverExecutable(chromium.driver().toFile())
@@ -95,6 +101,13 @@ class ConsolePageTest {
         }
     }
 
+    private static void holdOne(HoldfastConnectionFactory node) {
+        assertThat(node.createContext(JMSContext.SESSION_TRANSACTED)
+                        .createConsumer(ORDERS)
+                        .receive(Traffic.TIMEOUT_MILLIS))
+                .isNotNull();
+    }
+
     private void lookAtTheOverview(HoldfastConnectionFactory master) throws IOException {
         Random random = new Random(1);
         Queue payments = new HoldfastQueue("payments");
@@ -109,7 +122,8 @@ class ConsolePageTest {
                             .length
                     >= Integer.getInteger("holdfast.test.chartPoints", 3);
         });
-        awaitText(".nodes", "shop-1: master", "shop-2: standby");
+        awaitText(".nodes", "shop-1: master, release", "shop-2: standby, release", "batch: standby, never master");
+        awaitText("#destinations", "shop-1: 1, with 1 in flight", "shop-2: 2, with 2 in flight", "none");
         awaitText("#destinations", "orders", "audit", "on news", "paused");
         awaitText("#dead", "invoices", "maxDeliveries is 1", "7041");
         awaitText("#branches", "prepared", "Consumes 1 message from queue 'orders'");

@@ -264,7 +264,7 @@ class InspectionTest {
             send(first, ORDERS, "a", "b");
             assertThat(first.createContext().createConsumer(ORDERS).receiveBodyNoWait(String.class))
                     .isEqualTo("a");
-            assertThat(cli.attempt("handover").err()).contains("No other node is running");
+            assertThat(cli.attempt("handover").err()).contains("No other node that can be master is running");
             try (HoldfastConnectionFactory second = cli.startNode("shop-2")) {
                 await().until(() -> cli.output("status").contains("shop-2"));
 

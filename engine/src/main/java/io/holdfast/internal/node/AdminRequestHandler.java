@@ -155,7 +155,7 @@ final class AdminRequestHandler {
                 case REMOVE -> task.queue().kind() == DestinationName.Kind.QUEUE ? scan(this::delete) : unsubscribe();
                 case HAND_OVER -> windDown();
                 case READ_PAUSES -> epoch.readPauses();
-                case REPORT -> inRegister(register -> epoch.report().recordIn(register));
+                case REPORT -> inRegister(register -> master.report().recordIn(register));
             };
             return work.thenCompose(worked ->
                     task.verb() == AdminTask.Verb.REMOVE && task.queue().kind() == DestinationName.Kind.QUEUE

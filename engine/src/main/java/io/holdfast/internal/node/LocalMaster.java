@@ -13,6 +13,7 @@ import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.Position;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.Subscription;
+import io.holdfast.internal.request.MetricsReport;
 import io.holdfast.internal.request.NodeUse;
 import io.holdfast.internal.store.Lease;
 import java.time.Duration;
@@ -62,6 +63,10 @@ public final class LocalMaster {
 
     NodeProxies proxies() {
         return proxies;
+    }
+
+    public MetricsReport report() {
+        return epoch.report().withUses(useByNode());
     }
 
     /** Counts each queue's consumers, and the messages that they have, by the name of their node. */

@@ -3,6 +3,8 @@ package io.holdfast.internal.request;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.Encoding;
 import io.holdfast.internal.store.Register;
+import java.io.DataOutputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.Collections;
@@ -10,19 +12,23 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * What a master has counted in its epoch. The rates and means are of the last ten seconds.
  *
  * @param batchSize the messages that a Batch sends or receives
+ * @param uses the consumers and the messages in flight at this moment
  */
 public record MetricsReport(
         long batches,
         double batchesPerSecond,
         double batchSize,
         double commitMillis,
-        Map<DestinationName, Flow> flows) {
-    public static final MetricsReport NONE = new MetricsReport(0, 0, 0, 0, Map.of());
+        Map<DestinationName, Flow> flows,
+        Map<DestinationName, Map<String, NodeUse>> uses) {
+    public static final MetricsReport NONE = new MetricsReport(0, 0, 0, 0, Map.of(), Map.of());
 
     private static final String KEY = "report";
     private static final int MAX_BYTES = 256 << 10;
@@ -36,11 +42,24 @@ public record MetricsReport(
         return flows.getOrDefault(destination, Flow.NONE);
     }
 
-    /** If there is no room for all destinations, the busiest stay. */
+    /** Gives each node's part in a destination, by the node's name. */
+    public Map<String, NodeUse> usesOf(DestinationName destination) {
+        return uses.getOrDefault(destination, Map.of());
+    }
+
+    /** Leaves out temporary queues and non-durable subscriptions, which no listing shows. */
+    public MetricsReport withUses(Map<DestinationName, Map<String, NodeUse>> all) {
+        Map<DestinationName, Map<String, NodeUse>> listed = new HashMap<>(all);
+        listed.keySet().removeIf(DestinationName::isTemporary);
+        return new MetricsReport(batches, batchesPerSecond, batchSize, commitMillis, flows, listed);
+    }
+
+    /** If there is no room for all destinations, the busiest stay, and then those that have consumers. */
     public void recordIn(Register register) {
-        List<Map.Entry<DestinationName, Flow>> busiestFirst = flows.entrySet().stream()
-                .sorted(Comparator.comparingDouble(flow ->
-                        -flow.getValue().arrivedPerSecond() - flow.getValue().leftPerSecond()))
+        List<DestinationName> busiestFirst = Stream.concat(uses.keySet().stream(), flows.keySet().stream())
+                .distinct()
+                .sorted(Comparator.comparingDouble(
+                        name -> -flowOf(name).arrivedPerSecond() - flowOf(name).leftPerSecond()))
                 .toList();
         byte[] bytes = Encoding.of(out -> {
             out.writeLong(batches);
@@ -48,27 +67,46 @@ public record MetricsReport(
             out.writeDouble(batchSize);
             out.writeDouble(commitMillis);
             for (int i = 0; i < busiestFirst.size() && out.size() < MAX_BYTES; i++) {
-                Flow flow = busiestFirst.get(i).getValue();
-                Encoding.writeText(out, busiestFirst.get(i).getKey().key());
-                out.writeLong(flow.arrived());
-                out.writeLong(flow.left());
-                out.writeDouble(flow.arrivedPerSecond());
-                out.writeDouble(flow.leftPerSecond());
+                write(out, busiestFirst.get(i));
             }
         });
         register.update(KEY, last -> Base64.getEncoder().encodeToString(bytes));
+    }
+
+    private void write(DataOutputStream out, DestinationName name) throws IOException {
+        Flow flow = flowOf(name);
+        Encoding.writeText(out, name.key());
+        out.writeLong(flow.arrived());
+        out.writeLong(flow.left());
+        out.writeDouble(flow.arrivedPerSecond());
+        out.writeDouble(flow.leftPerSecond());
+        out.writeInt(usesOf(name).size());
+        for (Map.Entry<String, NodeUse> use : usesOf(name).entrySet()) {
+            Encoding.writeText(out, use.getKey());
+            out.writeInt(use.getValue().consumers());
+            out.writeInt(use.getValue().inFlight());
+        }
     }
 
     /** For once a master has answered {@link AdminTask.Verb#REPORT}. */
     public static MetricsReport in(Register register) {
         ByteBuffer in = ByteBuffer.wrap(Base64.getDecoder().decode(register.valueOf(KEY)));
         Map<DestinationName, Flow> flows = new HashMap<>();
+        Map<DestinationName, Map<String, NodeUse>> uses = new HashMap<>();
         MetricsReport report = new MetricsReport(
-                in.getLong(), in.getDouble(), in.getDouble(), in.getDouble(), Collections.unmodifiableMap(flows));
+                in.getLong(),
+                in.getDouble(),
+                in.getDouble(),
+                in.getDouble(),
+                Collections.unmodifiableMap(flows),
+                Collections.unmodifiableMap(uses));
         while (in.hasRemaining()) {
-            flows.put(
-                    DestinationName.ofKey(Encoding.readText(in)),
-                    new Flow(in.getLong(), in.getLong(), in.getDouble(), in.getDouble()));
+            DestinationName name = DestinationName.ofKey(Encoding.readText(in));
+            flows.put(name, new Flow(in.getLong(), in.getLong(), in.getDouble(), in.getDouble()));
+            for (int left = in.getInt(); left > 0; left--) {
+                uses.computeIfAbsent(name, unused -> new TreeMap<>())
+                        .put(Encoding.readText(in), new NodeUse(in.getInt(), in.getInt()));
+            }
         }
         return report;
     }

@@ -17,6 +17,10 @@ final class Formats {
         return count(number, "message", "messages");
     }
 
+    static String consumers(long number) {
+        return count(number, "consumer", "consumers");
+    }
+
     static String branches(long number) {
         return count(number, "branch", "branches");
     }

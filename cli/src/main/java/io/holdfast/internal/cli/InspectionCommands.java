@@ -2,16 +2,21 @@ package io.holdfast.internal.cli;
 
 import io.holdfast.internal.admin.Administration;
 import io.holdfast.internal.admin.Choice;
+import io.holdfast.internal.admin.ConsumersInfo;
 import io.holdfast.internal.admin.DestinationAdmin;
 import io.holdfast.internal.admin.DestinationInfo;
 import io.holdfast.internal.admin.MessageInfo;
+import io.holdfast.internal.admin.NodeInfo;
+import io.holdfast.internal.admin.StoreAdmin;
 import io.holdfast.internal.admin.StoreStatus;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.Subscription;
+import io.holdfast.internal.request.MetricsReport;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -25,22 +30,43 @@ final class InspectionCommands {
     private static final int MAX_BODY_BYTES = 64 << 10;
     private static final int SHOWN_CHARACTERS = 80;
 
-    private record View(StoreStatus store, int branchesInDoubt, List<DestinationInfo> destinations) {}
+    /** {@code byNode} goes by a destination's key, and is null unless a master has answered. */
+    private record View(
+            StoreStatus store,
+            int branchesInDoubt,
+            List<DestinationInfo> destinations,
+            @Nullable Map<String, List<ConsumersInfo>> byNode) {
+        static View of(StoreAdmin store) {
+            StoreStatus status = store.status();
+            if (!status.readable()) {
+                return new View(status, 0, List.of(), null);
+            }
+            Optional<MetricsReport> report = store.report();
+            MetricsReport figures = report.orElse(MetricsReport.NONE);
+            List<DestinationInfo> destinations = store.destinations(figures);
+            Map<String, List<ConsumersInfo>> byNode = new LinkedHashMap<>();
+            destinations.forEach(info -> byNode.put(info.key(), ConsumersInfo.of(figures, info.destination())));
+            return new View(
+                    status, store.branches().doubt().branches(), destinations, report.isPresent() ? byNode : null);
+        }
+
+        List<ConsumersInfo> consumersOf(DestinationInfo info) {
+            return byNode == null ? List.of() : byNode.getOrDefault(info.key(), List.of());
+        }
+    }
 
     private InspectionCommands() {}
 
     @Command(
             name = "status",
-            description = "Shows the master, the lease, the live nodes, the limits and each queue's depth.")
+            description =
+                    "Shows the master, the lease, the live nodes, the limits and each queue's depth and consumers.")
     static void status(@Mixin Invocation call) {
         Output out = call.out();
         try (Administration admin = call.administration();
                 Output.Listing<View> listing = out.listing(view -> print(view, out))) {
             admin.each(store -> {
-                StoreStatus status = store.status();
-                View view = status.readable()
-                        ? new View(status, store.branches().doubt().branches(), store.destinations())
-                        : new View(status, 0, List.of());
+                View view = View.of(store);
                 if (listing.count() > 0) {
                     out.line("");
                 }
@@ -67,15 +93,26 @@ final class InspectionCommands {
             out.field("Lease left", status.leaseMillisLeft() + " ms");
         }
         out.field("Live nodes", status.nodes().isEmpty() ? "none" : String.join(", ", status.nodes()));
+        for (NodeInfo node : status.members()) {
+            String release = node.release().isEmpty() ? "" : "release " + node.release() + ", ";
+            out.field("Node", node.name() + ": " + release + (node.canBeMaster() ? "can be master" : "never master"));
+        }
         out.field(
                 "Limits",
                 status.limits().entrySet().stream().map(Object::toString).collect(Collectors.joining(", ")));
         out.field("In doubt", Formats.branches(view.branchesInDoubt()));
+        if (view.byNode() == null) {
+            out.field("Consumers", "not shown, since no master has answered");
+        }
         for (DestinationInfo info : view.destinations()) {
             Object name = info.isQueue() ? info.name() : new Subscription.Key(info.clientId(), info.name());
             String inDoubt = info.inDoubt() == 0 ? "" : ", " + info.inDoubt() + " in doubt";
             String paused = info.paused() ? ", paused" : "";
             out.field("Queue", name + ": " + Formats.messages(info.depth()) + inDoubt + paused);
+            for (ConsumersInfo use : view.consumersOf(info)) {
+                out.detail("on %s: %s, %s in flight"
+                        .formatted(use.node(), Formats.consumers(use.consumers()), use.inFlight()));
+            }
         }
     }
 

@@ -39,6 +39,11 @@ record Output(PrintWriter out, PrintWriter err, boolean json) {
         line("%-11s %s".formatted(label + ":", value));
     }
 
+    /** Adds an indented line to the field before. */
+    void detail(String text) {
+        line(" ".repeat(14) + text);
+    }
+
     void warn(String text) {
         err.println("holdfast: " + Text.printable(text));
     }

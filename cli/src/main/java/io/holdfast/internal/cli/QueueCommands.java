@@ -3,7 +3,6 @@ package io.holdfast.internal.cli;
 import io.holdfast.internal.admin.BodyText;
 import io.holdfast.internal.client.Client;
 import io.holdfast.internal.client.Domain;
-import io.holdfast.internal.master.MasterEpoch;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.node.StoreAccess;
 import io.holdfast.internal.runtime.NodeHandle;
@@ -56,7 +55,7 @@ final class QueueCommands {
         onQueue(
                 call,
                 name,
-                /* needsLease= */ false,
+                /* consumes= */ false,
                 (session, queue, out) -> {
                     MessageProducer producer = session.createProducer(queue);
                     long committed = 0;
@@ -81,7 +80,7 @@ final class QueueCommands {
     @Command(
             name = "receive",
             description = "Consumes messages and prints one body a line, until the queue is empty."
-                    + " It needs the lease, so it is refused beside a live master.")
+                    + " Beside a live master it competes with the other consumers.")
     static void receive(
             @Mixin Invocation call,
             @Parameters(paramLabel = "QUEUE", description = QUEUE) String name,
@@ -92,7 +91,7 @@ final class QueueCommands {
         onQueue(
                 call,
                 name,
-                /* needsLease= */ true,
+                /* consumes= */ true,
                 (session, queue, out) -> {
                     MessageConsumer consumer = session.createConsumer(queue);
                     try (Output.Listing<Received> listing =
@@ -113,17 +112,16 @@ final class QueueCommands {
                 });
     }
 
-    private static void onQueue(Invocation call, String name, boolean needsLease, QueueWork work) throws JMSException {
+    private static void onQueue(Invocation call, String name, boolean consumes, QueueWork work) throws JMSException {
         Queue queue =
                 new HoldfastQueue(Client.named(DestinationName.Kind.QUEUE, name).name());
         Settings settings = call.settings().ofNode().orElse(Setting.NODE_NAME, GivenSettings::ownNodeName);
-        try (NodeHandle handle = Invocation.openNode(settings, needsLease)) {
+        try (NodeHandle handle = Invocation.openNode(settings, consumes)) {
             Client client = new Client(handle, settings);
-            if (needsLease) {
+            if (consumes) {
                 StoreAccess home = client.homeOf(Client.nameOf(queue));
-                MasterEpoch epoch =
-                        home.awaitMaster("Only the master receives.").epoch();
-                handle.node().awaitWrite(epoch.drain().drainedAnew(false));
+                home.checkReachesQueues("On a journal, or with standbyConsumes=false, only the master receives.");
+                home.awaitInbox();
             }
             try (Connection connection = client.connect(Domain.QUEUES, closed -> {})) {
                 connection.start();

@@ -24,6 +24,7 @@ import io.holdfast.internal.store.StoreProvider;
 import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.jms.HoldfastQueue;
 import io.holdfast.testkit.FullSuite;
+import io.holdfast.testkit.PostgresServer;
 import io.holdfast.testkit.Samples;
 import jakarta.jms.JMSException;
 import java.io.IOException;
@@ -84,6 +85,25 @@ class InspectionTest {
                             cli.with("storeLimit", "5GiB").output("status"))
                     .containsPattern("Master: +shop-1\\REpoch: +1\\RLease left: \\d+ ms\\RLive nodes: shop-1, shop-2")
                     .contains("storeLimit=5GiB", "orders: 2 messages"));
+        }
+    }
+
+    @Test
+    void aLoginThatMayOnlyReadGetsAllOfStatusButTheConsumers() {
+        try (PostgresServer server = PostgresServer.startOrSkip()) {
+            Cli owner = new Cli(server.newStore());
+            try (HoldfastConnectionFactory master = owner.startNode("shop-1")) {
+                send(master, ORDERS, "a");
+                server.execute(
+                        owner.settings().get("storeUrl"),
+                        "CREATE USER reader PASSWORD '" + server.password() + "'",
+                        "GRANT SELECT ON ALL TABLES IN SCHEMA public TO reader");
+
+                assertThat(owner.with("storeUser", "reader").output("status"))
+                        .containsPattern("Master: +shop-1")
+                        .containsPattern("Consumers: +not shown")
+                        .contains("orders: 1 message");
+            }
         }
     }
 

@@ -20,7 +20,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /** Has a standby take over backlogs of several depths, to show what does not grow with the depth. */
-final class BacklogBenchmark implements DatabaseBenchmark {
+public final class BacklogBenchmark implements DatabaseBenchmark {
     static final Queue QUEUE = new HoldfastQueue("backlog");
     private static final int BODY_BYTES = 1024;
     private static final int SENT_AT_ONCE = 2000;
@@ -138,7 +138,7 @@ final class BacklogBenchmark implements DatabaseBenchmark {
         }
     }
 
-    static long liveHeap() {
+    public static long liveHeap() {
         ManagementFactory.getMemoryMXBean().gc();
         return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
     }

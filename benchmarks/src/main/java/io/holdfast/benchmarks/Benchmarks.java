@@ -3,6 +3,7 @@ package io.holdfast.benchmarks;
 import io.holdfast.benchmarks.failover.PatroniBenchmark;
 import io.holdfast.benchmarks.failover.Soak;
 import io.holdfast.benchmarks.failover.TakeoverBenchmark;
+import io.holdfast.benchmarks.peers.ClusterBenchmark;
 import io.holdfast.benchmarks.peers.DistanceBenchmark;
 import io.holdfast.benchmarks.peers.EnduranceBenchmark;
 import io.holdfast.benchmarks.peers.PeersBenchmark;
@@ -22,6 +23,7 @@ public final class Benchmarks {
             Map.entry("distance", new DistanceBenchmark()),
             Map.entry("endurance", new EnduranceBenchmark()),
             Map.entry("standby", new StandbyBenchmark()),
+            Map.entry("cluster", new ClusterBenchmark()),
             Map.entry("breadth", new BreadthBenchmark()),
             Map.entry("backlog", new BacklogBenchmark()),
             Map.entry("journal", new JournalBenchmark()),

@@ -20,7 +20,7 @@ import org.apache.activemq.artemis.core.server.embedded.EmbeddedActiveMQ;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 import org.apache.activemq.artemis.jms.client.ActiveMQXAConnectionFactory;
 
-/** Starts Artemis with no network acceptor, security, paging or JMX. */
+/** Starts Artemis with no security, paging or JMX. */
 final class Artemis {
     private static final String URL = "vm://0";
     private static final int NIO_BUFFER_NANOS = 20_000;
@@ -28,7 +28,7 @@ final class Artemis {
 
     private Artemis() {}
 
-    static Provider start(Site site, boolean asyncIo) throws Exception {
+    static Provider start(Site site, boolean asyncIo, boolean tcp) throws Exception {
         EmbeddedActiveMQ broker = new EmbeddedActiveMQ();
         List<AutoCloseable> parts = new ArrayList<>();
         parts.add(broker::stop);
@@ -60,10 +60,22 @@ final class Artemis {
             throw new IllegalStateException(
                     "Artemis cannot load libaio. Install it, or leave out the contender artemis.");
         }
+        if (tcp) {
+            config.addAcceptorConfiguration("tcp", "tcp://127.0.0.1:0");
+        }
         broker.setConfiguration(config).start();
         ActiveMQXAConnectionFactory factory = new ActiveMQXAConnectionFactory(URL);
         parts.add(0, factory);
-        return new Provider(factory, factory, parts);
+        ActiveMQXAConnectionFactory consuming = factory;
+        if (tcp) {
+            int port = broker.getActiveMQServer()
+                    .getRemotingService()
+                    .getAcceptor("tcp")
+                    .getActualPort();
+            consuming = new ActiveMQXAConnectionFactory("tcp://127.0.0.1:" + port);
+            parts.add(0, consuming);
+        }
+        return new Provider(factory, consuming, factory, parts);
     }
 
     /** ASYNCIO needs this on the library path.  It is for Linux on x86-64. */

@@ -16,7 +16,7 @@ final class Chart {
         Optional<Double> rate(Results results, Workload workload) {
             return own
                     ? results.rateOf(new Trial(place, workload, Contender.HOLDFAST))
-                    : results.bestPeer(place, workload);
+                    : results.bestPeer(place, workload, false);
         }
     }
 

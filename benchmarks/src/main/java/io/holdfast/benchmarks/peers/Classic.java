@@ -7,19 +7,20 @@ import java.util.List;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.ActiveMQXAConnectionFactory;
 import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.TransportConnector;
 import org.apache.activemq.broker.region.policy.PolicyEntry;
 import org.apache.activemq.broker.region.policy.PolicyMap;
 import org.apache.activemq.store.jdbc.JDBCPersistenceAdapter;
 import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 
-/** Starts ActiveMQ Classic with no network connector, flow control, advisories or JMX. */
+/** Starts ActiveMQ Classic with no flow control, advisories or JMX. */
 final class Classic {
     private static final String URL =
             "vm://bench?create=false&jms.watchTopicAdvisories=false&jms.copyMessageOnSend=false";
 
     private Classic() {}
 
-    static Provider start(Site site, boolean concurrentStoreAndDispatch) throws Exception {
+    static Provider start(Site site, boolean concurrentStoreAndDispatch, boolean tcp) throws Exception {
         BrokerService broker = new BrokerService();
         List<AutoCloseable> parts = new ArrayList<>();
         parts.add(broker::stop);
@@ -45,8 +46,17 @@ final class Classic {
             jdbc.setDataSource(pool);
             broker.setPersistenceAdapter(jdbc);
         }
+        TransportConnector connector = tcp ? broker.addConnector("tcp://127.0.0.1:0") : null;
         broker.start();
         broker.waitUntilStarted();
-        return new Provider(new ActiveMQConnectionFactory(URL), new ActiveMQXAConnectionFactory(URL), parts);
+        String consuming = connector == null
+                ? URL
+                : "tcp://127.0.0.1:%s?jms.watchTopicAdvisories=false"
+                        .formatted(connector.getConnectUri().getPort());
+        return new Provider(
+                new ActiveMQConnectionFactory(URL),
+                new ActiveMQConnectionFactory(consuming),
+                new ActiveMQXAConnectionFactory(URL),
+                parts);
     }
 }

@@ -9,6 +9,8 @@ enum Contender {
     HOLDFAST,
     /** A journal in front of the database. */
     HOLDFAST_JOURNALED,
+    /** The consumers are on a second node. */
+    HOLDFAST_STANDBY,
     /** On files, KahaDB with concurrent store and dispatch. */
     CLASSIC,
     /** KahaDB without. */
@@ -16,16 +18,25 @@ enum Contender {
     /** On files, ASYNCIO. */
     ARTEMIS,
     ARTEMIS_NIO,
+    /** The consumers connect over TCP. */
+    CLASSIC_TCP,
+    ARTEMIS_TCP,
     /** No provider: see {@link Ceiling}. */
     CEILING;
 
     boolean isPeer() {
-        return this != HOLDFAST && this != HOLDFAST_JOURNALED && this != CEILING;
+        return this != HOLDFAST && this != HOLDFAST_JOURNALED && this != HOLDFAST_STANDBY && this != CEILING;
+    }
+
+    /** Says whether the consumers are apart from the broker or the master. */
+    boolean isRemote() {
+        return this == HOLDFAST_STANDBY || this == CLASSIC_TCP || this == ARTEMIS_TCP;
     }
 
     boolean runsOn(Place place, Workload workload) {
         return switch (this) {
             case HOLDFAST -> true;
+            case HOLDFAST_STANDBY, CLASSIC_TCP, ARTEMIS_TCP -> place == Place.POSTGRESQL && workload == Workload.PIPE;
             case CEILING -> workload == Workload.SEND1 || workload == Workload.SEND32;
             case HOLDFAST_JOURNALED -> place == Place.POSTGRESQL;
             case CLASSIC, ARTEMIS -> place != Place.SQLITE;
@@ -35,9 +46,9 @@ enum Contender {
 
     Provider start(Site site) throws Exception {
         return switch (this) {
-            case HOLDFAST, HOLDFAST_JOURNALED -> holdfast(site);
-            case CLASSIC, CLASSIC_SERIAL -> Classic.start(site, this == CLASSIC);
-            case ARTEMIS, ARTEMIS_NIO -> Artemis.start(site, this == ARTEMIS);
+            case HOLDFAST, HOLDFAST_JOURNALED, HOLDFAST_STANDBY -> holdfast(site);
+            case CLASSIC, CLASSIC_SERIAL, CLASSIC_TCP -> Classic.start(site, this == CLASSIC, isRemote());
+            case ARTEMIS, ARTEMIS_NIO, ARTEMIS_TCP -> Artemis.start(site, this == ARTEMIS, isRemote());
             case CEILING -> throw new IllegalStateException("The ceiling is no provider");
         };
     }
@@ -48,6 +59,13 @@ enum Contender {
             settings.put("journalDirectory", site.folder().resolve("front").toString());
         }
         HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings);
-        return new Provider(factory, factory, List.of(factory));
+        if (this == HOLDFAST_STANDBY) {
+            Properties second = site.holdfastSettings("standby");
+            second.put("canBeMaster", "false");
+            factory.createContext().close();
+            HoldfastConnectionFactory standby = new HoldfastConnectionFactory(second);
+            return new Provider(factory, standby, factory, List.of(standby, factory));
+        }
+        return new Provider(factory, factory, factory, List.of(factory));
     }
 }

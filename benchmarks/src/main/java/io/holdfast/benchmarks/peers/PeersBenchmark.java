@@ -19,7 +19,8 @@ public final class PeersBenchmark implements Benchmark {
         return Map.of(
                 "stores", "postgresql,file,derby,mysql,sqlite",
                 "workloads", "send1,send32,pipe,xa,drain",
-                "contenders", "holdfast,holdfast_journaled,classic,classic_serial,artemis,artemis_nio,ceiling",
+                "contenders",
+                        "holdfast,holdfast_journaled,holdfast_standby,classic,classic_serial,classic_tcp,artemis,artemis_nio,artemis_tcp,ceiling",
                 "rounds", "3",
                 "warmUpSeconds", "20",
                 "seconds", "5",

@@ -42,14 +42,17 @@ final class Results {
     }
 
     private String ratio(Trial own, double perSecond) {
-        return bestPeer(own.place().ofPeers(), own.workload())
+        return bestPeer(own.place().ofPeers(), own.workload(), own.contender().isRemote())
                 .map(best -> String.format(Locale.ROOT, "%.2f×", perSecond / best))
                 .orElse("");
     }
 
-    Optional<Double> bestPeer(Place place, Workload workload) {
+    Optional<Double> bestPeer(Place place, Workload workload, boolean remote) {
         return readings.keySet().stream()
-                .filter(trial -> trial.contender().isPeer() && trial.workload() == workload && trial.place() == place)
+                .filter(trial -> trial.contender().isPeer()
+                        && trial.contender().isRemote() == remote
+                        && trial.workload() == workload
+                        && trial.place() == place)
                 .flatMap(trial -> rateOf(trial).stream())
                 .max(Comparator.naturalOrder());
     }

@@ -1,6 +1,7 @@
 package io.holdfast.benchmarks.peers;
 
 import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
@@ -54,7 +55,11 @@ final class Traffic {
     }
 
     private Session session(int mode) throws JMSException {
-        Connection connection = provider.factory().createConnection();
+        return session(provider.factory(), mode);
+    }
+
+    private Session session(ConnectionFactory factory, int mode) throws JMSException {
+        Connection connection = factory.createConnection();
         connections.add(connection);
         connection.start();
         return connection.createSession(mode == Session.SESSION_TRANSACTED, mode);
@@ -76,7 +81,7 @@ final class Traffic {
     private void pipe() throws JMSException {
         Semaphore room = new Semaphore(IN_FLIGHT);
         for (int i = 0; i < THREADS; i++) {
-            Session receiving = session(Session.SESSION_TRANSACTED);
+            Session receiving = session(provider.consuming(), Session.SESSION_TRANSACTED);
             MessageConsumer consumer = receiving.createConsumer(receiving.createQueue(QUEUE));
             meter.repeat(() -> {
                 Message message = consumer.receive(POLL_MILLIS);

@@ -33,6 +33,10 @@ public final class Options {
                 .toList();
     }
 
+    public String text(String key) {
+        return requireNonNull(values.get(key));
+    }
+
     public boolean flag(String key) {
         return Boolean.parseBoolean(values.get(key));
     }

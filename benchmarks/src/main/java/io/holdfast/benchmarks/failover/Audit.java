@@ -43,7 +43,7 @@ final class Audit {
             long before = left;
             await("messages that the master has stranded")
                     .pollInSameThread()
-                    .atMost(Pair.TIMEOUT)
+                    .atMost(Cluster.TIMEOUT)
                     .until(() -> count(stores, messages) != before);
         }
     }
@@ -86,6 +86,10 @@ final class Audit {
                 }
                 context.commit();
             }
+            await("the end of every grant")
+                    .pollInSameThread()
+                    .atMost(Cluster.TIMEOUT)
+                    .until(() -> count(stores, "HF_GRANT") == 0);
         }
         long left = count(stores, "HF_MESSAGE");
         account.note(left > 0, left + " rows", "are left in the store");
@@ -97,7 +101,7 @@ final class Audit {
         context.commit();
         try (JMSConsumer consumer = context.createConsumer(queue)) {
             for (int read = 1; ; read++) {
-                Message message = requireNonNull(consumer.receive(Pair.TIMEOUT.toMillis()), "The marker is lost");
+                Message message = requireNonNull(consumer.receive(Cluster.TIMEOUT.toMillis()), "The marker is lost");
                 String id = message.getBody(String.class);
                 if (id.equals(END)) {
                     break;

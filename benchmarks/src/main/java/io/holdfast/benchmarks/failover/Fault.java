@@ -3,8 +3,10 @@ package io.holdfast.benchmarks.failover;
 import io.holdfast.testkit.FaultProxy;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Random;
 
-/** What can befall a pair. */
+/** What can befall a cluster. */
 enum Fault {
     KILL,
     CLEAN_STOP,
@@ -18,30 +20,46 @@ enum Fault {
     DATABASE_OUTAGE,
     CUT_BEFORE_COMMIT,
     CUT_AFTER_COMMIT,
+    /** Every link is dropped, and none is let in until another node has taken over. */
+    CUT_OFF,
+    KILL_WITH_STANDBY,
     KILL_STANDBY,
+    CLEAN_STOP_STANDBY,
+    /** For two leases, from just after it has received a message. */
+    FREEZE_STANDBY,
+    PARTITION_STANDBY,
+    CUT_OFF_STANDBY,
     /** For long enough that the database may end its session. */
     FREEZE_STANDBY_IN_TRANSACTION,
     CUT_STANDBY_BEFORE_COMMIT,
     CUT_STANDBY_AFTER_COMMIT;
 
     /** Causes the fault, waits for service, and then mends it. Returns the time to the first delivery. */
-    Duration strike(Pair pair) throws IOException, InterruptedException {
-        Member master = pair.awaitSteady();
-        FaultInjector onMaster = new FaultInjector(pair, master, "INSERT INTO HF_MESSAGE");
-        FaultInjector onStandby = new FaultInjector(pair, pair.other(master), "INSERT INTO HF_INBOX");
+    Duration strike(Cluster cluster, Random random) throws IOException, InterruptedException {
+        Member master = cluster.awaitSteady();
+        List<Member> standbys = cluster.others(master);
+        Member standby = standbys.get(random.nextInt(standbys.size()));
+        FaultInjector onMaster = new FaultInjector(cluster, master, true, random);
+        FaultInjector onStandby = new FaultInjector(cluster, standby, false, random);
         return switch (this) {
             case KILL -> onMaster.end("KILL");
             case CLEAN_STOP -> onMaster.end("TERM");
             case FREEZE -> onMaster.freeze();
             case FREEZE_IN_TRANSACTION -> onMaster.freezeInTransaction();
-            case PARTITION -> onMaster.partition();
+            case PARTITION -> onMaster.isolate(FaultProxy::stall);
             case PARTITION_IN_TRANSACTION -> onMaster.partitionInTransaction();
             case DATABASE_RESTART -> onMaster.restartDatabase(false);
             case DATABASE_OUTAGE -> onMaster.restartDatabase(true);
             case CUT_BEFORE_COMMIT -> onMaster.cutAtCommit(FaultProxy::cutBeforeRequest);
             case CUT_AFTER_COMMIT -> onMaster.cutAtCommit(FaultProxy::cutAfterRequest);
+            case CUT_OFF -> onMaster.isolate(FaultProxy::cut);
+            case KILL_WITH_STANDBY -> onMaster.killWith(standby);
             case KILL_STANDBY -> onStandby.end("KILL");
-            case FREEZE_STANDBY_IN_TRANSACTION -> onStandby.freezeStandbyInTransaction();
+            case CLEAN_STOP_STANDBY -> onStandby.end("TERM");
+            case FREEZE_STANDBY -> onStandby.freeze();
+            case PARTITION_STANDBY -> onStandby.isolate(FaultProxy::stall);
+            case CUT_OFF_STANDBY -> onStandby.isolate(FaultProxy::cut);
+            case FREEZE_STANDBY_IN_TRANSACTION -> onStandby.freezeInTransaction();
             case CUT_STANDBY_BEFORE_COMMIT -> onStandby.cutAtCommit(FaultProxy::cutBeforeRequest);
             case CUT_STANDBY_AFTER_COMMIT -> onStandby.cutAtCommit(FaultProxy::cutAfterRequest);
         };

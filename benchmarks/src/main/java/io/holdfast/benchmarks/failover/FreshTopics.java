@@ -7,7 +7,7 @@ import java.time.Duration;
 
 /**
  * Each second has a topic of its own, to which every node subscribes and publishes. So a master that is struck by a
- * fault goes on to publish where it knows of no subscriber, while the other node makes one.
+ * fault goes on to publish where it knows of no subscriber, while another node makes one.
  */
 final class FreshTopics {
     /** No other message of the load has it, which lets the audit tell these apart in SQL. */

@@ -1,17 +1,13 @@
 package io.holdfast.benchmarks.failover;
 
 import io.holdfast.jms.HoldfastConnectionFactory;
-import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
-import jakarta.jms.JMSException;
 import jakarta.jms.JMSRuntimeException;
-import jakarta.jms.Message;
 import jakarta.jms.XAJMSContext;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -21,10 +17,8 @@ final class Load {
     /** Each is part of the ids of its messages. */
     static final List<String> PRODUCERS = List.of("plain", "local", "xa", "group");
 
-    private static final Duration BETWEEN_SENDS = Duration.ofMillis(10);
+    private static final Duration BETWEEN_SENDS = Duration.ofMillis(30);
 
-    private static final int RELAYED_AT_ONCE = 50;
-    private static final int PROMPT_DELIVERIES = 3;
     private static final int GROUPS = 3;
 
     private final HoldfastConnectionFactory factory;
@@ -32,7 +26,6 @@ final class Load {
     private final Coordinator coordinator;
     private final LoadThreads senders = new LoadThreads();
     private final LoadThreads relays = new LoadThreads();
-    private final AtomicLong relayed = new AtomicLong();
 
     private long published;
 
@@ -50,14 +43,20 @@ final class Load {
         senders.repeat(factory::createContext, (context, round) -> send(context, Route.ORDERED, "plain", round));
         senders.repeat(this::transacted, (context, round) -> send(context, Route.TWO_PHASE, "local", round));
         senders.repeat(factory::createXAContext, this::sendInTwoPhases);
-        relays.repeat(this::transacted, (context, round) -> relay(context));
+
         senders.repeat(factory::createContext, (context, round) -> publish(context));
         FreshTopics topics = new FreshTopics(run);
         senders.repeat(factory::createContext, (context, round) -> topics.subscribe(context));
         senders.repeat(factory::createContext, topics::publish);
-        for (Route route : List.of(Route.TWO_PHASE, Route.GROUPED, Route.GROUPED)) {
-            relays.repeat(factory::createXAContext, (context, round) -> relayInTwoPhases(context, route));
-        }
+        relay(Route.ORDERED, this::transacted);
+        relay(Route.TWO_PHASE, factory::createXAContext);
+        relay(Route.GROUPED, this::transacted);
+        relay(Route.GROUPED, factory::createXAContext);
+    }
+
+    private void relay(Route route, Supplier<JMSContext> contexts) {
+        Relay relay = new Relay(route, coordinator);
+        relays.repeat(contexts, (context, round) -> relay.takeTurn(context));
     }
 
     void windDown() throws InterruptedException {
@@ -121,43 +120,6 @@ final class Load {
         published++;
         pause(BETWEEN_SENDS);
         return true;
-    }
-
-    private static boolean relay(JMSContext context) throws JMSException {
-        List<String> moved = move(context, Route.ORDERED);
-        context.commit();
-        moved.forEach(id -> Event.print(Event.Type.CONSUMED, id));
-        return true;
-    }
-
-    private boolean relayInTwoPhases(XAJMSContext context, Route route) throws JMSException, XAException {
-        XAResource resource = context.getXAResource();
-        Xid xid = coordinator.begin(resource, Account.id(run + "-relay", relayed.incrementAndGet()));
-        List<String> moved = move(context, route);
-        if (coordinator.prepare(resource, xid)) {
-            moved.forEach(id -> Event.print(Event.Type.CONSUMED, id));
-            Coordinator.settle(resource, xid, true);
-        }
-        return true;
-    }
-
-    private static List<String> move(JMSContext context, Route route) throws JMSException {
-        List<String> moved = new ArrayList<>();
-        try (JMSConsumer consumer = route.readInput(context)) {
-            Message message = consumer.receive(500);
-            while (message != null) {
-                String id = message.getBody(String.class);
-                if (moved.isEmpty()) {
-                    Event.print(Event.Type.DELIVERED, id);
-                }
-                moved.add(id);
-                context.createProducer()
-                        .setProperty(Route.BACKED_OFF, message.getIntProperty("JMSXDeliveryCount") > PROMPT_DELIVERIES)
-                        .send(route.output(), id);
-                message = moved.size() < RELAYED_AT_ONCE ? consumer.receiveNoWait() : null;
-            }
-        }
-        return moved;
     }
 
     static void pause(Duration time) {

@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** One node of the pair: its process, which may be started again, and any proxy of its own to the database. */
+/** One node of the cluster: its process, which may be started again, and any proxy of its own to the database. */
 final class Member implements AutoCloseable {
     private final String name;
     private final Map<String, String> settings;
@@ -60,6 +60,10 @@ final class Member implements AutoCloseable {
             throw new IllegalStateException("Node %s has failed; see %s".formatted(name, log));
         }
         return role.equals(wanted);
+    }
+
+    boolean isMaster() {
+        return role.equals("MASTER");
     }
 
     void start() throws IOException {

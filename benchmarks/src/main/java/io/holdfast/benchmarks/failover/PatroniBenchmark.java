@@ -34,32 +34,32 @@ public final class PatroniBenchmark implements Benchmark {
     public void run(Options options) throws Exception {
         System.out.println("-- synchronous standby");
         try (PatroniCluster cluster = PatroniCluster.startOrSkip(true);
-                Pair pair = pairOn(cluster, "synchronous")) {
-            loseNothing(cluster, pair, options.number("rounds"));
+                Cluster nodes = nodesOn(cluster, "synchronous")) {
+            loseNothing(cluster, nodes, options.number("rounds"));
         }
         System.out.println("-- asynchronous standby");
         try (PatroniCluster cluster = PatroniCluster.startOrSkip(false);
-                Pair pair = pairOn(cluster, "asynchronous")) {
-            loseTheTail(cluster, pair);
+                Cluster nodes = nodesOn(cluster, "asynchronous")) {
+            loseTheTail(cluster, nodes);
         }
     }
 
-    private static Pair pairOn(PatroniCluster cluster, String name) throws SQLException, IOException {
+    private static Cluster nodesOn(PatroniCluster cluster, String name) throws SQLException, IOException {
         Map<String, String> store = cluster.newStore(DATABASE);
         String url = requireNonNull(store.get("storeUrl"));
-        return new Pair(store, url, url, LEASE, Path.of("logs", "patroni-" + name));
+        return new Cluster(store, url, url, LEASE, Path.of("logs", "patroni-" + name));
     }
 
-    private static void loseNothing(PatroniCluster cluster, Pair pair, int rounds) throws Exception {
+    private static void loseNothing(PatroniCluster cluster, Cluster nodes, int rounds) throws Exception {
         for (int round = 0; round < rounds; round++) {
-            pair.awaitSteady();
-            failOver(cluster, pair);
+            nodes.awaitSteady();
+            failOver(cluster, nodes);
             // On the survivor alone, before the dead member is brought back.
-            pair.awaitSteady();
+            nodes.awaitSteady();
             cluster.mend();
         }
-        System.out.println(pair.audit().orThrow());
-        for (Member member : pair.members()) {
+        System.out.println(nodes.audit().orThrow());
+        for (Member member : nodes.members()) {
             if (!reports(member).isEmpty()) {
                 throw new IllegalStateException("A loss was reported where there was none: " + reports(member));
             }
@@ -67,40 +67,40 @@ public final class PatroniBenchmark implements Benchmark {
     }
 
     /** There is no audit, since no promise holds once commits are lost. */
-    private static void loseTheTail(PatroniCluster cluster, Pair pair) throws Exception {
-        Member master = pair.awaitSteady();
+    private static void loseTheTail(PatroniCluster cluster, Cluster nodes) throws Exception {
+        Member master = nodes.awaitSteady();
         PatroniMember primary = cluster.primary();
         PatroniMember standby = cluster.standby();
         await().pollInSameThread()
-                .atMost(Pair.TIMEOUT)
+                .atMost(Cluster.TIMEOUT)
                 .ignoreExceptionsInstanceOf(SQLException.class)
                 .until(() -> lastBatch(standby) > 0);
         primary.holdBackStandby();
         await().pollInSameThread()
-                .atMost(Pair.TIMEOUT)
+                .atMost(Cluster.TIMEOUT)
                 .until(() -> lastBatch(primary) - lastBatch(standby) >= LAG_BATCHES);
         System.out.printf("the standby stays at batch %s%n", lastBatch(standby));
 
-        failOver(cluster, pair);
+        failOver(cluster, nodes);
 
         await("a report of the lost tail in " + master.log())
                 .pollInSameThread()
-                .atMost(Pair.TIMEOUT)
+                .atMost(Cluster.TIMEOUT)
                 .until(() -> !reports(master).isEmpty());
-        for (Member member : pair.members()) {
+        for (Member member : nodes.members()) {
             String role = member.equals(master) ? "master" : "standby";
             reports(member).forEach(line -> System.out.printf("the %s logged: %s%n", role, line));
         }
     }
 
-    private static void failOver(PatroniCluster cluster, Pair pair) {
+    private static void failOver(PatroniCluster cluster, Cluster nodes) {
         PatroniMember victim = cluster.primary();
         long killedAt = System.nanoTime();
         victim.kill();
         cluster.primary();
         long promotedAt = System.nanoTime();
         long servedAt =
-                pair.next((from, event) -> event.type() == Event.Type.CONSUMED).join();
+                nodes.next((from, event) -> event.type() == Event.Type.CONSUMED).join();
         System.out.printf(
                 "promoted after %5s ms, a message consumed %4s ms later%n",
                 TimeUnit.NANOSECONDS.toMillis(promotedAt - killedAt),

@@ -10,11 +10,11 @@ import jakarta.jms.Topic;
 
 /** Where producers send, and the queue to which a relay moves each of those messages in one transaction. */
 enum Route {
-    /** One relay with local transactions, so the output shows the order of delivery. */
+    /** An exclusive queue and relays with local transactions, so the output shows the order of delivery. */
     ORDERED,
     /** Relays with two-phase transactions, whose branches may stay in doubt while others pass them. */
     TWO_PHASE,
-    /** A topic with a durable subscription and rival two-phase relays, where only groups keep the order. */
+    /** A topic with a durable subscription and rival relays of both kinds, where only groups keep the order. */
     GROUPED;
 
     /** Set on a relayed message that may have backed off after rollbacks, which exempts it from order but in a group. */

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 
-/** Strikes a pair with faults in a seeded order, and then accounts for every message. */
+/** Strikes a cluster with faults in a seeded order, and then accounts for every message. */
 public final class Soak implements DatabaseBenchmark {
     @Override
     public Map<String, String> defaults() {
@@ -32,7 +32,13 @@ public final class Soak implements DatabaseBenchmark {
                 "routed",
                 "false",
                 "spreadLeases",
-                "false");
+                "false",
+                "nodes",
+                "3",
+                "aimed",
+                "false",
+                "settings",
+                "");
     }
 
     @Override
@@ -52,19 +58,29 @@ public final class Soak implements DatabaseBenchmark {
                             .toString());
             settings.put("checkpointMillis", "200");
         }
+        for (String setting : options.text("settings").split(";", -1)) {
+            String[] keyAndValue = setting.split("=", 2);
+            if (!setting.isEmpty()) {
+                settings.put(keyAndValue[0], keyAndValue[1]);
+            }
+        }
+        Cluster.Shape shape = new Cluster.Shape(
+                options.number("nodes"),
+                options.flag("aimed"),
+                Duration.ofMillis(options.number("leaseMillis")),
+                settings);
         Stores stores = options.flag("routed") ? Stores.two(server) : Stores.one(server.newStore());
         Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
-        try (Pair pair = new Pair(
-                product, server, stores, Duration.ofMillis(options.number("leaseMillis")), Path.of("logs"), settings)) {
+        try (Cluster cluster = new Cluster(product, server, stores, shape, Path.of("logs"))) {
             for (int i = 1; i <= options.number("faults"); i++) {
                 Fault fault = faults.get(random.nextInt(faults.size()));
                 System.out.printf(
                         "%3s %-30s served after %5s ms%n",
-                        i, fault, fault.strike(pair).toMillis());
+                        i, fault, fault.strike(cluster, random).toMillis());
                 struck.merge(fault, 1, Integer::sum);
             }
             System.out.println(struck);
-            System.out.println(pair.audit().orThrow());
+            System.out.println(cluster.audit().orThrow());
         }
     }
 }

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
-/** The databases of a pair, each as the settings of a store that is used alone. */
+/** The databases of a cluster, each as the settings of a store that is used alone. */
 record Stores(List<Map<String, String>> each) {
     static final String OUTPUTS = "outputs";
 

@@ -47,17 +47,17 @@ public final class TakeoverBenchmark implements DatabaseBenchmark {
     public void run(Product product, DatabaseServer server, Options options) throws Exception {
         Random phases = new Random(1);
         Map<Fault, List<Long>> millis = new EnumMap<>(Fault.class);
-        try (Pair pair = new Pair(product, server, LEASE, Path.of("logs"))) {
+        try (Cluster cluster = Cluster.readable(product, server, 2, LEASE, Path.of("logs"))) {
             for (int round = 0; round < options.number("rounds"); round++) {
                 for (Fault fault : TARGETS.keySet()) {
-                    pair.awaitSteady();
+                    cluster.awaitSteady();
                     // So that the fault falls anywhere between two renewals.
                     Load.pause(Duration.ofMillis(phases.nextLong(LEASE.toMillis() / 4)));
                     millis.computeIfAbsent(fault, unused -> new ArrayList<>())
-                            .add(fault.strike(pair).toMillis());
+                            .add(fault.strike(cluster, phases).toMillis());
                 }
             }
-            System.out.println(pair.audit().orThrow());
+            System.out.println(cluster.audit().orThrow());
         }
         millis.forEach(TakeoverBenchmark::report);
     }

@@ -7,6 +7,7 @@ import io.holdfast.testkit.DatabaseServer;
 import io.holdfast.testkit.FullSuite;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -17,14 +18,16 @@ class FaultsTest {
     @EnumSource(names = {"POSTGRESQL", "MYSQL"})
     void realProcessesLoseRepeatAndReorderNothingUnderAnyFault(Product product) throws Exception {
         try (DatabaseServer server = product.start();
-                Pair pair = new Pair(product, server, Duration.ofMillis(1500), Path.of("target/logs"))) {
+                Cluster cluster =
+                        Cluster.readable(product, server, 3, Duration.ofMillis(1500), Path.of("target/logs"))) {
+            Random random = new Random(1);
             for (Fault fault : Fault.values()) {
                 System.out.printf(
                         "%s, %s: served after %d ms%n",
-                        product, fault, fault.strike(pair).toMillis());
+                        product, fault, fault.strike(cluster, random).toMillis());
             }
 
-            Account.Balance balance = pair.audit();
+            Account.Balance balance = cluster.audit();
 
             assertThat(balance.findings()).isEmpty();
             assertThat(balance.owedToNewSubscriptions()).isGreaterThan(Fault.values().length);

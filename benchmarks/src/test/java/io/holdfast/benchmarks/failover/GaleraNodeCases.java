@@ -44,27 +44,27 @@ abstract class GaleraNodeCases {
     @Test
     void membersDieAndReturnUnderLoadAndEachEndsWithEveryMessage() throws Exception {
         String audited = cluster.member(2).url(database) + "?sessionVariables=wsrep_sync_wait=1";
-        try (Pair pair = new Pair(
+        try (Cluster nodes = new Cluster(
                 cluster.store(audited),
                 url(0, 2, 1),
                 url(1, 2, 0),
                 Duration.ofSeconds(5),
                 Path.of("target/logs/galera"))) {
-            boolean masterIsA = pair.awaitSteady().name().equals("a");
+            boolean masterIsA = nodes.awaitSteady().name().equals("a");
             GaleraMember mastersMember = cluster.member(masterIsA ? 0 : 1);
             GaleraMember standbysMember = cluster.member(masterIsA ? 1 : 0);
 
             assertThat(sessionsOn(mastersMember)).isNotEmpty();
             assertThat(sessionsOn(standbysMember)).isNotEmpty();
             mastersMember.kill();
-            pair.awaitSteady();
+            nodes.awaitSteady();
             cluster.mend();
-            pair.awaitSteady();
+            nodes.awaitSteady();
 
             standbysMember.wipe();
-            pair.awaitSteady();
+            nodes.awaitSteady();
             cluster.mend();
-            pair.stop();
+            nodes.stop();
 
             List<List<String>> copies = new ArrayList<>();
             for (GaleraMember member : cluster.members()) {
@@ -73,7 +73,7 @@ abstract class GaleraNodeCases {
                         member.run("SELECT CONCAT_WS(' ', seq, message_id, MD5(body)) FROM %s.HF_MESSAGE ORDER BY seq"
                                 .formatted(database)));
             }
-            Account.Balance balance = pair.balance();
+            Account.Balance balance = nodes.balance();
             System.out.println("Galera: " + balance);
 
             assertThat(balance.findings()).isEmpty();
@@ -101,7 +101,7 @@ abstract class GaleraNodeCases {
                 until(() -> member.status("wsrep_cluster_status").equals("non-Primary"));
             }
             await().pollInSameThread()
-                    .atMost(Pair.TIMEOUT)
+                    .atMost(Cluster.TIMEOUT)
                     .untilAsserted(() -> assertThatThrownBy(() -> send(factory, "refused"))
                             .isInstanceOf(JMSRuntimeException.class)
                             .hasMessageContaining("has lost its cluster's quorum"));
@@ -111,7 +111,7 @@ abstract class GaleraNodeCases {
 
             try (JMSContext context = factory.createContext();
                     JMSConsumer consumer = context.createConsumer(QUEUE)) {
-                assertThat(Stream.generate(() -> consumer.receiveBody(String.class, Pair.TIMEOUT.toMillis()))
+                assertThat(Stream.generate(() -> consumer.receiveBody(String.class, Cluster.TIMEOUT.toMillis()))
                                 .limit(3))
                         .containsExactly("before", "by the majority", "after");
             }
@@ -120,7 +120,7 @@ abstract class GaleraNodeCases {
 
     private static void sendWhenServed(HoldfastConnectionFactory factory, String text) {
         await().pollInSameThread()
-                .atMost(Pair.TIMEOUT)
+                .atMost(Cluster.TIMEOUT)
                 .ignoreException(JMSRuntimeException.class)
                 .untilAsserted(() -> send(factory, text));
     }
@@ -143,6 +143,6 @@ abstract class GaleraNodeCases {
     }
 
     private static void until(Callable<Boolean> condition) {
-        await().pollInSameThread().atMost(Pair.TIMEOUT).until(condition);
+        await().pollInSameThread().atMost(Cluster.TIMEOUT).until(condition);
     }
 }

@@ -216,7 +216,7 @@ abstract class GaleraStoreCases {
     private static void until(Callable<Boolean> condition) {
         await().pollInSameThread()
                 .pollInterval(Duration.ofMillis(20))
-                .atMost(Pair.TIMEOUT)
+                .atMost(Cluster.TIMEOUT)
                 .until(condition);
     }
 }

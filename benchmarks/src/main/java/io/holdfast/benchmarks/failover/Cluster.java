@@ -21,60 +21,66 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Two node processes under load on new stores. The master is the one that has the store of the inputs. */
-final class Pair implements AutoCloseable {
+/** Node processes under load on new stores. The master is the one that has the store of the inputs. */
+final class Cluster implements AutoCloseable {
     static final Duration TIMEOUT = Duration.ofSeconds(90);
 
     private final @Nullable DatabaseServer database;
     private final Stores stores;
-    private final Duration lease;
+    private final Shape shape;
     private final List<Member> members = new ArrayList<>();
     private final Account account = new Account();
     private final List<Watch> watches = new CopyOnWriteArrayList<>();
 
-    private record Watch(BiPredicate<Member, Event> wanted, CompletableFuture<Long> nanoTime) {}
-
-    /** Each node's log goes into the folder. */
-    Pair(Product product, DatabaseServer database, Duration lease, Path logs) throws IOException {
-        this(product, database, Stores.one(database.newStore()), lease, logs, Map.of());
-    }
-
-    Pair(
-            Product product,
-            DatabaseServer database,
-            Stores stores,
-            Duration lease,
-            Path logs,
-            Map<String, String> moreSettings)
-            throws IOException {
-        this.database = database;
-        this.lease = lease;
-        this.stores = stores;
-        for (String name : List.of("a", "b")) {
-            FaultProxy proxy = FaultProxy.to(database.port());
-            UnaryOperator<String> proxied =
-                    url -> url.replace(":" + database.port() + "/", ":" + proxy.port() + "/") + product.clearText();
-            start(name, proxied, moreSettings, proxy, logs.resolve(product + "-" + name + ".log"));
+    /** The drivers keep their default settings unless the statements must be {@code readable} for the proxies. */
+    record Shape(int nodes, boolean readable, Duration lease, Map<String, String> moreSettings) {
+        boolean standbysConsume() {
+            return !moreSettings.containsKey("journalDirectory")
+                    && !"false".equals(moreSettings.get("standbyConsumes"));
         }
     }
 
-    /** On a cluster, which each node reaches by a URL of its own and with no proxy. The audit uses the store's. */
-    Pair(Map<String, String> store, String urlOfA, String urlOfB, Duration lease, Path logs) throws IOException {
-        this.database = null;
-        this.lease = lease;
-        this.stores = Stores.one(store);
-        start("a", url -> urlOfA, Map.of(), null, logs.resolve("a.log"));
-        start("b", url -> urlOfB, Map.of(), null, logs.resolve("b.log"));
+    private record Watch(BiPredicate<Member, Event> wanted, CompletableFuture<Long> nanoTime) {}
+
+    /** Returns that many nodes with drivers whose statements the proxies can read, so that a fault can be aimed at one. */
+    static Cluster readable(Product product, DatabaseServer database, int nodes, Duration lease, Path logs)
+            throws IOException {
+        return new Cluster(
+                product, database, Stores.one(database.newStore()), new Shape(nodes, true, lease, Map.of()), logs);
     }
 
-    private void start(
-            String name, UnaryOperator<String> urls, Map<String, String> more, @Nullable FaultProxy proxy, Path log)
+    /** Each node has a proxy of its own to the database, and a log in the folder. */
+    Cluster(Product product, DatabaseServer database, Stores stores, Shape shape, Path logs) throws IOException {
+        this.database = database;
+        this.shape = shape;
+        this.stores = stores;
+        for (int i = 0; i < shape.nodes(); i++) {
+            String name = Character.toString('a' + i);
+            FaultProxy proxy = FaultProxy.to(database.port());
+            UnaryOperator<String> proxied = url -> url.replace(":" + database.port() + "/", ":" + proxy.port() + "/")
+                    + (shape.readable() ? product.clearText() : "");
+            start(name, proxied, proxy, logs.resolve(product + "-" + name + ".log"));
+        }
+    }
+
+    /** Two nodes on a database cluster, which each reaches by a URL of its own and with no proxy. The audit uses the store's. */
+    Cluster(Map<String, String> store, String urlOfA, String urlOfB, Duration lease, Path logs) throws IOException {
+        this.database = null;
+        this.shape = new Shape(2, false, lease, Map.of());
+        this.stores = Stores.one(store);
+        start("a", url -> urlOfA, null, logs.resolve("a.log"));
+        start("b", url -> urlOfB, null, logs.resolve("b.log"));
+    }
+
+    private void start(String name, UnaryOperator<String> urls, @Nullable FaultProxy proxy, Path log)
             throws IOException {
         Map<String, String> settings = stores.settings(urls);
-        settings.put("leaseMillis", Long.toString(lease.toMillis()));
+        settings.put("leaseMillis", Long.toString(shape.lease().toMillis()));
         // Faults are no reason to give a message up.
         settings.put("maxDeliveries", "1000");
-        settings.putAll(more);
+        settings.put("policies.ordered.destinations", Route.ORDERED + ".in");
+        settings.put("policies.ordered.exclusive", "true");
+        settings.putAll(shape.moreSettings());
         Files.createDirectories(log.getParent());
         Files.deleteIfExists(log);
         Member member = new Member(name, settings, proxy, log.toAbsolutePath(), this::hear);
@@ -104,25 +110,26 @@ final class Pair implements AutoCloseable {
         return requireNonNull(database);
     }
 
-    Duration lease() {
-        return lease;
+    Shape shape() {
+        return shape;
     }
 
     List<Member> members() {
         return List.copyOf(members);
     }
 
-    Member other(Member one) {
-        return members.get(1 - members.indexOf(one));
+    List<Member> others(Member one) {
+        return members.stream().filter(member -> !member.equals(one)).toList();
     }
 
-    /** Returns the master once the other node is a standby, and every kind of send works on both and is relayed. */
+    /** Returns the master once the others are standbys, every kind of send works on each node and is relayed, and each node relays. */
     Member awaitSteady() {
         await().pollInSameThread()
                 .pollInterval(Duration.ofMillis(10))
                 .atMost(TIMEOUT)
                 .until(() -> members.stream()
-                        .anyMatch(one -> one.has("MASTER") && other(one).has("STANDBY")));
+                        .anyMatch(one ->
+                                one.has("MASTER") && others(one).stream().allMatch(other -> other.has("STANDBY"))));
         List<CompletableFuture<Long>> signs = new ArrayList<>();
         for (String producer : Load.PRODUCERS) {
             Predicate<Event> its = event -> event.subject().contains("-" + producer);
@@ -130,17 +137,20 @@ final class Pair implements AutoCloseable {
                     next((from, event) -> from.equals(member) && event.type() == Event.Type.SENT && its.test(event))));
             signs.add(next((from, event) -> event.type() == Event.Type.CONSUMED && its.test(event)));
         }
+        if (shape.standbysConsume()) {
+            members.forEach(member -> signs.add(next(Event.Type.CONSUMED, member)));
+        }
         signs.forEach(CompletableFuture::join);
         return members.stream().filter(one -> one.has("MASTER")).findFirst().orElseGet(this::awaitSteady);
     }
 
-    /** Stops both nodes, and accounts for every message. */
+    /** Stops the nodes, and accounts for every message. */
     Account.Balance audit() throws Exception {
         stop();
         return balance();
     }
 
-    /** Stops both nodes once they have relayed all that was sent. */
+    /** Stops the nodes once they have relayed all that was sent. */
     void stop() throws Exception {
         awaitSteady();
         windDown();
@@ -152,7 +162,7 @@ final class Pair implements AutoCloseable {
         }
     }
 
-    /** Empties the store of a pair that has stopped. */
+    /** Empties the store of a cluster that has stopped. */
     Account.Balance balance() throws Exception {
         Audit.of(stores, account);
         return account.close();

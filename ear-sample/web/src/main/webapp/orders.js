@@ -26,11 +26,12 @@ function row({ number, item, quantity, fulfilments }) {
   return tr;
 }
 
-function showNode({ name, role, master }) {
+function showNode({ name, role, master, handled }) {
+  const work = `It has handled ${handled} orders.`;
   if (role === "MASTER") {
-    show("node", `Master: ${name} (this server)`, "good");
+    show("node", `Master: ${name} (this server). ${work}`, "good");
   } else {
-    show("node", `Master: ${master || "none"}. This server is ${role.toLowerCase()}.`, master ? "" : "bad");
+    show("node", `Master: ${master || "none"}. This server is ${role.toLowerCase()}. ${work}`, master ? "" : "bad");
   }
 }
 

@@ -12,16 +12,20 @@ final class Customers implements AutoCloseable {
 
     private final AtomicLong confirmed = new AtomicLong();
     private final AtomicLong unconfirmed = new AtomicLong();
-    private final List<Thread> threads;
+    private final List<Sample> shops;
+    private List<Thread> threads = List.of();
     private volatile boolean leaving;
 
     Customers(List<Sample> shops) {
+        this.shops = shops;
+    }
+
+    /** May be called again after {@link #close}. */
+    void start() {
+        leaving = false;
         threads = shops.stream()
                 .map(shop -> new Thread(() -> orderFrom(shop), "customer"))
                 .toList();
-    }
-
-    void start() {
         threads.forEach(Thread::start);
     }
 

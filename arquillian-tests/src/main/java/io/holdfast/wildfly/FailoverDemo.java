@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** {@code mvn -Pdemo verify -Ddemo.failover}: two servers share a Derby network server, and the master is killed. */
+/** {@code mvn -Pdemo verify -Ddemo.failover}: two servers work one queue on a Derby network server, and the master is killed. */
 final class FailoverDemo {
     private static final String A = "node-a";
     private static final String B = "node-b";
@@ -76,12 +76,31 @@ final class FailoverDemo {
         try (customers) {
             say("%s is master and %s is standby. Placing orders at both".formatted(A, B));
             customers.start();
-            awaitMoreFulfilments();
+            awaitBothAtWork();
             killTheMaster(customers);
             awaitMoreFulfilments();
         }
-        settle();
+        restartTheKilled();
+        awaitSettled();
+        try (customers) {
+            say("%s is back as standby. Placing orders at both".formatted(A));
+            customers.start();
+            awaitBothAtWork();
+        }
+        awaitSettled();
         return report(customers);
+    }
+
+    private void awaitBothAtWork() throws IOException, InterruptedException {
+        long beforeOnA = a.sample().handled();
+        long beforeOnB = b.sample().handled();
+        awaitMoreFulfilments();
+        if (!Condition.await(
+                TIMEOUT, () -> a.sample().handled() > beforeOnA && b.sample().handled() > beforeOnB)) {
+            throw new IllegalStateException("Only one server works the queue; see the servers' logs");
+        }
+        say("Both work the queue: %s handled %s orders, and %s handled %s"
+                .formatted(A, a.sample().handled() - beforeOnA, B, b.sample().handled() - beforeOnB));
     }
 
     private void awaitMoreFulfilments() throws IOException, InterruptedException {
@@ -105,14 +124,17 @@ final class FailoverDemo {
                 customers.confirmed() - before));
     }
 
-    private void settle() throws IOException, InterruptedException {
+    private void restartTheKilled() throws IOException, InterruptedException {
         int unprepared = unfinished.rollBackUnpreparedOf(A);
         if (unprepared > 0) {
             say("Unprepared transactions of %s rolled back, ahead of Derby's time-out: %s".formatted(A, unprepared));
         }
-        say("No more orders. Branches in doubt: %s. Starting %s again, to settle its own"
+        say("Orders pause. Branches in doubt: %s. Starting %s again, to settle its own"
                 .formatted(unfinished.inDoubt(), A));
         a.startAs("STANDBY");
+    }
+
+    private void awaitSettled() throws IOException, InterruptedException {
         // Once more at the end, since a message's branch may be gone before its row's.
         if (!Condition.await(TIMEOUT, () -> unfinished.inDoubt() + unfinished.messages() + unfinished.inDoubt() == 0)) {
             throw new IllegalStateException("%s branches are still in doubt and %s messages wait; see the servers' logs"

@@ -48,12 +48,18 @@ record Sample(URI page) {
     /** False too while the application does not answer. */
     boolean hasRole(String role) throws InterruptedException {
         try {
-            return ModelNode.fromJSONString(Http.get(page.resolve("api/node")).bodyOfSuccess())
-                    .get("role")
-                    .asString()
-                    .equals(role);
+            return node().get("role").asString().equals(role);
         } catch (IOException notUp) {
             return false;
         }
+    }
+
+    /** Returns how many orders this server's bean has handled since the server started. */
+    long handled() throws IOException, InterruptedException {
+        return node().get("handled").asLong();
+    }
+
+    private ModelNode node() throws IOException, InterruptedException {
+        return ModelNode.fromJSONString(Http.get(page.resolve("api/node")).bodyOfSuccess());
     }
 }

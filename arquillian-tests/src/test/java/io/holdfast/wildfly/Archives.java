@@ -5,6 +5,7 @@ import io.holdfast.wildfly.features.FeatureResource;
 import io.holdfast.wildfly.features.StoreResource;
 import io.holdfast.wildfly.probe.BeanManagedSender;
 import io.holdfast.wildfly.probe.BeanManagedWorker;
+import io.holdfast.wildfly.probe.Colleague;
 import io.holdfast.wildfly.probe.Ending;
 import io.holdfast.wildfly.probe.Hang;
 import io.holdfast.wildfly.probe.HouseDialect;
@@ -13,6 +14,7 @@ import io.holdfast.wildfly.probe.Meeting;
 import io.holdfast.wildfly.probe.ProbeApplication;
 import io.holdfast.wildfly.probe.ProbeResource;
 import io.holdfast.wildfly.probe.Sender;
+import io.holdfast.wildfly.probe.Subscriber;
 import io.holdfast.wildfly.probe.Worker;
 import java.nio.file.Path;
 import org.jboss.shrinkwrap.api.Archive;
@@ -40,6 +42,10 @@ final class Archives {
 
     static WebArchive mdbs() {
         return war("mdbs.war").addClasses(Worker.class, BeanManagedWorker.class, Meeting.class);
+    }
+
+    static WebArchive mdbsOfAPair() {
+        return mdbs().addClasses(Colleague.class, Subscriber.class);
     }
 
     static WebArchive features() {

@@ -17,6 +17,8 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jboss.arquillian.container.test.api.ContainerController;
 import org.jboss.arquillian.container.test.api.RunAsClient;
 import org.jboss.arquillian.junit5.ArquillianExtension;
@@ -42,6 +44,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @FullSuite
 class PairIT {
     private static final String SAME_IDENTIFIER = "have the same transaction node identifier";
+
+    private static final String WORKER = "/deployment=mdbs.war/subsystem=ejb3/message-driven-bean=Worker";
 
     private static final List<Ending> RELAYS = List.of(
             HANG_BEFORE_PREPARE,
@@ -81,7 +85,7 @@ class PairIT {
         Scripts.addDataSources(installation, "postgresql-data-sources", postgres, tables.url(), tables.url());
         installation.run(Scripts.named("pair"));
         installation.deployAtBoot(Archives.export(Archives.probe(), installation.home()));
-        installation.deployAtBoot(Archives.export(Archives.mdbs(), installation.home()));
+        installation.deployAtBoot(Archives.export(Archives.mdbsOfAPair(), installation.home()));
     }
 
     @AfterEach
@@ -115,6 +119,7 @@ class PairIT {
     @Order(2)
     void xaSendOnTheStandbyReachesTheMastersMdb() throws Exception {
         assertRoles(first, second);
+        setWorker(second, "stop-delivery");
 
         second.probe.writeAndSend("work", "undone", ROLLBACK);
         second.probe.writeAndSend("work", "from-standby", COMMIT);
@@ -129,9 +134,67 @@ class PairIT {
 
     @Test
     @Order(3)
+    void standbysMdbWorksWhileTheMastersIsStoppedAndGetsWhatItRolledBackAgain() throws Exception {
+        assertRoles(first, second);
+        setWorker(first, "stop-delivery");
+        setWorker(second, "start-delivery");
+
+        first.probe.send("work", "fail-once");
+
+        second.probe.assertHandledOnce("fail-once");
+        assertThat(second.probe.rows("fail-once-tries")).containsExactly("1 fresh", "2 redelivered");
+        assertThat(deliveries(first)).isOne();
+        setWorker(first, "start-delivery");
+    }
+
+    /** A held message takes up its server's one session, so the second must go to the other server. */
+    @Test
+    @Order(4)
+    void mdbsOnBothServersShareAQueueUnderXa() throws Exception {
+        assertRoles(first, second);
+        List<String> held = List.of("held-1", "held-2");
+        for (String tag : held) {
+            first.probe.send("shared", tag);
+        }
+        first.server.awaitHanging("held-");
+        second.server.awaitHanging("held-");
+        assertInDoubt(2, 2);
+        second.probe.sendMany("shared", 40);
+
+        for (String tag : held) {
+            first.server.release(tag);
+            second.server.release(tag);
+        }
+
+        List<String> tags = Stream.concat(held.stream(), IntStream.range(0, 40).mapToObj(Integer::toString))
+                .toList();
+        assertThat(second.probe.awaitMessages(tags.size(), "shared-answers")).containsExactlyInAnyOrderElementsOf(tags);
+        Deadlines.until(() -> assertInDoubt(0, 0));
+        for (String tag : tags) {
+            assertThat(first.probe.rows(tag)).as(tag).hasSize(1);
+        }
+        assertThat(List.of(first.probe.rows("held-1"), first.probe.rows("held-2")))
+                .containsExactlyInAnyOrder(List.of("node-a"), List.of("node-b"));
+    }
+
+    @Test
+    @Order(5)
+    void mdbsOnBothServersHearATopicThatIsNotDurable() throws Exception {
+        assertRoles(first, second);
+
+        first.probe.publish("notices", "notice-of-the-master");
+        second.probe.publish("notices", "notice-of-the-standby");
+
+        first.probe.awaitRows("notice-of-the-master", "node-a", "node-b");
+        first.probe.awaitRows("notice-of-the-standby", "node-a", "node-b");
+    }
+
+    @Test
+    @Order(6)
     void standbyHoldsAKilledMastersBranchesUntilItReturnsAndSettlesThem() throws Exception {
         assertRoles(first, second);
         turnOffFastTakeoverAtTheNextStart();
+        setWorker(second, "stop-delivery");
         for (Ending ending : RELAYS) {
             first.probe.startRelay(relay(ending), ending);
             first.server.awaitHanging(relay(ending));
@@ -142,6 +205,7 @@ class PairIT {
         }
 
         first.server.kill();
+        setWorker(second, "start-delivery");
 
         second.probe.awaitRole("MASTER");
         assertOnlyWhatWasSettledBeforeTheKillShows(second.probe);
@@ -205,7 +269,7 @@ class PairIT {
     }
 
     @Test
-    @Order(4)
+    @Order(7)
     void reloadOfTheMasterReleasesTheLease() throws Exception {
         assertRoles(second, first);
 
@@ -221,14 +285,16 @@ class PairIT {
     }
 
     @Test
-    @Order(5)
+    @Order(8)
     void sigtermOfABusyMasterEndsInBoundedTimeAndReleasesTheLease() throws Exception {
         assertRoles(first, second);
         String finishing = HANG_BEFORE_PREPARE + "-finishing";
         String stuck = HANG_BEFORE_PREPARE + "-stuck";
+        setWorker(second, "stop-delivery");
         first.probe.send("work", finishing);
         first.probe.send("work", stuck);
         first.server.awaitHanging(finishing, stuck);
+        setWorker(second, "start-delivery");
 
         long startNanos = System.nanoTime();
         first.server.beginToTerminate();
@@ -252,7 +318,7 @@ class PairIT {
      * for an orphan. The second rollback comes from a later scan, so the first scan has been to Holdfast too.
      */
     @Test
-    @Order(6)
+    @Order(9)
     void serverWithTheMastersNodeIdentifierLeavesItsBranchAloneAndLogsTheFix() throws Exception {
         first.server.start(identifier("node-b"));
         first.probe.awaitRole("STANDBY");
@@ -329,11 +395,13 @@ class PairIT {
                 .isEqualTo(shown.contains(Shows.ROW) ? List.of("sent") : List.of());
     }
 
+    /** With delivery stopped on one server, a test knows which server gets a message. */
+    private static void setWorker(Member member, String operation) throws IOException {
+        member.server.management().execute(WORKER, operation, Map.of());
+    }
+
     private static long deliveries(Member member) throws IOException {
-        return member.server
-                .management()
-                .read("/deployment=mdbs.war/subsystem=ejb3/message-driven-bean=Worker", "invocations")
-                .asLong();
+        return member.server.management().read(WORKER, "invocations").asLong();
     }
 
     private static String identifier(String name) {

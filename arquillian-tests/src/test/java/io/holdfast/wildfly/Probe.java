@@ -29,6 +29,10 @@ record Probe(URI base) {
         call("send?queue=" + queue + "&tag=" + tag);
     }
 
+    void publish(String topic, String tag) throws Exception {
+        call("publish?topic=" + topic + "&tag=" + tag);
+    }
+
     void sendMany(String queue, int count) throws Exception {
         call("send-many?queue=" + queue + "&count=" + count);
     }

@@ -63,6 +63,14 @@ public class ProbeResource {
     }
 
     @POST
+    @Path("publish")
+    public void publish(@QueryParam("topic") String topic, @QueryParam("tag") String tag) {
+        try (JMSContext jms = defaultFactory.createContext()) {
+            jms.createProducer().send(jms.createTopic(topic), tag);
+        }
+    }
+
+    @POST
     @Path("send-many")
     public void sendMany(@QueryParam("queue") String queue, @QueryParam("count") int count) {
         for (int i = 0; i < count; i++) {

@@ -19,11 +19,15 @@ public class Warehouse implements MessageListener {
     @Inject
     private OrderBook book;
 
+    @Inject
+    private Deliveries deliveries;
+
     @Override
     public void onMessage(Message message) {
         try {
             MapMessage order = (MapMessage) message;
             book.addFulfilment(order.getLong("number"), order.getInt("quantity"));
+            deliveries.add();
         } catch (JMSException e) {
             throw new EJBException("Cannot read the order", e);
         }

@@ -1,23 +1,25 @@
 package io.holdfast.sample.web;
 
+import io.holdfast.sample.orders.Deliveries;
 import java.lang.management.ManagementFactory;
 import java.util.Optional;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 
-/** What this server's Holdfast node says of itself over JMX. {@code master} is empty while there is none. */
-public record Node(String name, String role, String master) {
-    static Node local() throws JMException {
+/** What this server's Holdfast node says of itself over JMX. {@code master} is empty while there is none. {@code handled} is from {@link Deliveries}. */
+public record Node(String name, String role, String master, long handled) {
+    static Node local(long handled) throws JMException {
         MBeanServer server = ManagementFactory.getPlatformMBeanServer();
         Optional<ObjectName> node = server.queryNames(new ObjectName("io.holdfast:type=Node,*"), null).stream()
                 .findFirst();
         if (node.isEmpty()) {
-            return new Node("", "STOPPED", "");
+            return new Node("", "STOPPED", "", handled);
         }
         return new Node(
                 (String) server.getAttribute(node.get(), "NodeName"),
                 (String) server.getAttribute(node.get(), "Role"),
-                (String) server.getAttribute(node.get(), "Master"));
+                (String) server.getAttribute(node.get(), "Master"),
+                handled);
     }
 }

@@ -1,5 +1,6 @@
 package io.holdfast.sample.web;
 
+import io.holdfast.sample.orders.Deliveries;
 import io.holdfast.sample.orders.OneCommitDesk;
 import io.holdfast.sample.orders.OrderBook;
 import io.holdfast.sample.orders.OrderDesk;
@@ -35,6 +36,9 @@ public class OrdersResource {
     @Inject
     private OrderBook book;
 
+    @Inject
+    private Deliveries deliveries;
+
     @POST
     @Path("orders")
     @Consumes(MediaType.APPLICATION_JSON)
@@ -66,13 +70,13 @@ public class OrdersResource {
     @GET
     @Path("status")
     public Status status() throws JMException {
-        return new Status(book.counts(), book.latest(), Node.local());
+        return new Status(book.counts(), book.latest(), node());
     }
 
     /** Reads no row, so it answers even while the counts wait for a transaction in doubt. */
     @GET
     @Path("node")
     public Node node() throws JMException {
-        return Node.local();
+        return Node.local(deliveries.count());
     }
 }

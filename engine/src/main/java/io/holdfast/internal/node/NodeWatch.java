@@ -123,18 +123,29 @@ final class NodeWatch {
     /** A node that believes that this master knows its consumers would otherwise wait for ever. */
     private void detachThoseUnheard(Heartbeat.Listing listing) {
         Map<String, Long> before = unheardGenerations;
-        Map<String, NodeProxy> known =
-                proxies.all().stream().collect(Collectors.toMap(NodeProxy::instance, node -> node));
         unheardGenerations = new HashMap<>();
         for (NodeList.Entry node : listing.nodes()) {
-            NodeProxy proxy = known.get(node.instance());
-            if (node.generation() != 0 && !isSelf(node) && (proxy == null || !proxy.isAttachedIn(node.generation()))) {
+            if (node.generation() != 0 && !isSelf(node) && !isHeard(node)) {
                 unheardGenerations.put(node.instance(), node.generation());
                 if (before.getOrDefault(node.instance(), 0L) == node.generation()) {
-                    detach(node.instance(), node.generation());
+                    detachUnlessInInbox(node);
                 }
             }
         }
+    }
+
+    private boolean isHeard(NodeList.Entry node) {
+        return proxies.all().stream()
+                .anyMatch(proxy -> proxy.instance().equals(node.instance()) && proxy.isAttachedIn(node.generation()));
+    }
+
+    /** Behind a slow drain, each new generation's first report would be as late as the last one's. */
+    private void detachUnlessInInbox(NodeList.Entry node) {
+        proxies.whenDone(master.epoch().drain().drainedAnew(false), (drained, failure) -> {
+            if (failure == null && !isHeard(node)) {
+                detach(node.instance(), node.generation());
+            }
+        });
     }
 
     void detach(String instance, long generation) {

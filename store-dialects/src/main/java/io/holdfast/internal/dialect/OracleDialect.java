@@ -4,7 +4,6 @@ import io.holdfast.dialect.ColumnType;
 import io.holdfast.dialect.Dialect;
 import io.holdfast.dialect.Fault;
 import io.holdfast.dialect.Product;
-import jakarta.jms.Session;
 import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientException;

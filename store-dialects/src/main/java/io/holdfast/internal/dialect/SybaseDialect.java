@@ -5,7 +5,6 @@ import io.holdfast.dialect.Durability;
 import io.holdfast.dialect.Fault;
 import io.holdfast.dialect.Product;
 import io.holdfast.dialect.SessionSetting;
-import jakarta.jms.Session;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -208,7 +208,9 @@ public final class DispatchQueue {
             return;
         }
         // The message meant for a cancelled request is on its way back, and the next must not overtake it.
-        if (waiting.isEmpty() || !epoch.isWithinLease() || beingServed.stream().anyMatch(PendingReceive::hasEnded)) {
+        if (waiting.isEmpty()
+                || !epoch.isWithinLease()
+                || (!beingServed.isEmpty() && beingServed.stream().anyMatch(PendingReceive::hasEnded))) {
             return;
         }
         for (PendingReceive request : List.copyOf(waiting)) {

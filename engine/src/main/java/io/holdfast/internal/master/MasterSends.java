@@ -32,6 +32,9 @@ record MasterSends(
 
     /** The result is as for {@link ChangeWriter#write}. */
     CompletableFuture<Void> write(Change change) {
+        if (change.adds().isEmpty()) {
+            return writer.write(change);
+        }
         if (subscriptions.ifLoaded().isEmpty() && FanOut.publishes(change)) {
             // The caller's thread must not read the Store.
             return context.reader().submit(subscriptions::load).thenCompose(loaded -> write(change));
@@ -45,7 +48,7 @@ record MasterSends(
         if (refusal.isPresent()) {
             return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.REJECTED, refusal.get()));
         }
-        if (change.adds().isEmpty() || drain.isClear()) {
+        if (drain.isClear()) {
             return writer.write(bounded(change));
         }
         Set<DestinationName> destinations =

@@ -7,6 +7,7 @@ import io.holdfast.internal.master.MasterEpoch;
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.Change;
+import io.holdfast.internal.model.MessageRef;
 import io.holdfast.internal.model.MultiStoreTransaction;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoredMessage;
@@ -79,8 +80,9 @@ public final class StoreWork {
     }
 
     private Work committing(List<Branch> prepares) {
-        return new Work(
-                sends, receipts.stream().map(receipt -> receipt.message().ref()).toList(), prepares, null);
+        List<MessageRef> refs = new ArrayList<>(receipts.size());
+        receipts.forEach(receipt -> refs.add(receipt.message().ref()));
+        return new Work(sends, refs, prepares, null);
     }
 
     private Branch stepOf(MultiStoreTransaction multiStore, MultiStoreTransaction.Step step) {
@@ -100,7 +102,8 @@ public final class StoreWork {
     /** Only the epoch that delivered a message can commit its receipt. */
     private MasterEpoch epochOfReceipts() {
         LocalMaster master = receipts.get(0).master();
-        if (receipts.stream().anyMatch(receipt -> !receipt.master().equals(master))) {
+        if (receipts.size() > 1
+                && receipts.stream().anyMatch(receipt -> !receipt.master().equals(master))) {
             throw new StoreException(
                     StoreException.Kind.NOT_MASTER, "The lease changed hands between two receives of this transaction");
         }

@@ -56,7 +56,7 @@ public final class Transaction {
 
     /** Returns the sends whose bodies must be staged before the transaction is written. */
     public synchronized List<Change.Add> unstaged() {
-        return ended
+        return ended || adds.isEmpty()
                 ? List.of()
                 : adds.stream().filter(Change.Add::needsStaging).toList();
     }
@@ -125,7 +125,8 @@ public final class Transaction {
 
     /** Lists the stores that the transaction only sends to, and that this node is not master of. */
     public synchronized List<Broker> storesToPostTo() {
-        return adds.stream().allMatch(add -> homeOf(add).master().isPresent())
+        return adds.isEmpty()
+                        || adds.stream().allMatch(add -> homeOf(add).master().isPresent())
                 ? List.of()
                 : parts().stream()
                         .filter(part -> !part.hasReceived())

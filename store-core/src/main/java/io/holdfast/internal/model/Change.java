@@ -217,9 +217,12 @@ public record Change(
     }
 
     static <T> List<T> only(List<T> items, Predicate<T> wanted) {
-        return items.stream().allMatch(wanted)
-                ? items
-                : items.stream().filter(wanted).toList();
+        for (T item : items) {
+            if (!wanted.test(item)) {
+                return items.stream().filter(wanted).toList();
+            }
+        }
+        return items;
     }
 
     /** Joins Changes into one, keeping their order within each list. */

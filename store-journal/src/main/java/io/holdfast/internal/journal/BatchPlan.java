@@ -15,6 +15,8 @@ import io.holdfast.internal.store.Lease;
 /** Works out what a Batch does to the tables, or refuses it. An instance serves one commit. */
 record BatchPlan(Draft draft, Destinations destinations, boolean hasDatabase, long inDatabaseUpTo) {
 
+    private static final String NOT_FREE = "A message that is being consumed is gone, or held by another branch";
+
     static BatchPlan alone(Draft draft) {
         return new BatchPlan(draft, new Destinations(draft), false, 0);
     }
@@ -38,7 +40,7 @@ record BatchPlan(Draft draft, Destinations destinations, boolean hasDatabase, lo
                 .deferred()
                 .forEach(row -> draft.put(JournalInbox.keyOf(row.writer(), row.number()), Bytes.EMPTY, row.content()));
         change.branches().settlements().forEach(this::settle);
-        change.deliveries().removes().forEach(ref -> remove(free(ref), ref));
+        change.deliveries().removes().forEach(ref -> expect(remove(keyOf(ref), ref), NOT_FREE));
         batch.added().forEach(this::add);
         // After the adds, since a restored Branch holds some of the added messages.
         change.branches().prepares().forEach(this::hold);
@@ -73,18 +75,11 @@ record BatchPlan(Draft draft, Destinations destinations, boolean hasDatabase, lo
         }
     }
 
-    private Bytes free(MessageRef ref) {
-        Bytes key = keyOf(ref);
-        expect(
-                exists(key) && !stateOf(key).isHeld(),
-                "A message that is being consumed is gone, or held by another branch");
-        return key;
-    }
-
     private void hold(Branch branch) {
         String holder = branch.id().toString();
         for (Branch.Consumed consumed : branch.consumed()) {
-            Bytes key = free(consumed.ref());
+            Bytes key = keyOf(consumed.ref());
+            expect(exists(key) && !stateOf(key).isHeld(), NOT_FREE);
             set(key, new State(stateOf(key).deliveryCount(), holder));
         }
     }
@@ -109,11 +104,14 @@ record BatchPlan(Draft draft, Destinations destinations, boolean hasDatabase, lo
         }
     }
 
-    private void remove(Bytes key, MessageRef ref) {
-        draft.delete(Table.STATE.keyLike(key));
+    /** Returns whether the message was there and not held. Asking beforehand would double the reads of the index. */
+    private boolean remove(Bytes key, MessageRef ref) {
+        boolean free = !State.decode(draft.delete(Table.STATE.keyLike(key))).isHeld();
         if (draft.delete(key) == null) {
+            free &= exists(key);
             draft.put(Table.GONE.keyLike(key), JournaledReads.noteOfGone(ref));
         }
+        return free;
     }
 
     private void add(StoredMessage message) {

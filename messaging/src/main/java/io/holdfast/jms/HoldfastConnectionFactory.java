@@ -2,6 +2,7 @@ package io.holdfast.jms;
 
 import io.holdfast.internal.client.Client;
 import io.holdfast.internal.client.Domain;
+import io.holdfast.internal.client.FactoryMethods;
 import io.holdfast.internal.client.HoldfastConnection;
 import io.holdfast.internal.context.Contexts;
 import io.holdfast.internal.context.Unchecked;
@@ -9,15 +10,8 @@ import io.holdfast.internal.runtime.NodeHandle;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.work.ThreadScheduler;
 import jakarta.jms.Connection;
-import jakarta.jms.ConnectionFactory;
-import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
-import jakarta.jms.QueueConnection;
-import jakarta.jms.QueueConnectionFactory;
-import jakarta.jms.TopicConnection;
-import jakarta.jms.TopicConnectionFactory;
 import jakarta.jms.XAConnection;
-import jakarta.jms.XAConnectionFactory;
 import jakarta.jms.XAJMSContext;
 import jakarta.jms.XAQueueConnection;
 import jakarta.jms.XAQueueConnectionFactory;
@@ -34,14 +28,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A user name and password are checked against the setting {@code users}, if it is given.
  */
-public final class HoldfastConnectionFactory
-        implements ConnectionFactory,
-                QueueConnectionFactory,
-                TopicConnectionFactory,
-                XAConnectionFactory,
-                XAQueueConnectionFactory,
-                XATopicConnectionFactory,
-                AutoCloseable {
+public final class HoldfastConnectionFactory extends FactoryMethods
+        implements XAQueueConnectionFactory, XATopicConnectionFactory, AutoCloseable {
 
     private final NodeHandle handle;
     private final Client client;
@@ -59,7 +47,8 @@ public final class HoldfastConnectionFactory
         this.client = new Client(handle, settings);
     }
 
-    private HoldfastConnection connect(Domain domain, @Nullable String user, @Nullable String password)
+    @Override
+    protected HoldfastConnection connect(Domain domain, @Nullable String user, @Nullable String password)
             throws JMSException {
         client.checkLogin(user, password);
         if (!closed) {
@@ -78,44 +67,6 @@ public final class HoldfastConnectionFactory
             throw new jakarta.jms.IllegalStateException("The connection factory is closed");
         }
         return client.connectAnonymously();
-    }
-
-    private HoldfastConnection connectUnchecked(@Nullable String user, @Nullable String password) {
-        try {
-            return connect(Domain.BOTH, user, password);
-        } catch (JMSException e) {
-            throw Unchecked.translate(e);
-        }
-    }
-
-    @Override
-    public Connection createConnection() throws JMSException {
-        return connect(Domain.BOTH, null, null);
-    }
-
-    @Override
-    public Connection createConnection(@Nullable String user, @Nullable String password) throws JMSException {
-        return connect(Domain.BOTH, user, password);
-    }
-
-    @Override
-    public QueueConnection createQueueConnection() throws JMSException {
-        return connect(Domain.QUEUES, null, null);
-    }
-
-    @Override
-    public QueueConnection createQueueConnection(@Nullable String user, @Nullable String password) throws JMSException {
-        return connect(Domain.QUEUES, user, password);
-    }
-
-    @Override
-    public TopicConnection createTopicConnection() throws JMSException {
-        return connect(Domain.TOPICS, null, null);
-    }
-
-    @Override
-    public TopicConnection createTopicConnection(@Nullable String user, @Nullable String password) throws JMSException {
-        return connect(Domain.TOPICS, user, password);
     }
 
     @Override
@@ -151,46 +102,20 @@ public final class HoldfastConnectionFactory
     }
 
     @Override
-    public JMSContext createContext() {
-        return createContext(JMSContext.AUTO_ACKNOWLEDGE);
-    }
-
-    @Override
-    public JMSContext createContext(int sessionMode) {
-        return createContext(null, null, sessionMode);
-    }
-
-    @Override
-    public JMSContext createContext(@Nullable String user, @Nullable String password) {
-        return createContext(user, password, JMSContext.AUTO_ACKNOWLEDGE);
-    }
-
-    @Override
-    public JMSContext createContext(@Nullable String user, @Nullable String password, int sessionMode) {
-        return Contexts.open(connectUnchecked(user, password), sessionMode);
-    }
-
-    @Override
     public XAJMSContext createXAContext() {
         return createXAContext(null, null);
     }
 
     @Override
     public XAJMSContext createXAContext(@Nullable String user, @Nullable String password) {
-        return Contexts.openXa(connectUnchecked(user, password));
+        return Contexts.openXa(Unchecked.call(() -> connect(Domain.BOTH, user, password)));
     }
 
     /** Closes this factory's connections and, unless another factory shares it, stops the node. */
     @Override
     public void close() {
         closed = true;
-        try {
-            for (HoldfastConnection connection : connections) {
-                connection.close();
-            }
-        } catch (JMSException e) {
-            throw Unchecked.translate(e);
-        }
+        connections.forEach(connection -> Unchecked.run(connection::close));
         handle.close();
     }
 }

@@ -5,7 +5,6 @@ import io.holdfast.internal.ra.Names;
 import io.holdfast.internal.ra.PooledConnectionFactory;
 import io.holdfast.jms.MessageStore;
 import jakarta.jms.Destination;
-import jakarta.jms.JMSException;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
@@ -79,10 +78,6 @@ public final class HoldfastMessageStore implements MessageStore, Referenceable, 
     /** A pooled connection would be enlisted, used or not, and cost the caller its one-phase commit. */
     @Override
     public String sendWithin(Connection transaction, Destination destination, Object body) {
-        try {
-            return factory().client().sendWithin(transaction, destination, body);
-        } catch (JMSException e) {
-            throw Unchecked.translate(e);
-        }
+        return Unchecked.call(() -> factory().client().sendWithin(transaction, destination, body));
     }
 }

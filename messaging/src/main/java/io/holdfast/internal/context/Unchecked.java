@@ -25,12 +25,12 @@ import jakarta.jms.TransactionRolledBackRuntimeException;
 /** Turns the classic API's checked exceptions into their unchecked equivalents. */
 public final class Unchecked {
     @FunctionalInterface
-    interface Call<T> {
+    public interface Call<T> {
         T call() throws JMSException;
     }
 
     @FunctionalInterface
-    interface Action {
+    public interface Action {
         void run() throws JMSException;
     }
 
@@ -73,7 +73,7 @@ public final class Unchecked {
         return new JMSRuntimeException(message, code, e);
     }
 
-    static <T> T call(Call<T> call) {
+    public static <T> T call(Call<T> call) {
         try {
             return call.call();
         } catch (JMSException e) {
@@ -81,7 +81,7 @@ public final class Unchecked {
         }
     }
 
-    static void run(Action action) {
+    public static void run(Action action) {
         try {
             action.run();
         } catch (JMSException e) {

@@ -1,16 +1,12 @@
 package io.holdfast.internal.ra;
 
 import io.holdfast.internal.client.Client;
+import io.holdfast.internal.client.Domain;
+import io.holdfast.internal.client.FactoryMethods;
 import io.holdfast.internal.client.HoldfastConnection;
 import io.holdfast.internal.client.JmsErrors;
-import io.holdfast.internal.context.Contexts;
-import io.holdfast.internal.context.Unchecked;
-import jakarta.jms.Connection;
-import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
-import jakarta.jms.QueueConnection;
 import jakarta.jms.QueueConnectionFactory;
-import jakarta.jms.TopicConnection;
 import jakarta.jms.TopicConnectionFactory;
 import jakarta.resource.Referenceable;
 import jakarta.resource.ResourceException;
@@ -21,7 +17,7 @@ import javax.naming.Reference;
 import org.jspecify.annotations.Nullable;
 
 /** The factory that applications look up. Each connection is a handle from the server's pool. */
-public final class PooledConnectionFactory
+public final class PooledConnectionFactory extends FactoryMethods
         implements QueueConnectionFactory, TopicConnectionFactory, Referenceable, Serializable {
     private static final long serialVersionUID = 1;
 
@@ -61,7 +57,9 @@ public final class PooledConnectionFactory
     }
 
     /** Checks the login here and never gives it to the pool, so that the login that recovery makes up is never checked. */
-    private HoldfastConnection allocate(@Nullable String user, @Nullable String password) throws JMSException {
+    @Override
+    protected HoldfastConnection connect(Domain domain, @Nullable String user, @Nullable String password)
+            throws JMSException {
         boolean given = user != null || password != null;
         client().checkLogin(given ? user : identity.user(), given ? password : identity.password());
         try {
@@ -70,60 +68,6 @@ public final class PooledConnectionFactory
             // The server wraps the adapter's own reason in a message that gives none.
             String reason = e.getCause() instanceof ResourceException cause ? cause.getMessage() : e.getMessage();
             throw JmsErrors.caused(new JMSException("The server's pool gave no connection. " + reason), e);
-        }
-    }
-
-    @Override
-    public Connection createConnection() throws JMSException {
-        return allocate(null, null);
-    }
-
-    @Override
-    public Connection createConnection(@Nullable String user, @Nullable String password) throws JMSException {
-        return allocate(user, password);
-    }
-
-    @Override
-    public QueueConnection createQueueConnection() throws JMSException {
-        return allocate(null, null);
-    }
-
-    @Override
-    public QueueConnection createQueueConnection(@Nullable String user, @Nullable String password) throws JMSException {
-        return allocate(user, password);
-    }
-
-    @Override
-    public TopicConnection createTopicConnection() throws JMSException {
-        return allocate(null, null);
-    }
-
-    @Override
-    public TopicConnection createTopicConnection(@Nullable String user, @Nullable String password) throws JMSException {
-        return allocate(user, password);
-    }
-
-    @Override
-    public JMSContext createContext() {
-        return createContext(JMSContext.AUTO_ACKNOWLEDGE);
-    }
-
-    @Override
-    public JMSContext createContext(int sessionMode) {
-        return createContext(null, null, sessionMode);
-    }
-
-    @Override
-    public JMSContext createContext(@Nullable String user, @Nullable String password) {
-        return createContext(user, password, JMSContext.AUTO_ACKNOWLEDGE);
-    }
-
-    @Override
-    public JMSContext createContext(@Nullable String user, @Nullable String password, int sessionMode) {
-        try {
-            return Contexts.open(allocate(user, password), sessionMode);
-        } catch (JMSException e) {
-            throw Unchecked.translate(e);
         }
     }
 

@@ -46,6 +46,22 @@ public final class StoreException extends RuntimeException {
         this.rowLocked = rowLocked;
     }
 
+    public static StoreException unavailable(String message) {
+        return new StoreException(Kind.UNAVAILABLE, message);
+    }
+
+    public static StoreException rejected(String message) {
+        return new StoreException(Kind.REJECTED, message);
+    }
+
+    public static StoreException damaged(String message) {
+        return new StoreException(Kind.DAMAGED, message);
+    }
+
+    public static StoreException misconfigured(String message) {
+        return new StoreException(Kind.MISCONFIGURED, message);
+    }
+
     /** Is {@code UNAVAILABLE}, but only for a write that needs the rows which another session has locked. */
     public static StoreException ofLockedRow(String message, @Nullable Throwable cause) {
         return new StoreException(Kind.UNAVAILABLE, message, cause, true);
@@ -64,6 +80,13 @@ public final class StoreException extends RuntimeException {
 
     public Kind kind() {
         return kind;
+    }
+
+    /** For a caller that can deal with one kind of failure only. */
+    public void rethrowUnless(Kind expected) {
+        if (kind != expected) {
+            throw this;
+        }
     }
 
     public boolean isRowLocked() {

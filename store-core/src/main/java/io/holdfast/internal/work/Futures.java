@@ -3,9 +3,14 @@ package io.holdfast.internal.work;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/** The two ways to combine futures that {@link CompletableFuture} has no short form of. */
+/** What {@link CompletableFuture} has no short form of. */
 public final class Futures {
     private Futures() {}
+
+    /** For a step that has nothing to do. */
+    public static CompletableFuture<Void> done() {
+        return CompletableFuture.completedFuture(null);
+    }
 
     /** Completes when every step has ended, and fails if any step has failed. */
     public static CompletableFuture<Void> all(Stream<? extends CompletableFuture<?>> steps) {

@@ -4,6 +4,7 @@ import static io.holdfast.jms.TestNode.QUEUE;
 import static io.holdfast.jms.XaProtocolTest.assertXaError;
 import static io.holdfast.testkit.Samples.xid;
 import static javax.transaction.xa.XAResource.TMFAIL;
+import static javax.transaction.xa.XAResource.TMJOIN;
 import static javax.transaction.xa.XAResource.TMNOFLAGS;
 import static javax.transaction.xa.XAResource.TMSUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -79,13 +80,28 @@ class AbandonedBranchTest extends OnNode {
 
     @Test
     void onlyTheLatestTenThousandAreRemembered() throws XAException {
-        for (int i = 0; i <= 10_000; i++) {
-            XAJMSContext closing = node.factory.createXAContext();
-            closing.getXAResource().start(xid("tx" + i), TMNOFLAGS);
-            closing.close();
+        resource.start(XID, TMNOFLAGS);
+        context.createProducer().send(QUEUE, "not failed");
+        resource.end(XID, TMSUCCESS);
+        Xid timedOut = xid("timed out");
+        resource.setTransactionTimeout(1);
+        resource.start(timedOut, TMNOFLAGS);
+        await().untilAsserted(() -> assertXaError(XAException.XA_RBTIMEOUT, () -> resource.start(timedOut, TMJOIN)));
+
+        for (int i = 0; i < 10_002; i++) {
+            try (XAJMSContext closing = node.factory.createXAContext()) {
+                closing.getXAResource().start(xid("tx" + i), TMNOFLAGS);
+                if (i % 2 == 0) {
+                    closing.getXAResource().end(xid("tx" + i), TMFAIL);
+                }
+            }
         }
 
-        assertXaError(XAException.XAER_NOTA, () -> resource.prepare(xid("tx0")));
-        assertXaError(XAException.XA_RBROLLBACK, () -> resource.prepare(xid("tx1")));
+        for (Xid forgotten : List.of(timedOut, xid("tx0"), xid("tx1"))) {
+            assertXaError(XAException.XAER_NOTA, () -> resource.prepare(forgotten));
+        }
+        assertXaError(XAException.XA_RBROLLBACK, () -> resource.prepare(xid("tx2")));
+        resource.commit(XID, true);
+        assertThat(node.drain()).containsExactly("not failed");
     }
 }

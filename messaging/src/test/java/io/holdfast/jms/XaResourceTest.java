@@ -161,7 +161,7 @@ class XaResourceTest extends OnNode {
         resource.setTransactionTimeout(30);
         assertThat(resource.getTransactionTimeout()).isEqualTo(30);
 
-        resource.setTransactionTimeout(0);
+        assertThat(resource.setTransactionTimeout(0)).isTrue();
         assertThat(resource.getTransactionTimeout()).isZero();
     }
 }

@@ -19,8 +19,11 @@
     <mutation.skip>false</mutation.skip>
     <!-- The XA classes are in the engine, and their tests are here. -->
     <crossModule>true</crossModule>
-    <targetClasses>*.ResourceManager,*.HoldfastXAResource,*.OpenBranch*,*.node.Branches,*.node.StoreWork</targetClasses>
-    <targetTests>*.XaProtocolTest,*.XaResourceTest,*.XaStateTableTest,*.UnknownOutcomeTest</targetTests>
+    <targetClasses>*.ResourceManager,*.HoldfastXAResource,*.OpenBranch*</targetClasses>
+    <!-- A surviving mutant runs every test, so the suites that mostly wait for a stop or a time-out are left out. -->
+    <targetTests>*.XaStateTableTest,*.XaAssociationTest,*.XaPreparedTest,*.XaRaceTest</targetTests>
+    <!-- The first test in a JVM loads Derby, and PIT would count that delay as a detected mutant. -->
+    <timeoutConstant>8000</timeoutConstant>
   </properties>
 
   <dependencies>

@@ -216,4 +216,28 @@ class XaAssociationTest extends OnNode {
         resource.commit(FIRST, true);
         assertThat(node.drain()).containsExactly("kept");
     }
+
+    @Test
+    void closingAConnectionLeavesAnotherBranchOfAnXidThatItUsedEarlier() throws XAException {
+        work(context, FIRST, TMNOFLAGS, "first");
+        resource.commit(FIRST, true);
+        work(otherContext, FIRST, TMNOFLAGS, "second");
+
+        context.close();
+        other.commit(FIRST, true);
+
+        assertThat(node.drain()).containsExactly("first", "second");
+    }
+
+    @Test
+    void aResourceIsFreeOnceItsBranchIsRolledBackThoughTheXidIsInUseAgain() throws XAException {
+        resource.start(FIRST, TMNOFLAGS);
+        other.rollback(FIRST);
+        other.start(FIRST, TMNOFLAGS);
+
+        work(context, SECOND, TMNOFLAGS, "free");
+        resource.commit(SECOND, true);
+
+        assertThat(node.drain()).containsExactly("free");
+    }
 }

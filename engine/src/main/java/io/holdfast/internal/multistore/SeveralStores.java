@@ -2,13 +2,11 @@ package io.holdfast.internal.multistore;
 
 import io.holdfast.internal.lease.Role;
 import io.holdfast.internal.master.Maintenance;
-import io.holdfast.internal.memory.MemoryBudget;
 import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.node.Branches;
 import io.holdfast.internal.node.Broker;
 import io.holdfast.internal.node.Brokers;
-import io.holdfast.internal.node.ConsumerRegistry;
 import io.holdfast.internal.node.Node;
 import io.holdfast.internal.node.StoreWork;
 import io.holdfast.internal.routing.PlacementMap;
@@ -25,16 +23,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** A node with {@code stores.*}. */
-public final class SeveralStores implements Brokers {
+public final class SeveralStores extends Brokers {
     /** A decision is best kept where it is synced, and where every node can read it. */
     private static final Comparator<StoreWork> BEST_DECIDER_FIRST = Comparator.comparing(
             StoreWork::broker,
             Comparator.comparing((Broker broker) -> !broker.settings().flag(Setting.SYNC))
                     .thenComparing(broker -> broker.settings().journalFolder().isPresent()));
 
-    private final ConsumerRegistry consumers;
-    private final MemoryBudget budget;
-    private final Maintenance maintenance;
     private final PlacementMap placementMap;
     private final StoreGroup group;
     private final Timeouts timeouts;
@@ -47,9 +42,7 @@ public final class SeveralStores implements Brokers {
 
     private SeveralStores(
             Settings settings, Scheduler scheduler, Maintenance maintenance, Function<Settings, Store> stores) {
-        this.consumers = new ConsumerRegistry(this, scheduler);
-        this.maintenance = maintenance;
-        this.budget = new MemoryBudget(settings);
+        super(settings, scheduler, maintenance);
         this.placementMap = new PlacementMap(settings.stores());
 
         this.group = new StoreGroup(this, settings, scheduler, stores);
@@ -107,16 +100,6 @@ public final class SeveralStores implements Brokers {
     }
 
     @Override
-    public ConsumerRegistry consumers() {
-        return consumers;
-    }
-
-    @Override
-    public MemoryBudget budget() {
-        return budget;
-    }
-
-    @Override
     public CompletableFuture<Broker> homeOf(DestinationName destination) {
         return placements.find(destination);
     }
@@ -160,11 +143,6 @@ public final class SeveralStores implements Brokers {
     @Override
     public TaskQueue timer() {
         return timeouts.tasks();
-    }
-
-    @Override
-    public Maintenance maintenance() {
-        return maintenance;
     }
 
     @Override

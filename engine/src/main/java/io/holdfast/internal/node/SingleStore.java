@@ -1,7 +1,6 @@
 package io.holdfast.internal.node;
 
 import io.holdfast.internal.master.Maintenance;
-import io.holdfast.internal.memory.MemoryBudget;
 import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.StoreException;
@@ -17,17 +16,13 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** A node without {@code stores.*}: everything is in its one store. */
-public final class SingleStore implements Brokers {
-    private final ConsumerRegistry consumers;
-    private final MemoryBudget budget;
-    private final Maintenance maintenance;
+public final class SingleStore extends Brokers {
+
     private final Broker broker;
     private boolean checked;
 
     private SingleStore(Store store, Settings settings, Scheduler scheduler, Maintenance maintenance) {
-        this.consumers = new ConsumerRegistry(this, scheduler);
-        this.maintenance = maintenance;
-        this.budget = new MemoryBudget(settings);
+        super(settings, scheduler, maintenance);
         Holder self = Holder.inThisProcess(settings.text(Setting.NODE_NAME), scheduler.uniqueId());
         Broker.Ties ties = new Broker.Ties(this, self, seen -> checkIsAlone(store), nodes -> {});
         this.broker = new Broker(store, settings, scheduler, ties);
@@ -75,16 +70,6 @@ public final class SingleStore implements Brokers {
     }
 
     @Override
-    public ConsumerRegistry consumers() {
-        return consumers;
-    }
-
-    @Override
-    public MemoryBudget budget() {
-        return budget;
-    }
-
-    @Override
     public CompletableFuture<Broker> homeOf(DestinationName destination) {
         return CompletableFuture.completedFuture(broker);
     }
@@ -115,11 +100,6 @@ public final class SingleStore implements Brokers {
     @Override
     public TaskQueue timer() {
         return broker.clock();
-    }
-
-    @Override
-    public Maintenance maintenance() {
-        return maintenance;
     }
 
     @Override

@@ -25,8 +25,10 @@ public class HoldfastXAResource implements XAResource {
 
     private final ResourceManager manager;
     private final Node node;
-    private final Set<BranchId> touched = new HashSet<>();
-    private @Nullable BranchId currentId;
+    private final OpenBranches open;
+    // Branches rather than Xids, since another resource may use an Xid again.
+    private final Set<OpenBranch> touched = new HashSet<>();
+    private @Nullable OpenBranch currentBranch;
     private @Nullable Transaction current;
     private @Nullable BranchId joinedId;
     private boolean joinEnded;
@@ -37,6 +39,7 @@ public class HoldfastXAResource implements XAResource {
     protected HoldfastXAResource(ResourceManager manager, Node node) {
         this.manager = manager;
         this.node = node;
+        this.open = manager.openBranches();
     }
 
     public synchronized Optional<Transaction> current() {
@@ -66,7 +69,7 @@ public class HoldfastXAResource implements XAResource {
 
     /** Sends work to a transaction that is not a Branch, or with null, to none. */
     public synchronized void useLocal(@Nullable Transaction transaction) {
-        currentId = null;
+        currentBranch = null;
         current = transaction;
         lastFailed = false;
         leftOut = false;
@@ -80,29 +83,29 @@ public class HoldfastXAResource implements XAResource {
 
     /** Rolls back every Branch that this resource has worked on and that is not prepared. */
     public void failOpenBranches() {
-        List<BranchId> ids;
+        List<OpenBranch> branches;
         synchronized (this) {
-            ids = List.copyOf(touched);
+            branches = List.copyOf(touched);
             touched.clear();
         }
-        ids.forEach(manager::fail);
+        branches.forEach(open::fail);
     }
 
     public synchronized boolean hasOpenBranches() {
-        touched.removeIf(id -> !manager.isOpen(id));
+        touched.removeIf(open::hasEnded);
         return !touched.isEmpty();
     }
 
     @Override
     public synchronized void start(Xid xid, int flags) throws XAException {
         BranchId id = idOf(xid);
-        if (current != null && !id.equals(currentId) && (currentId == null || manager.isOpen(currentId))) {
+        if (current != null && !isAt(id) && (currentBranch == null || !open.hasEnded(currentBranch))) {
             throw XaErrors.of(XAException.XAER_PROTO, "This resource is still working on another transaction");
         }
         if (id.formatId() == NULL_FORMAT) {
             throw XaErrors.of(XAException.XAER_INVAL, "The Xid has format -1, which marks the null Xid");
         }
-        current = switch (flags) {
+        OpenBranch branch = switch (flags) {
             case TMNOFLAGS -> manager.begin(id, this, timeoutSeconds);
             case TMJOIN -> manager.opened(id).join(this);
             case TMRESUME -> manager.opened(id).resume(this);
@@ -112,11 +115,12 @@ public class HoldfastXAResource implements XAResource {
             joinedId = flags == TMJOIN ? id : null;
             joinEnded = false;
         }
-        currentId = id;
+        currentBranch = branch;
+        current = branch.work();
         lastFailed = false;
         leftOut = false;
-        touched.removeIf(earlier -> !manager.isOpen(earlier));
-        touched.add(id);
+        touched.removeIf(open::hasEnded);
+        touched.add(branch);
     }
 
     /** May come from a thread other than the thread at work. */
@@ -131,9 +135,9 @@ public class HoldfastXAResource implements XAResource {
             if (flags == TMSUSPEND) {
                 manager.opened(id).suspend(this);
             } else if (!repeatsEndOfJoin(id)) {
-                manager.end(id, this, flags == TMSUCCESS);
+                open.end(manager.opened(id), this, flags == TMSUCCESS);
             } else if (flags == TMFAIL) {
-                manager.fail(id);
+                open.find(id).ifPresent(open::fail);
             }
             failed = flags == TMFAIL;
         } finally {
@@ -148,10 +152,14 @@ public class HoldfastXAResource implements XAResource {
         return repeats;
     }
 
+    private boolean isAt(BranchId id) {
+        return currentBranch != null && currentBranch.id().equals(id);
+    }
+
     private synchronized void leave(BranchId id, boolean failed) {
-        if (id.equals(currentId)) {
+        if (isAt(id)) {
             current = null;
-            currentId = null;
+            currentBranch = null;
             lastFailed = failed;
         }
     }

@@ -36,16 +36,16 @@ final class OpenBranch {
         return deadlineNanos.isPresent() && nowNanos - deadlineNanos.getAsLong() >= 0;
     }
 
-    synchronized Transaction join(XAResource resource) throws XAException {
+    synchronized OpenBranch join(XAResource resource) throws XAException {
         checkNotRolledBack();
         checkNotTaken();
         if (suspended.contains(resource) || !active.add(resource)) {
             throw outOfTurn("has this resource associated with it already");
         }
-        return work;
+        return this;
     }
 
-    synchronized Transaction resume(XAResource resource) throws XAException {
+    synchronized OpenBranch resume(XAResource resource) throws XAException {
         boolean wasSuspended = suspended.remove(resource);
         checkNotRolledBack();
         checkNotTaken();
@@ -53,7 +53,7 @@ final class OpenBranch {
             throw outOfTurn("has not been suspended on this resource");
         }
         active.add(resource);
-        return work;
+        return this;
     }
 
     synchronized void suspend(XAResource resource) throws XAException {

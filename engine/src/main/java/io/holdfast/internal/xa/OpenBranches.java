@@ -31,7 +31,7 @@ final class OpenBranches {
     }
 
     /** Returns nothing if the Branch is open already. A time-out of 0 is none. */
-    Optional<Transaction> begin(BranchId id, XAResource resource, int timeoutSeconds) {
+    Optional<OpenBranch> begin(BranchId id, XAResource resource, int timeoutSeconds) {
         OptionalLong deadline = timeoutSeconds == 0
                 ? OptionalLong.empty()
                 : OptionalLong.of(node.scheduler().nanoTime() + TimeUnit.SECONDS.toNanos(timeoutSeconds));
@@ -42,7 +42,7 @@ final class OpenBranches {
         if (deadline.isPresent() && !watching.getAndSet(true)) {
             node.brokers().timer().repeat(CHECK_PERIOD, this::endOverdue);
         }
-        return Optional.of(branch.work());
+        return Optional.of(branch);
     }
 
     private void endOverdue() {
@@ -55,9 +55,12 @@ final class OpenBranches {
         }
     }
 
-    @Nullable
-    OpenBranch find(BranchId id) {
-        return open.get(id);
+    Optional<OpenBranch> find(BranchId id) {
+        return Optional.ofNullable(open.get(id));
+    }
+
+    boolean hasEnded(OpenBranch branch) {
+        return !branch.equals(open.get(branch.id()));
     }
 
     void end(OpenBranch branch, XAResource resource, boolean success) throws XAException {
@@ -67,9 +70,8 @@ final class OpenBranches {
     }
 
     /** Undoes an open Branch's work now, and refuses to commit it later. */
-    void fail(BranchId id) {
-        OpenBranch branch = open.get(id);
-        if (branch != null && branch.fail(XAException.XA_RBROLLBACK)) {
+    void fail(OpenBranch branch) {
+        if (branch.fail(XAException.XA_RBROLLBACK)) {
             remember(branch);
         }
     }

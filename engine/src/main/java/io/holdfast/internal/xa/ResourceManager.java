@@ -46,10 +46,10 @@ public final class ResourceManager {
         return new HoldfastXAResource(this, node);
     }
 
-    Transaction begin(BranchId id, XAResource resource, int timeoutSeconds) throws XAException {
+    OpenBranch begin(BranchId id, XAResource resource, int timeoutSeconds) throws XAException {
         boolean exists = isOpen(id) || turns.containsKey(id) || lookup.isPrepared(id, isPreparedHere(id));
-        Optional<Transaction> work = exists ? Optional.empty() : open.begin(id, resource, timeoutSeconds);
-        return work.orElseThrow(() -> XaErrors.of(XAException.XAER_DUPID, "Branch " + id + " exists already"));
+        Optional<OpenBranch> begun = exists ? Optional.empty() : open.begin(id, resource, timeoutSeconds);
+        return begun.orElseThrow(() -> XaErrors.of(XAException.XAER_DUPID, "Branch " + id + " exists already"));
     }
 
     private boolean isPreparedHere(BranchId id) {
@@ -58,23 +58,19 @@ public final class ResourceManager {
     }
 
     OpenBranch opened(BranchId id) throws XAException {
-        OpenBranch branch = open.find(id);
+        OpenBranch branch = open.find(id).orElse(null);
         if (branch == null) {
             throw notOpen(id);
         }
         return branch;
     }
 
-    void end(BranchId id, XAResource resource, boolean success) throws XAException {
-        open.end(opened(id), resource, success);
+    private boolean isOpen(BranchId id) {
+        return open.find(id).isPresent();
     }
 
-    boolean isOpen(BranchId id) {
-        return open.find(id) != null;
-    }
-
-    void fail(BranchId id) {
-        open.fail(id);
+    OpenBranches openBranches() {
+        return open;
     }
 
     /** A Branch that is not open may have been prepared on a standby or in another epoch, which only the Store knows. */

@@ -2,13 +2,13 @@ package io.holdfast.internal.client;
 
 import io.holdfast.internal.context.Contexts;
 import io.holdfast.internal.context.Unchecked;
+import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.QueueConnection;
 import jakarta.jms.QueueConnectionFactory;
 import jakarta.jms.TopicConnection;
 import jakarta.jms.TopicConnectionFactory;
-import jakarta.jms.Connection;
 import org.jspecify.annotations.Nullable;
 
 /** A connection factory's many ways to connect, each reduced to one call. */

@@ -61,9 +61,7 @@ public abstract class MessageStores implements MessageStore {
 
     private <T> T call(Call<T> call) {
         try {
-            return withSession(call);
-        } catch (JMSException e) {
-            throw Unchecked.translate(e);
+            return Unchecked.call(() -> withSession(call));
         } catch (StoreException e) {
             throw Unchecked.translate(JmsErrors.of(e));
         }

@@ -21,6 +21,8 @@ import jakarta.jms.TransactionInProgressException;
 import jakarta.jms.TransactionInProgressRuntimeException;
 import jakarta.jms.TransactionRolledBackException;
 import jakarta.jms.TransactionRolledBackRuntimeException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the classic API's checked exceptions into their unchecked equivalents. */
 public final class Unchecked {
@@ -34,43 +36,42 @@ public final class Unchecked {
         void run() throws JMSException;
     }
 
+    private interface Translation {
+        JMSRuntimeException of(@Nullable String message, @Nullable String code, Throwable cause);
+    }
+
+    private static final Map<Class<?>, Translation> TRANSLATIONS = Map.of(
+            jakarta.jms.IllegalStateException.class,
+            IllegalStateRuntimeException::new,
+            InvalidClientIDException.class,
+            InvalidClientIDRuntimeException::new,
+            InvalidDestinationException.class,
+            InvalidDestinationRuntimeException::new,
+            InvalidSelectorException.class,
+            InvalidSelectorRuntimeException::new,
+            JMSSecurityException.class,
+            JMSSecurityRuntimeException::new,
+            MessageFormatException.class,
+            MessageFormatRuntimeException::new,
+            MessageNotWriteableException.class,
+            MessageNotWriteableRuntimeException::new,
+            ResourceAllocationException.class,
+            ResourceAllocationRuntimeException::new,
+            TransactionInProgressException.class,
+            TransactionInProgressRuntimeException::new,
+            TransactionRolledBackException.class,
+            TransactionRolledBackRuntimeException::new);
+
     private Unchecked() {}
 
     /** Keeps the message and the error code, and makes the original exception the cause. */
     public static JMSRuntimeException translate(JMSException e) {
-        String message = e.getMessage();
-        String code = e.getErrorCode();
-        if (e instanceof jakarta.jms.IllegalStateException) {
-            return new IllegalStateRuntimeException(message, code, e);
-        }
-        if (e instanceof InvalidClientIDException) {
-            return new InvalidClientIDRuntimeException(message, code, e);
-        }
-        if (e instanceof InvalidDestinationException) {
-            return new InvalidDestinationRuntimeException(message, code, e);
-        }
-        if (e instanceof InvalidSelectorException) {
-            return new InvalidSelectorRuntimeException(message, code, e);
-        }
-        if (e instanceof JMSSecurityException) {
-            return new JMSSecurityRuntimeException(message, code, e);
-        }
-        if (e instanceof MessageFormatException) {
-            return new MessageFormatRuntimeException(message, code, e);
-        }
-        if (e instanceof MessageNotWriteableException) {
-            return new MessageNotWriteableRuntimeException(message, code, e);
-        }
-        if (e instanceof ResourceAllocationException) {
-            return new ResourceAllocationRuntimeException(message, code, e);
-        }
-        if (e instanceof TransactionInProgressException) {
-            return new TransactionInProgressRuntimeException(message, code, e);
-        }
-        if (e instanceof TransactionRolledBackException) {
-            return new TransactionRolledBackRuntimeException(message, code, e);
-        }
-        return new JMSRuntimeException(message, code, e);
+        Translation translation = TRANSLATIONS.entrySet().stream()
+                .filter(known -> known.getKey().isInstance(e))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse(JMSRuntimeException::new);
+        return translation.of(e.getMessage(), e.getErrorCode(), e);
     }
 
     public static <T> T call(Call<T> call) {

@@ -172,9 +172,7 @@ public record BranchAdmin(Store store, String storeName, MasterClient master, Se
         try {
             branch = store.branch(summary.id()).orElse(branch);
         } catch (StoreException e) {
-            if (e.kind() != Kind.DAMAGED) {
-                throw e;
-            }
+            e.rethrowUnless(Kind.DAMAGED);
             damage = e.getMessage();
         }
         List<MessageRef> consumed =

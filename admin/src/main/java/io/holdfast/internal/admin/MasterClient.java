@@ -1,7 +1,6 @@
 package io.holdfast.internal.admin;
 
 import static io.holdfast.internal.model.StoreException.Kind.OUTCOME_UNKNOWN;
-import static io.holdfast.internal.model.StoreException.Kind.UNAVAILABLE;
 
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxRow;
@@ -109,7 +108,7 @@ public final class MasterClient implements AutoCloseable {
         return found.orElseThrow(() -> {
             JournalMark mark = readLease().mark();
             String where = settings.describeStore() + (mark == null ? "" : ": " + mark.describe());
-            return new StoreException(UNAVAILABLE, "No node has become master of %s.".formatted(where));
+            return StoreException.unavailable("No node has become master of %s.".formatted(where));
         });
     }
 
@@ -122,7 +121,7 @@ public final class MasterClient implements AutoCloseable {
                 return rows.isEmpty() ? Optional.of(end) : Optional.empty();
             });
             if (drained.isEmpty()) {
-                throw new StoreException(UNAVAILABLE, "The master does not drain the inbox. See its log.");
+                throw StoreException.unavailable("The master does not drain the inbox. See its log.");
             }
         }
     }
@@ -136,7 +135,7 @@ public final class MasterClient implements AutoCloseable {
                 return new EpochReply(lease.epoch(), reply.get());
             }
         }
-        throw new StoreException(UNAVAILABLE, "The master keeps changing. Nothing was done.");
+        throw StoreException.unavailable("The master keeps changing. Nothing was done.");
     }
 
     /** For a task that uses the sequences in an earlier reply, which mean nothing to another master. */
@@ -144,8 +143,8 @@ public final class MasterClient implements AutoCloseable {
         return Optional.of(readLease())
                 .filter(lease -> lease.epoch() == earlier.epoch())
                 .flatMap(lease -> await(submit(task, lease, masterWait), progress))
-                .orElseThrow(() -> new StoreException(
-                        UNAVAILABLE, "The master has changed since the count. Nothing was done: try again."));
+                .orElseThrow(() -> StoreException.unavailable(
+                        "The master has changed since the count. Nothing was done: try again."));
     }
 
     /** Never starts the temporary master. */
@@ -163,9 +162,9 @@ public final class MasterClient implements AutoCloseable {
             await(request, done -> {});
             Predicate<LeaseState> isTaken = lease -> lease.epoch() != before.epoch() && hasMaster(lease);
             LeaseState after = poll(masterWait, () -> Optional.of(readLease()).filter(isTaken))
-                    .orElseThrow(() -> new StoreException(UNAVAILABLE, "No node has taken the lease."));
+                    .orElseThrow(() -> StoreException.unavailable("No node has taken the lease."));
             if (Objects.equals(after.holder(), before.holder())) {
-                throw new StoreException(UNAVAILABLE, "No other node has taken the lease, so the master has it again.");
+                throw StoreException.unavailable("No other node has taken the lease, so the master has it again.");
             }
         };
     }
@@ -203,8 +202,8 @@ public final class MasterClient implements AutoCloseable {
                                 .formatted(reply.done()));
             }
             if (reply == null && lease.readAt() > request.notAfter() + GRACE.toMillis()) {
-                throw new StoreException(
-                        UNAVAILABLE, "The master has not taken the request up in time, and will now ignore it.");
+                throw StoreException.unavailable(
+                        "The master has not taken the request up in time, and will now ignore it.");
             }
             if (!hasMaster(lease)) {
                 if (verb == AdminTask.Verb.REPORT) {
@@ -227,8 +226,8 @@ public final class MasterClient implements AutoCloseable {
         if (reply.state() == AdminReply.State.REFUSED && reply.done() == 0) {
             throw Refusal.wrong(reply.remark());
         }
-        throw new StoreException(
-                UNAVAILABLE, "The master has stopped after %s messages. %s".formatted(reply.done(), reply.remark()));
+        throw StoreException.unavailable(
+                "The master has stopped after %s messages. %s".formatted(reply.done(), reply.remark()));
     }
 
     private <T> Optional<T> poll(Duration limit, Supplier<Optional<T>> attempt) {

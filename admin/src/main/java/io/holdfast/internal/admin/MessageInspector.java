@@ -76,9 +76,7 @@ record MessageInspector(Store store, String storeName) {
             type = "damaged";
             body = String.valueOf(e.getMessage());
         } catch (StoreException e) {
-            if (e.kind() != Kind.DAMAGED) {
-                throw e;
-            }
+            e.rethrowUnless(Kind.DAMAGED);
             type = "damaged";
             body = "It has just been consumed, or is damaged. " + e.getMessage();
         }

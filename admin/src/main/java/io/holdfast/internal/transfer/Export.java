@@ -247,10 +247,8 @@ public final class Export {
     /** A message that may have been delivered is flagged as redelivered in the export. */
     private void writeRow(StoredMessage row, long horizon) {
         if (row.held() && !freed.containsKey(row.sequence())) {
-            throw new StoreException(
-                    Kind.DAMAGED,
-                    "Message %s of %s is held by a branch that is gone."
-                            .formatted(row.envelope().messageId(), row.destination()));
+            throw StoreException.damaged("Message %s of %s is held by a branch that is gone."
+                    .formatted(row.envelope().messageId(), row.destination()));
         }
         int count = freed.getOrDefault(row.sequence(), row.deliveryCount());
         boolean suspect = row.sequence() <= horizon && row.envelope().dueAt() == 0;

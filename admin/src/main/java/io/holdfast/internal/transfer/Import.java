@@ -13,7 +13,6 @@ import io.holdfast.internal.model.InboxBatch;
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.StoreException;
-import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.store.Store;
 import java.nio.file.Path;
@@ -204,8 +203,7 @@ public final class Import {
             return Optional.ofNullable(imported.get(subscription.key()))
                     .filter(subscription::isLike)
                     .map(Subscription::queue)
-                    .orElseThrow(() -> new StoreException(
-                            Kind.REJECTED,
+                    .orElseThrow(() -> StoreException.rejected(
                             "The durable %s has been changed or removed during the import. Make it as it was, and run this again."
                                     .formatted(subscription.key())));
         }

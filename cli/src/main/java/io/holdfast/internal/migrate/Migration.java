@@ -11,7 +11,6 @@ import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.StoreException;
-import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.model.Subscription;
 import jakarta.jms.JMSException;
 import jakarta.jms.XAConnection;
@@ -122,8 +121,8 @@ public record Migration(
         return target.subscriptions()
                 .filter(stored -> stored.key().equals(wanted.key()) && stored.isLike(wanted))
                 .findFirst()
-                .orElseThrow(() -> new StoreException(
-                        Kind.REJECTED, "The master has not made the durable %s. See its log.".formatted(origin)))
+                .orElseThrow(() -> StoreException.rejected(
+                        "The master has not made the durable %s. See its log.".formatted(origin)))
                 .queue();
     }
 

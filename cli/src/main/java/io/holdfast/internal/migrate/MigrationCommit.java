@@ -94,9 +94,7 @@ final class MigrationCommit {
                     .ifPresent(intent ->
                             target.master().post(InboxChange.of(new InboxEntry.Decision(intent, false, true))));
         } catch (StoreException e) {
-            if (e.kind() != Kind.REJECTED) {
-                throw e;
-            }
+            e.rethrowUnless(Kind.REJECTED);
         }
         return store.branch(xid)
                 .filter(intent -> intent.state() == Branch.State.HEURISTIC_COMMIT)

@@ -172,7 +172,7 @@ public final class DispatchQueue {
     }
 
     public synchronized CompletableFuture<Void> withdrawHorizonIfIdle() {
-        return isIdle() ? pager.withdrawHorizon() : CompletableFuture.completedFuture(null);
+        return isIdle() ? pager.withdrawHorizon() : Futures.done();
     }
 
     /** Keeps a queue whose horizon is not withdrawn: its successor would take the horizon for the trace of a crash. */
@@ -332,8 +332,8 @@ public final class DispatchQueue {
                 }
                 if (claim && dropped && !rows.isEmpty()) {
                     // The rows belong to the DispatchQueue that has replaced this object.
-                    result.completeExceptionally(new StoreException(
-                            StoreException.Kind.UNAVAILABLE, "The " + name + " was being reopened. Try again."));
+                    result.completeExceptionally(
+                            StoreException.unavailable("The " + name + " was being reopened. Try again."));
                     return;
                 }
                 Found found = sort(rows, reading);
@@ -364,7 +364,7 @@ public final class DispatchQueue {
     /** Deletes messages that have been claimed. See {@link #replace}. */
     public CompletableFuture<Void> delete(List<StoredMessage> claimed) {
         List<MessageRef> refs = claimed.stream().map(StoredMessage::ref).toList();
-        return refs.isEmpty() ? CompletableFuture.completedFuture(null) : replace(claimed, Change.of(List.of(), refs));
+        return refs.isEmpty() ? Futures.done() : replace(claimed, Change.of(List.of(), refs));
     }
 
     /** For a message that was claimed. */

@@ -8,6 +8,7 @@ import io.holdfast.internal.model.Envelope;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.selector.StoredHeaders;
 import io.holdfast.internal.work.Background;
+import io.holdfast.internal.work.Futures;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -291,9 +292,7 @@ final class QueuePager {
 
     /** For a queue that is idle. */
     CompletableFuture<Void> withdrawHorizon() {
-        return finalHorizon().isPresent()
-                ? writeHorizon(requireNonNull(horizon).beginWithdrawal())
-                : CompletableFuture.completedFuture(null);
+        return finalHorizon().isPresent() ? writeHorizon(requireNonNull(horizon).beginWithdrawal()) : Futures.done();
     }
 
     private CompletableFuture<Void> writeHorizon(long mark) {

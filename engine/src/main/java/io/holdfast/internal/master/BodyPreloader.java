@@ -95,8 +95,7 @@ final class BodyPreloader {
     private CompletableFuture<Void> writeInTime(Supplier<CompletableFuture<Void>> write, long deadlineNanos) {
         return context.scheduler().nanoTime() - deadlineNanos < 0
                 ? write.get()
-                : CompletableFuture.failedFuture(new StoreException(
-                        StoreException.Kind.UNAVAILABLE,
+                : CompletableFuture.failedFuture(StoreException.unavailable(
                         "Nothing was written: a large body could not be read within callTimeoutMillis."));
     }
 

@@ -5,6 +5,7 @@ import io.holdfast.internal.dispatch.DispatchQueue;
 import io.holdfast.internal.dispatch.EpochState;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.work.Clock;
+import io.holdfast.internal.work.Futures;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -24,7 +25,7 @@ record Handover(EpochState epoch, Queues queues, PreparedBranches prepared, Chan
     private CompletableFuture<Void> quiet(long deadlineNanos) {
         boolean quiet = prepared.isEmpty() && queues.all().stream().allMatch(DispatchQueue::isQuiet);
         return quiet || !epoch.isLive() || clock.nanoTime() - deadlineNanos >= 0
-                ? CompletableFuture.completedFuture(null)
+                ? Futures.done()
                 : clock.after(POLL, () -> {}).thenCompose(waited -> quiet(deadlineNanos));
     }
 
@@ -32,8 +33,6 @@ record Handover(EpochState epoch, Queues queues, PreparedBranches prepared, Chan
         List<Change.Horizon> horizons = queues.all().stream()
                 .flatMap(queue -> queue.finalHorizon().stream())
                 .toList();
-        return horizons.isEmpty()
-                ? CompletableFuture.completedFuture(null)
-                : writer.write(Change.NONE.withHorizons(horizons));
+        return horizons.isEmpty() ? Futures.done() : writer.write(Change.NONE.withHorizons(horizons));
     }
 }

@@ -64,7 +64,7 @@ final class IdleQueues {
     private void round() {
         Background.run(
                 "Forgetting idle queues",
-                CompletableFuture.completedFuture(null)
+                Futures.done()
                         .thenCompose(begun -> inSteps(surplus(), this::forget))
                         .thenCompose(forgotten -> sweepInherited())
                         .whenComplete((done, failure) -> start()));
@@ -108,7 +108,7 @@ final class IdleQueues {
     }
 
     private CompletableFuture<Void> dropIfEmpty(List<DestinationName> names) {
-        return names.isEmpty() ? CompletableFuture.completedFuture(null) : writer.write(Change.NONE.withDrops(names));
+        return names.isEmpty() ? Futures.done() : writer.write(Change.NONE.withDrops(names));
     }
 
     /** Runs between two Batches, so that no message arrives in a queue while the queue is being forgotten. */
@@ -124,7 +124,7 @@ final class IdleQueues {
     /** Earlier masters have left records, of which this master may never hear otherwise. */
     private CompletableFuture<Void> sweepInherited() {
         if (sweptInherited || !pauses.isKnown()) {
-            return CompletableFuture.completedFuture(null);
+            return Futures.done();
         }
         return reader.submit(() -> allButTheLast(context.store().destinations().stream()
                         .filter(this::isUnused)
@@ -145,7 +145,7 @@ final class IdleQueues {
     /** Each step begins on the reader's thread, after the step before has ended. */
     @SuppressWarnings("FutureReturnValueIgnored") // The stage that follows unwraps it.
     private <T> CompletableFuture<Void> inSteps(List<T> all, Function<List<T>, CompletableFuture<Void>> step) {
-        CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
+        CompletableFuture<Void> done = Futures.done();
         for (int from = 0; from < all.size(); from += AT_ONCE) {
             List<T> some = all.subList(from, Math.min(all.size(), from + AT_ONCE));
             done = done.thenCompose(before -> reader.submit(() -> step.apply(some)))

@@ -46,7 +46,7 @@ record MasterSends(
                         .findFirst()
                 : Optional.empty();
         if (refusal.isPresent()) {
-            return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.REJECTED, refusal.get()));
+            return CompletableFuture.failedFuture(StoreException.rejected(refusal.get()));
         }
         if (drain.isClear()) {
             return writer.write(bounded(change));

@@ -50,7 +50,7 @@ final class MessageTimers {
 
     // These belong to the timers' thread.
     private @Nullable Timer cursor;
-    private CompletableFuture<Void> firing = CompletableFuture.completedFuture(null);
+    private CompletableFuture<Void> firing = Futures.done();
     private boolean asksStore;
 
     MessageTimers(
@@ -75,7 +75,7 @@ final class MessageTimers {
     /** For an epoch that has ended. */
     CompletableFuture<Void> stop() {
         runner.wake();
-        return started ? runner.ended() : CompletableFuture.completedFuture(null);
+        return started ? runner.ended() : Futures.done();
     }
 
     void added(StoredMessage message) {

@@ -12,6 +12,7 @@ import io.holdfast.internal.model.MultiStoreTransaction;
 import io.holdfast.internal.store.Depth;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.work.Background;
+import io.holdfast.internal.work.Futures;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,7 +86,7 @@ final class OrphanedMessages {
             return;
         }
         boolean searching = searchWanted.getAndSet(false);
-        CompletableFuture<Void> met = searching ? meetAllHeld() : CompletableFuture.completedFuture(null);
+        CompletableFuture<Void> met = searching ? meetAllHeld() : Futures.done();
         CompletableFuture<Void> checked = met.thenCompose(all -> reader.submit(this::withoutPreparedBranch))
                 .thenCompose(this::removeIfStillHeld);
         Background.run("Checking held messages", checked.whenComplete((done, failure) -> {
@@ -101,7 +102,7 @@ final class OrphanedMessages {
     /** A queue learns of a held message by reading it. */
     private CompletableFuture<Void> meetAllHeld() {
         return reader.submit(store::depths).thenCompose(depths -> {
-            CompletableFuture<Void> met = CompletableFuture.completedFuture(null);
+            CompletableFuture<Void> met = Futures.done();
             for (Depth depth : depths) {
                 if (depth.held() > 0) {
                     met = met.thenCompose(
@@ -150,13 +151,13 @@ final class OrphanedMessages {
     /** Once the inbox and the writer have been waited out, every decision that can be read has reached its queue. */
     private CompletableFuture<Void> removeIfStillHeld(List<Held> suspects) {
         if (suspects.isEmpty()) {
-            return CompletableFuture.completedFuture(null);
+            return Futures.done();
         }
         CompletableFuture<Void> removed =
                 drain.drainedAnew(true).thenCompose(drained -> writer.write(Change.FENCE_ONLY));
         for (Held suspect : suspects) {
-            removed = removed.thenCompose(previous ->
-                    suspect.queue().isStill(suspect.out()) ? remove(suspect) : CompletableFuture.completedFuture(null));
+            removed = removed.thenCompose(
+                    previous -> suspect.queue().isStill(suspect.out()) ? remove(suspect) : Futures.done());
         }
         return removed;
     }
@@ -164,7 +165,7 @@ final class OrphanedMessages {
     private CompletableFuture<Void> remove(Held orphan) {
         return reader.readRows(List.of(orphan.out().message().position())).thenCompose(rows -> {
             if (rows.isEmpty()) {
-                return CompletableFuture.completedFuture(null);
+                return Futures.done();
             }
             Change letter = orphan.queue().policy().deadLetter(rows.get(0), REASON);
             return writer.write(Change.removingOrphan(rows.get(0).ref()).withAdds(letter.adds()));

@@ -182,7 +182,7 @@ final class Router {
                 ? targets.stream().filter(queue -> !queue.isTemporary()).count()
                 : 0;
         FanOut.refusalOf(add, storedCopies).ifPresent(reason -> {
-            throw new StoreException(StoreException.Kind.REJECTED, reason);
+            throw StoreException.rejected(reason);
         });
         Envelope stored = envelope.withBody(storedBody(envelope.body(), storedCopies));
         boolean inMemory = hasMemory && storedCopies < targets.size();

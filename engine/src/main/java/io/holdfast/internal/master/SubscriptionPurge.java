@@ -7,6 +7,7 @@ import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.topics.SubscriptionRegistry;
 import io.holdfast.internal.work.Background;
 import io.holdfast.internal.work.Clock;
+import io.holdfast.internal.work.Futures;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -77,7 +78,7 @@ final class SubscriptionPurge {
 
     private CompletableFuture<Void> log(Subscription ended) {
         if (logged.contains(ended.id())) {
-            return CompletableFuture.completedFuture(null);
+            return Futures.done();
         }
         AtomicLong messages = new AtomicLong();
         return scans.apply(ended.queue())
@@ -102,7 +103,7 @@ final class SubscriptionPurge {
                     return found.queue().delete(found.waiting());
                 })
                 .thenCompose(deleted -> left.get() > 0
-                        ? CompletableFuture.completedFuture(null)
+                        ? Futures.done()
                         : writer.write(Change.recording(ended.in(Subscription.State.PURGED)))
                                 .thenRun(() -> {
                                     queues.drop(ended.queue());

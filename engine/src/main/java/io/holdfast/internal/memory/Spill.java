@@ -198,7 +198,7 @@ public final class Spill {
     Bytes read(Body.Staged body) {
         Open files = open;
         if (files == null) {
-            throw new StoreException(StoreException.Kind.DAMAGED, "The temporary file of a body has gone");
+            throw StoreException.damaged("The temporary file of a body has gone");
         }
         return files.store().read(new Body.Staged(body.id().substring(BODY_PREFIX.length()), body.length()));
     }

@@ -83,9 +83,8 @@ final class BranchLocator {
                         .thenAccept(branch -> branch.ifPresent(one -> found.complete(Optional.of(store))))));
         CompletableFuture<Void> searched = ask.apply(brokers.all())
                 .exceptionally(someAreDown -> null)
-                .thenCompose(asked -> found.isDone()
-                        ? CompletableFuture.completedFuture(null)
-                        : brokers.everyStore().thenCompose(ask));
+                .thenCompose(asked ->
+                        found.isDone() ? Futures.done() : brokers.everyStore().thenCompose(ask));
         Background.whenDone(searched, (asked, failure) -> {
             if (failure == null) {
                 found.complete(Optional.empty());

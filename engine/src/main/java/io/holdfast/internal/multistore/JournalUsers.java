@@ -39,7 +39,7 @@ final class JournalUsers {
     private final List<Member> databases;
     private volatile @Nullable LocalMaster enrolledIn;
     private volatile boolean tidy;
-    private CompletableFuture<?> round = CompletableFuture.completedFuture(null);
+    private CompletableFuture<?> round = Futures.done();
 
     JournalUsers(StoreGroup group, StoreVerifier verifier, Timeouts timeouts) {
         this.group = group;
@@ -104,7 +104,7 @@ final class JournalUsers {
                     return names.add(first().nodeName())
                             ? addToAnyDatabase(names)
                                     .thenCompose(written -> write(master.broker(), listedThere -> names))
-                            : CompletableFuture.completedFuture(null);
+                            : Futures.done();
                 })
                 .thenRun(() -> enrolledIn = master);
     }
@@ -132,7 +132,7 @@ final class JournalUsers {
     /** Keeps on the list this node, and the nodes that still have Branches in a journal. */
     private CompletableFuture<Void> prune() {
         if (!journals.stream().allMatch(journal -> verifier.isAdmitted(journal.name()))) {
-            return CompletableFuture.completedFuture(null);
+            return Futures.done();
         }
         Set<String> names = new ConcurrentSkipListSet<>(Set.of(first().nodeName()));
         List<Member> reached = inReach().toList();

@@ -31,7 +31,7 @@ final class MasterJobs {
         final LocalMaster master;
         final MultiStoreRecovery recovery;
         final MisplacedMessages misplaced;
-        CompletableFuture<Void> round = CompletableFuture.completedFuture(null);
+        CompletableFuture<Void> round = Futures.done();
 
         Jobs(LocalMaster master) {
             this.master = master;

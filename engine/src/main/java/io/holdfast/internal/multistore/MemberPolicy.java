@@ -33,9 +33,7 @@ final class MemberPolicy implements LeasePolicy {
     public boolean wants(LeaseState seen) {
         check();
         if (stale.get()) {
-            throw new StoreException(
-                    StoreException.Kind.MISCONFIGURED,
-                    "Destinations have been relocated since this node started. Restart it.");
+            throw StoreException.misconfigured("Destinations have been relocated since this node started. Restart it.");
         }
         return own.wants(seen);
     }

@@ -9,6 +9,7 @@ import io.holdfast.internal.node.LocalMaster;
 import io.holdfast.internal.routing.PlacementMap;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.work.Background;
+import io.holdfast.internal.work.Futures;
 import java.lang.System.Logger.Level;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -50,7 +51,7 @@ final class MisplacedMessages {
     CompletableFuture<Void> round() {
         if (surveyed) {
             takeSuspects().forEach(this::forward);
-            return CompletableFuture.completedFuture(null);
+            return Futures.done();
         }
         Background.run(
                 LOOKING,
@@ -104,9 +105,8 @@ final class MisplacedMessages {
         }
         CompletableFuture<Void> move = master.reader()
                 .readIsEmpty(queue)
-                .thenCompose(empty -> empty
-                        ? CompletableFuture.completedFuture(null)
-                        : brokers.homeOf(queue).thenCompose(home -> moveTo(home, queue)));
+                .thenCompose(empty ->
+                        empty ? Futures.done() : brokers.homeOf(queue).thenCompose(home -> moveTo(home, queue)));
         Background.whenDone(move, (moved, failure) -> {
             ended(queue);
             if (failure == null) {
@@ -119,7 +119,7 @@ final class MisplacedMessages {
 
     private CompletableFuture<Void> moveTo(Broker home, DestinationName queue) {
         return home.equals(master.broker())
-                ? CompletableFuture.completedFuture(null)
+                ? Futures.done()
                 : new QueueTransfer(master, queue, home, queue).run(coordinator);
     }
 

@@ -8,6 +8,7 @@ import io.holdfast.internal.model.MultiStoreTransaction.Step;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.node.Broker;
 import io.holdfast.internal.store.Store;
+import io.holdfast.internal.work.Futures;
 import java.lang.System.Logger.Level;
 import java.util.HashMap;
 import java.util.Map;
@@ -54,7 +55,7 @@ final class MultiStoreRecovery {
     private Seen next(BranchSummary step, @Nullable Seen before) {
         long now = timeouts.nanoTime();
         if (before == null) {
-            return new Seen(now, now, CompletableFuture.completedFuture(null));
+            return new Seen(now, now, Futures.done());
         }
         // A Branch may be in doubt for days.
         long pause = Math.min((before.triedNanos() - before.sinceNanos()) / 4, LONGEST_PAUSE_NANOS);
@@ -73,7 +74,7 @@ final class MultiStoreRecovery {
                             case PART -> followDecider(step, multiStore, sinceNanos);
                             case COMMIT_RECORD -> coordinator.conclude(multiStore, true);
                         })
-                        .orElseGet(() -> CompletableFuture.completedFuture(null)))
+                        .orElseGet(() -> Futures.done()))
                 .exceptionally(failure -> {
                     long waited = timeouts.nanoTime() - sinceNanos;
                     boolean overdue = waited > timeouts.timeout().toNanos() && !warned;
@@ -94,7 +95,7 @@ final class MultiStoreRecovery {
         return decider.branches()
                 .isOtherLiveNode(step.nodeName())
                 .thenCompose(live -> live && timeouts.nanoTime() - sinceNanos < longestWait
-                        ? CompletableFuture.completedFuture(null)
+                        ? Futures.done()
                         : settle(decider, multiStore.idOf(Step.INTENT), false));
     }
 
@@ -113,7 +114,7 @@ final class MultiStoreRecovery {
         BranchId commitRecord = multiStore.idOf(Step.COMMIT_RECORD);
         return isPrepared(decider, multiStore.xid(), multiStore)
                 .thenCompose(inDoubt -> inDoubt
-                        ? CompletableFuture.completedFuture(null)
+                        ? Futures.done()
                         : isPrepared(decider, commitRecord, multiStore)
                                 .thenCompose(committed -> settle(broker, part.id(), committed)));
     }

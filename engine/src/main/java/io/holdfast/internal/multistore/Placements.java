@@ -8,6 +8,7 @@ import io.holdfast.internal.node.ConsumerRegistry;
 import io.holdfast.internal.routing.Placement;
 import io.holdfast.internal.routing.PlacementMap;
 import io.holdfast.internal.work.Background;
+import io.holdfast.internal.work.Futures;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -108,9 +109,8 @@ final class Placements {
             return lookUp(destination, asked);
         }
         return timeouts.until(() -> isReadOrNotNeeded(store, destination), () -> whyNeeded(store, destination))
-                .thenCompose(ready -> placementMap.placementsOf(destination).isEmpty()
-                        ? reread(store, destination)
-                        : CompletableFuture.completedFuture(null))
+                .thenCompose(ready ->
+                        placementMap.placementsOf(destination).isEmpty() ? reread(store, destination) : Futures.done())
                 .thenCompose(read -> lookUp(destination, asked));
     }
 

@@ -71,9 +71,7 @@ final class QueueTransfer {
                         target, new Change.Add(targetName, envelope.withBody(body), "", "", 0, count))))
                 .exceptionally(failure -> {
                     StoreException cause = StoreException.of(failure);
-                    if (cause.kind() != StoreException.Kind.DAMAGED) {
-                        throw cause;
-                    }
+                    cause.rethrowUnless(StoreException.Kind.DAMAGED);
                     LOG.log(
                             Level.ERROR,
                             "Message %s of %s stays in store '%s'. %s"

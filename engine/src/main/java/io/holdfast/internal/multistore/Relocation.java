@@ -286,6 +286,6 @@ public final class Relocation {
     }
 
     static StoreException refusal(String message) {
-        return new StoreException(StoreException.Kind.REJECTED, Text.printable(message));
+        return StoreException.rejected(Text.printable(message));
     }
 }

@@ -92,7 +92,7 @@ final class StoreGroup {
         Broker broker = ownJournals.get(store);
         if (broker == null) {
             if (stopped) {
-                throw new StoreException(StoreException.Kind.UNAVAILABLE, "The node has stopped");
+                throw StoreException.unavailable("The node has stopped");
             }
             Settings own = parent.store().journalIn(Placement.folderOf(store));
             broker = broker(stores.apply(own), own, seen -> true, nodes -> {});
@@ -105,8 +105,7 @@ final class StoreGroup {
     /** Refuses a place that would be one journal too many. */
     synchronized void checkRoomFor(Placement place) {
         if (!place.store().equals(place.namedStore()) && ownJournals.size() >= MAX_OWN_JOURNALS) {
-            throw new StoreException(
-                    StoreException.Kind.REJECTED,
+            throw StoreException.rejected(
                     "The %s cannot be made: %s destinations have a journal of their own already. Narrow the patterns of store '%s'."
                             .formatted(place.destination(), MAX_OWN_JOURNALS, place.namedStore()));
         }

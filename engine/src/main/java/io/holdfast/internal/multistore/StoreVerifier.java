@@ -171,7 +171,7 @@ final class StoreVerifier {
         return placementMap
                 .refusalOf(member.name())
                 .or(() -> status.role() == Role.MISCONFIGURED
-                        ? Optional.of(new StoreException(StoreException.Kind.MISCONFIGURED, status.summary()))
+                        ? Optional.of(StoreException.misconfigured(status.summary()))
                         : member.broker().refusalOfStandby().filter(refusal -> !admitted.contains(member.name())));
     }
 
@@ -179,8 +179,7 @@ final class StoreVerifier {
     CompletableFuture<Broker> await(String store) {
         Member member = group.member(store).orElse(null);
         if (member == null) {
-            return CompletableFuture.failedFuture(new StoreException(
-                    StoreException.Kind.MISCONFIGURED,
+            return CompletableFuture.failedFuture(StoreException.misconfigured(
                     "This node's settings have no store '%s'".formatted(Text.printable(store))));
         }
         return timeouts.until(() -> isAdmittedOrRefused(member), () -> whyNot(member))

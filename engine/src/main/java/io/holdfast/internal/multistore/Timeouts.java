@@ -62,8 +62,7 @@ record Timeouts(TaskQueue tasks, Duration timeout) {
     }
 
     private StoreException timedOut(String why) {
-        return new StoreException(
-                StoreException.Kind.UNAVAILABLE,
+        return StoreException.unavailable(
                 "Gave up after callTimeoutMillis (%s ms). %s".formatted(timeout.toMillis(), why));
     }
 }

@@ -19,6 +19,7 @@ import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.Register;
 import io.holdfast.internal.text.Text;
 import io.holdfast.internal.work.Background;
+import io.holdfast.internal.work.Futures;
 import jakarta.jms.InvalidSelectorException;
 import jakarta.jms.JMSException;
 import java.lang.System.Logger.Level;
@@ -90,10 +91,10 @@ final class AdminRequestHandler {
         /** An answer comes before any change, so that with none the operator knows that nothing was done. */
         void start() {
             CompletableFuture<Void> admitted = running.incrementAndGet() > MAX_RUNNING
-                    ? CompletableFuture.failedFuture(new StoreException(
-                            Kind.UNAVAILABLE, "The master is busy with " + MAX_RUNNING + " requests"))
+                    ? CompletableFuture.failedFuture(
+                            StoreException.unavailable("The master is busy with " + MAX_RUNNING + " requests"))
                     : task.verb() == AdminTask.Verb.REPORT
-                            ? CompletableFuture.completedFuture(null)
+                            ? Futures.done()
                             : reply(AdminReply.State.RUNNING, "").thenCompose(answered -> checkIsInTime());
             Background.whenDone(admitted.thenCompose(begun -> run()), (remark, failure) -> {
                 running.decrementAndGet();
@@ -105,7 +106,7 @@ final class AdminRequestHandler {
         private CompletableFuture<Void> checkIsInTime() {
             return readLease().thenAccept(now -> {
                 if (now.readAt() > request.notAfter()) {
-                    throw new StoreException(Kind.UNAVAILABLE, "The request was taken up too late");
+                    throw StoreException.unavailable("The request was taken up too late");
                 }
             });
         }
@@ -212,7 +213,7 @@ final class AdminRequestHandler {
                     .submit(() -> epoch.subscriptions()
                             .load()
                             .ownerOf(task.queue())
-                            .orElseThrow(() -> new StoreException(Kind.REJECTED, "There is no such subscription")))
+                            .orElseThrow(() -> StoreException.rejected("There is no such subscription")))
                     .thenCompose(subscription -> {
                         Runnable release = reserve(subscription);
                         return scan(null)
@@ -234,7 +235,7 @@ final class AdminRequestHandler {
             String self = lease.liveHolder().map(Holder::instance).orElse("");
             return master.broker().read(store -> store.nodeList().live()).thenCompose(nodes -> {
                 if (nodes.stream().allMatch(node -> node.instance().equals(self))) {
-                    throw new StoreException(Kind.REJECTED, "No other node is running, so none could take over");
+                    throw StoreException.rejected("No other node is running, so none could take over");
                 }
                 return epoch.windDown(LocalMaster.HANDOVER_TIMEOUT);
             });

@@ -142,8 +142,7 @@ public final class Branches {
         for (BranchSummary branch : hidden) {
             String other = Text.printable(branch.nodeName());
             if (!live.contains(branch.nodeName())) {
-                throw new StoreException(
-                        Kind.UNAVAILABLE,
+                throw StoreException.unavailable(
                         ("Branch %s bears this server's transaction node identifier, but was prepared by node '%s', which has not been seen to live since this one started."
                                         + " If that was this server, set nodeName back to it. If not, start that node or settle the branch with 'holdfast xa', and give each server its own node identifier.")
                                 .formatted(branch.id(), other));

@@ -25,6 +25,7 @@ import io.holdfast.internal.store.Store;
 import io.holdfast.internal.topics.DurableSubscriptions;
 import io.holdfast.internal.topics.LocalDestinations;
 import io.holdfast.internal.work.Background;
+import io.holdfast.internal.work.Futures;
 import io.holdfast.internal.work.Scheduler;
 import io.holdfast.internal.work.TaskQueue;
 import io.holdfast.internal.write.BatchWindow;
@@ -237,16 +238,14 @@ public final class Broker {
 
     /** The first step of a clean stop. See {@link MasterEpoch#windDown}. */
     public CompletableFuture<Void> windDown(Duration timeout) {
-        return master().map(current -> current.epoch().windDown(timeout))
-                .orElseGet(() -> CompletableFuture.completedFuture(null));
+        return master().map(current -> current.epoch().windDown(timeout)).orElseGet(() -> Futures.done());
     }
 
     /** Ends all work but the lease's. The result completes when no other thread uses the Store. */
     public CompletableFuture<Void> stopWork() {
         LocalMaster last = master;
-        CompletableFuture<Void> epochEnded = last == null
-                ? CompletableFuture.completedFuture(null)
-                : last.epoch().end("The node is stopping");
+        CompletableFuture<Void> epochEnded =
+                last == null ? Futures.done() : last.epoch().end("The node is stopping");
         CompletableFuture<Void> readerEnded = context.inboxWriter()
                 .stop()
                 .thenCompose(posted -> heartbeat.leave())

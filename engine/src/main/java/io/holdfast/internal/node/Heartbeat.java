@@ -6,6 +6,7 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.NodeList;
 import io.holdfast.internal.work.Background;
+import io.holdfast.internal.work.Futures;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.HashSet;
@@ -76,6 +77,6 @@ final class Heartbeat {
                     context.store().nodeList().leave(self);
                     Background.run("Stopping the reader", context.reader().stop());
                 })
-                : CompletableFuture.completedFuture(null);
+                : Futures.done();
     }
 }

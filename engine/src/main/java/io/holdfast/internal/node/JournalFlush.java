@@ -8,6 +8,7 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.Store;
+import io.holdfast.internal.work.Futures;
 import io.holdfast.internal.write.InboxWriter;
 import java.time.Duration;
 import java.util.List;
@@ -24,7 +25,7 @@ record JournalFlush(Broker broker, StoreContext context, String nodeName) {
                 + context.settings().millis(Setting.CALL_TIMEOUT_MILLIS).toNanos();
         return broker.read(this::isMarked)
                 .thenCompose(marked -> !marked
-                        ? CompletableFuture.completedFuture(null)
+                        ? Futures.done()
                         : broker.post(InboxChange.of(InboxEntry.Send.FLUSH))
                                 .thenCompose(posted ->
                                         broker.read(store -> store.inbox().ends()))
@@ -42,11 +43,10 @@ record JournalFlush(Broker broker, StoreContext context, String nodeName) {
         return broker.read(store -> ends.stream().noneMatch(end -> mayHoldRequest(store, end)))
                 .thenCompose(drained -> {
                     if (drained) {
-                        return CompletableFuture.completedFuture(null);
+                        return Futures.done();
                     }
                     if (context.scheduler().nanoTime() - deadline > 0) {
-                        throw new StoreException(
-                                StoreException.Kind.UNAVAILABLE,
+                        throw StoreException.unavailable(
                                 "The master has not moved the prepared branches from its journal to the database within callTimeoutMillis");
                     }
                     return context.reader().after(POLL, () -> {}).thenCompose(waited -> awaitDrained(ends, deadline));

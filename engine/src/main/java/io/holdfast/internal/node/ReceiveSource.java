@@ -5,6 +5,7 @@ import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.Subscription;
+import io.holdfast.internal.work.Futures;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -16,7 +17,7 @@ interface ReceiveSource {
     Optional<DestinationName> queueIn(LocalMaster master);
 
     default CompletableFuture<Void> establish(Broker broker) {
-        return CompletableFuture.completedFuture(null);
+        return Futures.done();
     }
 
     /** Says whether waiting on a standby would miss the source's messages, rather than get them later. */
@@ -55,9 +56,7 @@ interface ReceiveSource {
             if (master == null) {
                 return post(broker);
             }
-            return queueIn(master).isPresent()
-                    ? CompletableFuture.completedFuture(null)
-                    : master.write(Change.recording(anew()));
+            return queueIn(master).isPresent() ? Futures.done() : master.write(Change.recording(anew()));
         }
 
         private synchronized CompletableFuture<Void> post(Broker broker) {

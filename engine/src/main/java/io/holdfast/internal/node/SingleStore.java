@@ -9,6 +9,7 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.Store;
+import io.holdfast.internal.work.Futures;
 import io.holdfast.internal.work.Scheduler;
 import io.holdfast.internal.work.TaskQueue;
 import java.util.List;
@@ -43,9 +44,7 @@ public final class SingleStore extends Brokers {
             }
         } catch (StoreException e) {
             // Another process has the journal, so the check comes when this node gets it.
-            if (e.kind() != StoreException.Kind.NOT_MASTER) {
-                throw e;
-            }
+            e.rethrowUnless(StoreException.Kind.NOT_MASTER);
         }
         return true;
     }
@@ -66,7 +65,7 @@ public final class SingleStore extends Brokers {
 
     @Override
     public CompletableFuture<Void> ready() {
-        return CompletableFuture.completedFuture(null);
+        return Futures.done();
     }
 
     @Override
@@ -104,6 +103,6 @@ public final class SingleStore extends Brokers {
 
     @Override
     public CompletableFuture<Void> stop() {
-        return CompletableFuture.completedFuture(null);
+        return Futures.done();
     }
 }

@@ -75,7 +75,7 @@ public record StoreAccess(Broker broker, Waits waits) {
                 refuseIfUnable(status);
                 long left = deadline - System.nanoTime();
                 if (left <= 0) {
-                    throw new StoreException(Kind.UNAVAILABLE, waits.timedOut() + status.summary());
+                    throw StoreException.unavailable(waits.timedOut() + status.summary());
                 }
                 try {
                     TimeUnit.NANOSECONDS.timedWait(broker, left);
@@ -136,8 +136,8 @@ public record StoreAccess(Broker broker, Waits waits) {
 
     private static void refuseIfUnable(NodeStatus status) {
         switch (status.role()) {
-            case MISCONFIGURED -> throw new StoreException(Kind.MISCONFIGURED, status.summary());
-            case STOPPED -> throw new StoreException(Kind.UNAVAILABLE, status.summary());
+            case MISCONFIGURED -> throw StoreException.misconfigured(status.summary());
+            case STOPPED -> throw StoreException.unavailable(status.summary());
             default -> {}
         }
     }
@@ -187,7 +187,7 @@ public record StoreAccess(Broker broker, Waits waits) {
     private Optional<Delivery> awaitLastLook(ReceiveRequest request) {
         try {
             if (broker.status().role() == Role.UNAVAILABLE) {
-                throw new StoreException(Kind.UNAVAILABLE, broker.status().summary());
+                throw StoreException.unavailable(broker.status().summary());
             }
             if (broker.status().role() == Role.STARTING) {
                 awaitOpen();

@@ -41,7 +41,7 @@ public record AdminTask(
 
     public DestinationName queue() {
         if (destination == null) {
-            throw new StoreException(StoreException.Kind.REJECTED, "The request names no destination");
+            throw StoreException.rejected("The request names no destination");
         }
         return destination;
     }

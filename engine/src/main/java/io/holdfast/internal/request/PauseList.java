@@ -31,8 +31,7 @@ public final class PauseList {
                             lines.lines().filter(line -> !line.equals(own)), paused ? Stream.of(own) : Stream.empty())
                     .collect(Collectors.joining("\n"));
             if (next.length() > MAX_BYTES) {
-                throw new StoreException(
-                        StoreException.Kind.REJECTED,
+                throw StoreException.rejected(
                         "The names of the paused destinations would take over 256 KiB. Resume some.");
             }
             return next;

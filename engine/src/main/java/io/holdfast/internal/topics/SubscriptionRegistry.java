@@ -40,9 +40,7 @@ public final class SubscriptionRegistry {
         try {
             return load();
         } catch (StoreException e) {
-            if (e.kind() != StoreException.Kind.DAMAGED) {
-                throw e;
-            }
+            e.rethrowUnless(StoreException.Kind.DAMAGED);
             return null;
         }
     }
@@ -79,10 +77,8 @@ public final class SubscriptionRegistry {
         }
         if (existing == null) {
             if (now.isFull()) {
-                throw new StoreException(
-                        StoreException.Kind.REJECTED,
-                        "The store has %s durable subscriptions already. Unsubscribe some."
-                                .formatted(DurableSubscriptions.MAX));
+                throw StoreException.rejected("The store has %s durable subscriptions already. Unsubscribe some."
+                        .formatted(DurableSubscriptions.MAX));
             }
             return List.of(asked);
         }

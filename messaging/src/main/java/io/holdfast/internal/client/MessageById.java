@@ -92,9 +92,7 @@ record MessageById(HoldfastSession session, String id) {
                     return claim;
                 }
             } catch (StoreException e) {
-                if (e.kind() != StoreException.Kind.CONFLICT) {
-                    throw e;
-                }
+                e.rethrowUnless(StoreException.Kind.CONFLICT);
                 throw JmsErrors.illegalState("Message %s cannot be changed now: %s".formatted(id, e.getMessage()));
             }
         }

@@ -30,9 +30,7 @@ record MessageLoader(Node node, Messages messages) {
         try {
             return read(row.destination(), row.envelope(), row.deliveryCount());
         } catch (StoreException e) {
-            if (e.kind() != StoreException.Kind.DAMAGED) {
-                throw e;
-            }
+            e.rethrowUnless(StoreException.Kind.DAMAGED);
             StoredMessage now = rowAt(row.position()).orElse(null);
             if (now != null && now.envelope().body().equals(row.envelope().body())) {
                 throw e;

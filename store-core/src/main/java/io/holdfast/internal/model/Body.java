@@ -8,8 +8,7 @@ public sealed interface Body {
     int length();
 
     static StoreException sweptTooSoon() {
-        return new StoreException(
-                StoreException.Kind.REJECTED,
+        return StoreException.rejected(
                 "A large body was swept before its transaction committed: the transaction stayed open too long");
     }
 

@@ -6,7 +6,7 @@ import java.util.List;
 public record InboxChange(List<InboxEntry> entries, List<Branch> prepares) implements Batchable {
     public InboxChange {
         if (prepares.stream().anyMatch(branch -> !branch.consumed().isEmpty())) {
-            throw new StoreException(StoreException.Kind.REJECTED, "Only the master changes queues");
+            throw StoreException.rejected("Only the master changes queues");
         }
     }
 

@@ -67,8 +67,7 @@ public record Subscription(
     /** Throws if only one of the two subscriptions is shared, which the specification forbids under one name. */
     public void checkMayBecome(Subscription other) {
         if (shared != other.shared) {
-            throw new StoreException(
-                    StoreException.Kind.REJECTED,
+            throw StoreException.rejected(
                     "The durable %s exists, and is %s. Unsubscribe it first, or choose another name."
                             .formatted(key, shared ? "shared" : "not shared"));
         }

@@ -53,8 +53,7 @@ public final class Membership {
     }
 
     static StoreException missing(Collection<String> stores) {
-        return new StoreException(
-                StoreException.Kind.MISCONFIGURED,
+        return StoreException.misconfigured(
                 "The settings leave out %s, which may hold messages. Put stores.NAME.* back, and empty a store with 'holdfast retire NAME' before you remove it."
                         .formatted(stores.stream()
                                 .map(name -> "store '" + Text.printable(name) + "'")
@@ -79,8 +78,7 @@ public final class Membership {
         if (register.all().stream()
                 .flatMap(fact -> journalIn(fact).stream())
                 .anyMatch(journal -> journal.startsWith(self.value() + "/"))) {
-            throw new StoreException(
-                    StoreException.Kind.MISCONFIGURED,
+            throw StoreException.misconfigured(
                     "Destinations of this store have journals of their own. Set it as stores.%s.storeUrl."
                             .formatted(Text.printable(self.value())));
         }

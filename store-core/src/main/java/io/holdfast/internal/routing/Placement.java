@@ -69,9 +69,7 @@ public record Placement(DestinationName destination, long version, String store,
     public static String folderOf(String store) {
         String folder = store.substring(store.indexOf('/') + 1);
         if (!FOLDER.matcher(folder).matches()) {
-            throw new StoreException(
-                    StoreException.Kind.DAMAGED,
-                    "A record names '%s', which is no store".formatted(Text.printable(store)));
+            throw StoreException.damaged("A record names '%s', which is no store".formatted(Text.printable(store)));
         }
         return folder;
     }

@@ -310,14 +310,11 @@ public final class PlacementMap {
     /** Returns where the settings put a destination that has no record, or throws. */
     public synchronized Placement proposalFor(DestinationName destination) {
         if (placed.size() >= MAX_DESTINATIONS) {
-            throw new StoreException(
-                    StoreException.Kind.REJECTED,
-                    "The %s cannot be made: the stores have %s destinations already."
-                            .formatted(destination, MAX_DESTINATIONS));
+            throw StoreException.rejected("The %s cannot be made: the stores have %s destinations already."
+                    .formatted(destination, MAX_DESTINATIONS));
         }
         String store = storeIn(layout, destination)
-                .orElseThrow(() -> new StoreException(
-                        StoreException.Kind.REJECTED,
+                .orElseThrow(() -> StoreException.rejected(
                         "No store takes %s. Add a pattern for it to a store's destinations, or leave one store without any."
                                 .formatted(destination)));
         return moved(destination, store, false);
@@ -341,6 +338,6 @@ public final class PlacementMap {
     }
 
     private static StoreException misconfigured(String message) {
-        return new StoreException(StoreException.Kind.MISCONFIGURED, Text.printable(message));
+        return StoreException.misconfigured(Text.printable(message));
     }
 }

@@ -34,8 +34,7 @@ public record LeaseState(
         String master = liveHolder().map(Holder::nodeName).orElse(null);
         if (mark != null
                 && (mark.nodeName().equals(nodeName) || !mark.nodeName().equals(master))) {
-            throw new StoreException(
-                    StoreException.Kind.UNAVAILABLE, "The prepared branches cannot be read yet: " + mark.describe());
+            throw StoreException.unavailable("The prepared branches cannot be read yet: " + mark.describe());
         }
     }
 

@@ -62,8 +62,8 @@ public final class TaskQueue implements Clock {
     public <T> CompletableFuture<T> submit(Supplier<T> task) {
         if (unfinishedCalls.incrementAndGet() > MAX_CALLS) {
             unfinishedCalls.decrementAndGet();
-            return CompletableFuture.failedFuture(new StoreException(
-                    StoreException.Kind.UNAVAILABLE, MAX_CALLS + " calls are waiting for the store already"));
+            return CompletableFuture.failedFuture(
+                    StoreException.unavailable(MAX_CALLS + " calls are waiting for the store already"));
         }
         CompletableFuture<T> result = new CompletableFuture<>();
         Background.whenDone(result, (value, failure) -> unfinishedCalls.decrementAndGet());
@@ -111,7 +111,7 @@ public final class TaskQueue implements Clock {
     }
 
     private static void refuse(CompletableFuture<?> result) {
-        result.completeExceptionally(new StoreException(StoreException.Kind.UNAVAILABLE, "The node has stopped"));
+        result.completeExceptionally(StoreException.unavailable("The node has stopped"));
     }
 
     /** Fails the tasks that have not begun. The result completes when the running task has ended. */

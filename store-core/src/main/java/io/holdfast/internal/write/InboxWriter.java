@@ -91,7 +91,7 @@ public final class InboxWriter {
         GroupCommit<InboxChange> current;
         synchronized (this) {
             if (stopped) {
-                return CompletableFuture.failedFuture(new StoreException(Kind.UNAVAILABLE, "The node has stopped"));
+                return CompletableFuture.failedFuture(StoreException.unavailable("The node has stopped"));
             }
             replaced = writer;
             // A session that was cut off may hold the old writer's counter for as long as the database lets it.

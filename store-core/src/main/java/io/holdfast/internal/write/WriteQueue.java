@@ -66,8 +66,7 @@ final class WriteQueue<C extends Batchable> {
             throw new StoreException(Kind.NOT_MASTER, stopReason);
         }
         if (waiting.size() + blocked.size() >= GroupCommit.MAX_WAITING) {
-            throw new StoreException(
-                    Kind.UNAVAILABLE, GroupCommit.MAX_WAITING + " writes are waiting for the store already");
+            throw StoreException.unavailable(GroupCommit.MAX_WAITING + " writes are waiting for the store already");
         }
         waiting.add(pending);
         // The first waiting Change has set the writer's alarm.

@@ -41,8 +41,7 @@ record BodyTable(Database database) {
         return database.shared()
                 .read(connection -> Chunks.read(connection, body.id(), body.length()))
                 .map(Bytes::wrap)
-                .orElseThrow(() -> new StoreException(
-                        StoreException.Kind.DAMAGED, "Chunks of body " + body.id() + " are missing or cut short"));
+                .orElseThrow(() -> StoreException.damaged("Chunks of body " + body.id() + " are missing or cut short"));
     }
 
     static void countReferences(StoreConnection connection, Map<String, Bytes> shared, Map<String, Integer> gainsById)

@@ -74,8 +74,7 @@ final class BranchTable {
 
     private static void expectPrepared(int missed) {
         if (missed > 0) {
-            throw new StoreException(
-                    StoreException.Kind.REJECTED, missed + " of the branches being settled are not prepared");
+            throw StoreException.rejected(missed + " of the branches being settled are not prepared");
         }
     }
 
@@ -120,8 +119,8 @@ final class BranchTable {
         byte[] content = found.length() <= Chunks.CHUNK_BYTES
                 ? found.content().array()
                 : Chunks.read(connection, id.digest(), found.length())
-                        .orElseThrow(() -> new StoreException(
-                                StoreException.Kind.DAMAGED, "Chunks of branch " + id + " are missing or cut short"));
+                        .orElseThrow(
+                                () -> StoreException.damaged("Chunks of branch " + id + " are missing or cut short"));
         return Optional.of(BranchCodec.decode(id, found.nodeName(), found.preparedAt(), content)
                 .in(found.state()));
     }

@@ -54,6 +54,6 @@ final class CallersTransaction {
     }
 
     private static StoreException rejected(String reason) {
-        return new StoreException(StoreException.Kind.REJECTED, reason);
+        return StoreException.rejected(reason);
     }
 }

@@ -200,8 +200,7 @@ final class Database implements AutoCloseable {
     /** Has the Dialect make commits durable, and returns its warnings. */
     List<String> ensureDurability() {
         if (clustered && settings.find(Setting.LOCKER).orElse("").equalsIgnoreCase("row-lock")) {
-            throw new StoreException(
-                    Kind.MISCONFIGURED,
+            throw StoreException.misconfigured(
                     "Setting locker is row-lock, but %s is a cluster, where a lock holds on one member only. Set it to lease."
                             .formatted(settings.describeStore()));
         }
@@ -216,10 +215,8 @@ final class Database implements AutoCloseable {
             found = Durability.doubted("Whether commits are durable could not be checked. " + e.getMessage());
         }
         if (found.refusal().isPresent()) {
-            throw new StoreException(
-                    Kind.MISCONFIGURED,
-                    "The database at %s cannot be used. %s"
-                            .formatted(settings.describeStore(), found.refusal().get()));
+            throw StoreException.misconfigured("The database at %s cannot be used. %s"
+                    .formatted(settings.describeStore(), found.refusal().get()));
         }
         sync = found.sync();
         return found.warnings();

@@ -48,7 +48,7 @@ final class DialectChoice {
         String problem =
                 "The database at %s calls itself '%s', version '%s', which no dialect recognises. Set dialect to the nearest of %s, and prove it with 'holdfast check-db'."
                         .formatted(settings.describeStore(), product.name(), product.version(), names());
-        return new StoreException(StoreException.Kind.MISCONFIGURED, Text.printable(problem));
+        return StoreException.misconfigured(Text.printable(problem));
     }
 
     String names() {

@@ -15,8 +15,7 @@ final class FairLock {
     <T> T take(Duration timeout, Supplier<T> work) {
         try {
             if (!lock.tryLock(timeout.toNanos(), TimeUnit.NANOSECONDS)) {
-                throw new StoreException(
-                        Kind.UNAVAILABLE, "An earlier transaction has not ended within callTimeoutMillis");
+                throw StoreException.unavailable("An earlier transaction has not ended within callTimeoutMillis");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -79,8 +79,7 @@ final class JdbcStore implements Store {
     private Opened opened() {
         Opened current = opened;
         if (current == null) {
-            throw new StoreException(
-                    StoreException.Kind.UNAVAILABLE, "The store at " + settings.describeStore() + " is not open");
+            throw StoreException.unavailable("The store at " + settings.describeStore() + " is not open");
         }
         return current;
     }

@@ -16,10 +16,8 @@ record JndiSource(String name) implements ConnectionSource {
         if (found instanceof DataSource dataSource) {
             return dataSource.getConnection();
         }
-        throw new StoreException(
-                StoreException.Kind.MISCONFIGURED,
-                "dataSourceJndiName %s names a %s. Give the name of a javax.sql.DataSource."
-                        .formatted(name, found.getClass().getName()));
+        throw StoreException.misconfigured("dataSourceJndiName %s names a %s. Give the name of a javax.sql.DataSource."
+                .formatted(name, found.getClass().getName()));
     }
 
     @SuppressWarnings("BanJNDI") // The name is the administrator's own setting.

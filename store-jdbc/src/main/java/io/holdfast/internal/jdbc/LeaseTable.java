@@ -217,7 +217,6 @@ final class LeaseTable implements LeaseRow {
     }
 
     static StoreException rowIsGone() {
-        return new StoreException(
-                Kind.MISCONFIGURED, "The row of the LEASE table has been deleted. Restore it from a backup.");
+        return StoreException.misconfigured("The row of the LEASE table has been deleted. Restore it from a backup.");
     }
 }

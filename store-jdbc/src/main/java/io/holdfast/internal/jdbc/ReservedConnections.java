@@ -34,8 +34,7 @@ final class ReservedConnections {
     <T> T reserve(Duration timeout, Supplier<T> work) {
         try {
             if (!permits.tryAcquire(timeout.toNanos(), TimeUnit.NANOSECONDS)) {
-                throw new StoreException(
-                        Kind.UNAVAILABLE, "Holdfast's connections have all been busy for callTimeoutMillis");
+                throw StoreException.unavailable("Holdfast's connections have all been busy for callTimeoutMillis");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -65,7 +64,7 @@ final class ReservedConnections {
 
     synchronized @Nullable StoreConnection takeIdle() {
         if (closed) {
-            throw new StoreException(Kind.UNAVAILABLE, "The store is closed");
+            throw StoreException.unavailable("The store is closed");
         }
         return idle.poll();
     }

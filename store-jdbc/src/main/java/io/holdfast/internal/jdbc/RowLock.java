@@ -17,8 +17,7 @@ final class RowLock implements Locker {
     RowLock(Database database) {
         if (database.dialect().lacksRowLocks()
                 || database.dialect().lockWait(LOCK_WAIT).isEmpty()) {
-            throw new StoreException(
-                    Kind.MISCONFIGURED,
+            throw StoreException.misconfigured(
                     "Setting locker is row-lock, which needs row locks with a time-out, and dialect %s has none. Set it to lease."
                             .formatted(database.dialect().name()));
         }
@@ -50,9 +49,7 @@ final class RowLock implements Locker {
             release();
             throw failure;
         }
-        if (failure.kind() != Kind.UNAVAILABLE) {
-            throw failure;
-        }
+        failure.rethrowUnless(Kind.UNAVAILABLE);
     }
 
     @Override

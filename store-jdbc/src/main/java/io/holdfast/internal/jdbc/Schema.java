@@ -7,7 +7,6 @@ import io.holdfast.internal.dialect.SchemaLookup;
 import io.holdfast.internal.jdbc.ConnectionPool.Work;
 import io.holdfast.internal.jdbc.StoreConnection.RowReader;
 import io.holdfast.internal.model.StoreException;
-import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import java.sql.SQLException;
@@ -223,9 +222,7 @@ final class Schema {
     }
 
     private StoreException misconfigured(String problem) {
-        return new StoreException(
-                Kind.MISCONFIGURED,
-                "The tables with tablePrefix %s at %s %s"
-                        .formatted(settings.text(Setting.TABLE_PREFIX), settings.describeStore(), problem));
+        return StoreException.misconfigured("The tables with tablePrefix %s at %s %s"
+                .formatted(settings.text(Setting.TABLE_PREFIX), settings.describeStore(), problem));
     }
 }

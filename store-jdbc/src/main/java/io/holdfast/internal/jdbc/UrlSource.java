@@ -107,8 +107,7 @@ final class UrlSource implements ConnectionSource {
     }
 
     private StoreException noDriver() {
-        return new StoreException(
-                StoreException.Kind.MISCONFIGURED,
+        return StoreException.misconfigured(
                 "No JDBC driver accepts " + description + ". Check the URL's form, and put its driver on the class"
                         + " path: on the command line, give --driver; in WildFly, install the driver as module io.holdfast.drivers or use dataSourceJndiName.");
     }

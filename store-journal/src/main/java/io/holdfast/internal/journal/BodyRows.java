@@ -95,7 +95,7 @@ final class BodyRows {
     private static ByteBuffer chunk(View view, Bytes key, Body.Staged body) {
         Entry chunk = view.get(key);
         if (chunk == null) {
-            throw new StoreException(StoreException.Kind.DAMAGED, "Chunks of body " + body.id() + " are missing");
+            throw StoreException.damaged("Chunks of body " + body.id() + " are missing");
         }
         return view.content(chunk);
     }
@@ -135,8 +135,7 @@ final class BodyRows {
         gains.forEach((id, gain) -> {
             Bytes found = draft.note(Table.BODY.key(id));
             if (found != null && Note.decode(found).refs() == INCOMPLETE) {
-                throw new StoreException(
-                        StoreException.Kind.REJECTED,
+                throw StoreException.rejected(
                         "A large body was lost in a failure of the journal's disk, before its message was stored");
             } else if (found != null) {
                 int refs = Note.decode(found).refs() + gain;

@@ -38,7 +38,7 @@ final class BranchRows {
 
     static void insert(Draft draft, Branch branch) {
         if (draft.note(keyOf(branch.id())) != null) {
-            throw new StoreException(StoreException.Kind.REJECTED, "Branch " + branch.id() + " exists already");
+            throw StoreException.rejected("Branch " + branch.id() + " exists already");
         }
         draft.put(keyOf(branch.id()), noteOf(branch), Bytes.wrap(BranchCodec.encode(branch)));
     }
@@ -51,7 +51,7 @@ final class BranchRows {
         if (found == null
                 || found.state() != Branch.State.PREPARED
                 || !branch.wasPrepared(found.nodeName(), found.preparedAt())) {
-            throw new StoreException(StoreException.Kind.REJECTED, "Branch " + branch.id() + " is not prepared");
+            throw StoreException.rejected("Branch " + branch.id() + " is not prepared");
         }
     }
 

@@ -54,9 +54,7 @@ record CheckpointWriter(Store database, Lease lease, Journal journal, LongSuppli
         try {
             write(Kind.MESSAGES, net, Set.of());
         } catch (StoreException e) {
-            if (e.kind() != StoreException.Kind.CONFLICT) {
-                throw e;
-            }
+            e.rethrowUnless(StoreException.Kind.CONFLICT);
             LOG.log(
                     Level.WARNING,
                     "Messages that have been consumed were no longer in the database. Something else has deleted them.");

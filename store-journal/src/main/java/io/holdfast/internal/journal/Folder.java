@@ -88,7 +88,7 @@ final class Folder {
             return current;
         }
         if (closedForGood) {
-            throw new StoreException(StoreException.Kind.UNAVAILABLE, "The journal in " + path() + " is closed");
+            throw StoreException.unavailable("The journal in " + path() + " is closed");
         }
         if (failure != null && Math.abs(now() - failedAt) < RETRY.toMillis()) {
             throw new StoreException(failure.kind(), failure.getMessage(), failure);

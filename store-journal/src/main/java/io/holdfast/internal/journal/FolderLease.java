@@ -105,9 +105,8 @@ final class FolderLease implements LeaseRow {
         } catch (Disk.LockedException e) {
             return Announcement.parse(e.getMessage())
                     .journalId()
-                    .orElseThrow(() -> new StoreException(
-                            StoreException.Kind.UNAVAILABLE,
-                            "Another process is opening the journal in " + folder.path()));
+                    .orElseThrow(() ->
+                            StoreException.unavailable("Another process is opening the journal in " + folder.path()));
         }
     }
 
@@ -185,8 +184,7 @@ final class FolderLease implements LeaseRow {
 
     @Override
     public void mark(Lease lease, @Nullable JournalMark mark) {
-        throw new StoreException(
-                StoreException.Kind.MISCONFIGURED, "Only a database can have a journal in front of it");
+        throw StoreException.misconfigured("Only a database can have a journal in front of it");
     }
 
     @Override

@@ -66,8 +66,7 @@ record JournalInbox(Supplier<Journal> journal) implements Inbox {
 
     @Override
     public void postWithin(Object transaction, String writer, long number, InboxEntry entry) {
-        throw new StoreException(
-                StoreException.Kind.REJECTED,
+        throw StoreException.rejected(
                 "A one-commit send needs a store in the application's database, and this store is a journal");
     }
 
@@ -122,9 +121,7 @@ record JournalInbox(Supplier<Journal> journal) implements Inbox {
             Bytes content = Fields.readRest(view.content(entry));
             return new InboxRow(at.writer(), at.number(), InboxEntryCodec.decode(content), content);
         } catch (StoreException e) {
-            if (e.kind() != StoreException.Kind.DAMAGED) {
-                throw e;
-            }
+            e.rethrowUnless(StoreException.Kind.DAMAGED);
             return new InboxRow(
                     at.writer(), at.number(), new InboxEntry.Unreadable(e.getMessage()), view.rawRecord(entry));
         }

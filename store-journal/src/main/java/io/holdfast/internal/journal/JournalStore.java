@@ -51,8 +51,7 @@ final class JournalStore implements Store {
     private FolderShare share() {
         FolderShare current = share;
         if (current == null) {
-            throw new StoreException(
-                    StoreException.Kind.UNAVAILABLE, "The journal in " + wanted.path() + " is not open");
+            throw StoreException.unavailable("The journal in " + wanted.path() + " is not open");
         }
         return current;
     }
@@ -97,8 +96,7 @@ final class JournalStore implements Store {
 
     @Override
     public Locker rowLock() {
-        throw new StoreException(
-                StoreException.Kind.MISCONFIGURED, "A journal has no row to lock. Set locker to file.");
+        throw StoreException.misconfigured("A journal has no row to lock. Set locker to file.");
     }
 
     @Override

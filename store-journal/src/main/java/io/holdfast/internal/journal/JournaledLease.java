@@ -169,8 +169,7 @@ final class JournaledLease implements LeaseRow {
     }
 
     private StoreException misconfigured(String problem) {
-        return new StoreException(
-                StoreException.Kind.MISCONFIGURED,
+        return StoreException.misconfigured(
                 "The journal in %s %s. See 'Journaled JDBC' in docs/journal.md.".formatted(folder.path(), problem));
     }
 
@@ -247,8 +246,7 @@ final class JournaledLease implements LeaseRow {
 
     @Override
     public void mark(Lease lease, @Nullable JournalMark mark) {
-        throw new StoreException(
-                StoreException.Kind.MISCONFIGURED, "A database has at most one journal in front of it");
+        throw StoreException.misconfigured("A database has at most one journal in front of it");
     }
 
     @Override

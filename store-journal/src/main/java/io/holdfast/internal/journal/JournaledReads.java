@@ -109,9 +109,7 @@ final class JournaledReads {
         try {
             return new Body.Shared(body.id(), BodyRows.readShared(view, body));
         } catch (StoreException e) {
-            if (e.kind() != StoreException.Kind.DAMAGED) {
-                throw e;
-            }
+            e.rethrowUnless(StoreException.Kind.DAMAGED);
             System.getLogger("io.holdfast.journal").log(Level.ERROR, e.getMessage());
             return new Body.Inline(Bytes.EMPTY);
         }

@@ -294,8 +294,7 @@ final class JournaledStore implements Store {
         LeaseState state = database.leaseRow().read();
         state.checkShowsBranchesOf(nodeName);
         if (state.mark() != null && lease.read().mark() == null) {
-            throw new StoreException(
-                    StoreException.Kind.UNAVAILABLE,
+            throw StoreException.unavailable(
                     "The prepared branches cannot be read until this node has taken the journal over");
         }
     }

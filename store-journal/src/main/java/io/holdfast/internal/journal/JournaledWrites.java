@@ -172,7 +172,7 @@ final class JournaledWrites {
             branchesInDatabase = known;
         }
         if (known.contains(branch.id()) && database.branch(branch.id()).isPresent()) {
-            throw new StoreException(Kind.REJECTED, "Branch " + branch.id() + " exists already");
+            throw StoreException.rejected("Branch " + branch.id() + " exists already");
         }
     }
 
@@ -254,8 +254,7 @@ final class JournaledWrites {
                         .anyMatch(branch -> !hasLargeBody(branch.adds())
                                 && !endsAnother(branch)
                                 && !change.inbox().restores(branch))) {
-            throw new StoreException(
-                    Kind.REJECTED, "Part of this batch belongs in the journal, and part in the database");
+            throw StoreException.rejected("Part of this batch belongs in the journal, and part in the database");
         }
         Set<BranchId> settled = change.branches().settlements().stream()
                 .map(settlement -> settlement.branch().id())
@@ -298,8 +297,8 @@ final class JournaledWrites {
     boolean wasWritten(Lease asked, long batchNumber) {
         return checkpointLock.writing(() -> {
             Journal journal = lease.journal()
-                    .orElseThrow(() -> new StoreException(
-                            Kind.UNAVAILABLE, "This node has had to give up the journal in " + folder.path()));
+                    .orElseThrow(() ->
+                            StoreException.unavailable("This node has had to give up the journal in " + folder.path()));
             // An open CheckpointRecord belongs to the journal's epoch, or to a claim that will conclude it.
             Lease last = journal.read(Fence::read);
             if (journal.read(CheckpointRecord::read).kind() == CheckpointRecord.Kind.THROUGH) {

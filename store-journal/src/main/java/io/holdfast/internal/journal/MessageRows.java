@@ -174,9 +174,7 @@ final class MessageRows {
             headers = Fields.read(in, in.getInt());
             inline = Fields.readRest(in);
         } catch (StoreException e) {
-            if (e.kind() != StoreException.Kind.DAMAGED) {
-                throw e;
-            }
+            e.rethrowUnless(StoreException.Kind.DAMAGED);
             LOG.log(
                     Level.ERROR,
                     Text.printable("Message %s of %s does not match its checksum: %s"
@@ -240,9 +238,7 @@ final class MessageRows {
         try {
             return view.content(entry).getLong();
         } catch (StoreException e) {
-            if (e.kind() != StoreException.Kind.DAMAGED) {
-                throw e;
-            }
+            e.rethrowUnless(StoreException.Kind.DAMAGED);
             return 0;
         }
     }

@@ -166,9 +166,7 @@ public final class Repair {
             }
             return true;
         } catch (StoreException e) {
-            if (e.kind() != StoreException.Kind.DAMAGED) {
-                throw e;
-            }
+            e.rethrowUnless(StoreException.Kind.DAMAGED);
             return false;
         }
     }
@@ -230,9 +228,7 @@ public final class Repair {
                             .sum()
                     == length;
         } catch (StoreException e) {
-            if (e.kind() != StoreException.Kind.DAMAGED) {
-                throw e;
-            }
+            e.rethrowUnless(StoreException.Kind.DAMAGED);
             return false;
         }
     }

@@ -133,9 +133,7 @@ final class Compaction {
             throw new StoreException(
                     Kind.UNAVAILABLE, "%s could not be read: %s".formatted(segments.pathOf(current.segment), e), e);
         } catch (StoreException e) {
-            if (e.kind() != Kind.DAMAGED) {
-                throw e;
-            }
+            e.rethrowUnless(Kind.DAMAGED);
             damaged.add(current.segment);
             Journal.LOG.log(
                     Level.ERROR,

@@ -191,8 +191,7 @@ public final class Journal implements AutoCloseable {
     private void append(List<LogRecord> records, boolean sync) {
         long size = Frame.sizeOf(records);
         if (size > Frame.MAX_BYTES) {
-            throw new StoreException(
-                    Kind.REJECTED,
+            throw StoreException.rejected(
                     "One write to the journal takes %s bytes; the limit is %s".formatted(size, Frame.MAX_BYTES));
         }
         checkLock();

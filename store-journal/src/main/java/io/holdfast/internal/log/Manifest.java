@@ -34,8 +34,7 @@ record Manifest(UUID journalId, NavigableMap<Integer, Integer> lengths) {
         try {
             int version = in.getInt();
             if (version != Journal.FORMAT_VERSION) {
-                throw new StoreException(
-                        StoreException.Kind.MISCONFIGURED,
+                throw StoreException.misconfigured(
                         "The journal's segment %s has format %s, and this release reads format %s. Upgrade Holdfast on this node."
                                 .formatted(
                                         Segments.nameOf(first.location().segment()), version, Journal.FORMAT_VERSION));

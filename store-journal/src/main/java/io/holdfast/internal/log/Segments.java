@@ -159,8 +159,7 @@ final class Segments implements Closeable {
     }
 
     StoreException damaged(String what) {
-        return new StoreException(
-                StoreException.Kind.DAMAGED,
+        return StoreException.damaged(
                 "The journal in %s is damaged: %s. Restore the file, or let 'holdfast repair' salvage the rest."
                         .formatted(folder, what));
     }

@@ -80,7 +80,7 @@ public record StoreAccess(Broker broker, Waits waits) {
                 try {
                     TimeUnit.NANOSECONDS.timedWait(broker, left);
                 } catch (InterruptedException e) {
-                    throw Waits.interrupted(e);
+                    throw StoreException.interrupted(e);
                 }
             }
         }
@@ -130,7 +130,7 @@ public record StoreAccess(Broker broker, Waits waits) {
         try {
             Thread.sleep(ROOM_POLL.toMillis());
         } catch (InterruptedException e) {
-            throw Waits.interrupted(e);
+            throw StoreException.interrupted(e);
         }
     }
 
@@ -179,7 +179,7 @@ public record StoreAccess(Broker broker, Waits waits) {
             throw StoreException.of(e);
         } catch (InterruptedException e) {
             request.abandon();
-            throw Waits.interrupted(e);
+            throw StoreException.interrupted(e);
         }
         return awaitLastLook(request);
     }

@@ -66,9 +66,4 @@ public record Waits(Duration timeout) {
     String timedOut() {
         return "Gave up after callTimeoutMillis (%s ms). ".formatted(timeout.toMillis());
     }
-
-    static StoreException interrupted(InterruptedException cause) {
-        Thread.currentThread().interrupt();
-        return new StoreException(Kind.UNAVAILABLE, "The thread was interrupted while it waited", cause);
-    }
 }

@@ -43,7 +43,7 @@ public final class Client {
                 settings.list(Setting.TRUSTED_PACKAGES),
                 Envelope.MAX_HEADER_BYTES,
                 Math.toIntExact(settings.bytes(Setting.MAX_MESSAGE_BYTES)),
-                ReceivedDestinations::of);
+                TemporaryDestinations::inHeader);
         this.encoder = new MessageEncoder(handle.node(), messages);
         this.loader = new MessageLoader(handle.node(), messages);
         this.clientId = settings.find(Setting.CLIENT_ID).orElse(null);

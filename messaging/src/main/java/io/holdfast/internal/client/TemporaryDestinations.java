@@ -1,11 +1,13 @@
 package io.holdfast.internal.client;
 
+import io.holdfast.internal.message.HeaderDestination;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.node.Broker;
 import io.holdfast.internal.node.Node;
 import io.holdfast.jms.HoldfastQueue;
 import io.holdfast.jms.HoldfastTopic;
+import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.TemporaryQueue;
@@ -21,6 +23,14 @@ final class TemporaryDestinations {
 
     TemporaryDestinations(Node node) {
         this.node = node;
+    }
+
+    /** Makes the Queue or Topic that an application finds in a received message's headers. */
+    static Destination inHeader(HeaderDestination stored) {
+        if (stored.topic()) {
+            return stored.temporary() ? new OwnTopic(null, stored.name()) : new HoldfastTopic(stored.name());
+        }
+        return stored.temporary() ? new OwnQueue(null, stored.name()) : new HoldfastQueue(stored.name());
     }
 
     TemporaryQueue createQueue() throws JMSException {
@@ -53,7 +63,8 @@ final class TemporaryDestinations {
 
     private static void delete(@Nullable TemporaryDestinations owner, DestinationName name) throws JMSException {
         if (owner == null) {
-            throw new JMSException("This is a copy: delete " + name + " through the object that its session created");
+            throw new JMSException("This is a copy, or came from a message header: delete " + name
+                    + " through the object that its session created");
         }
         owner.node.consumers().deleteTemporary(name);
         owner.names.remove(name);
@@ -71,7 +82,7 @@ final class TemporaryDestinations {
 
         private final transient @Nullable TemporaryDestinations owner;
 
-        OwnQueue(TemporaryDestinations owner, String name) {
+        OwnQueue(@Nullable TemporaryDestinations owner, String name) {
             super(name);
             this.owner = owner;
         }
@@ -87,7 +98,7 @@ final class TemporaryDestinations {
 
         private final transient @Nullable TemporaryDestinations owner;
 
-        OwnTopic(TemporaryDestinations owner, String name) {
+        OwnTopic(@Nullable TemporaryDestinations owner, String name) {
             super(name);
             this.owner = owner;
         }

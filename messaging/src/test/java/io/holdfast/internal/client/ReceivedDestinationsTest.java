@@ -15,18 +15,18 @@ import org.junit.jupiter.api.Test;
 class ReceivedDestinationsTest {
     @Test
     void aStoredDestinationComesBackAsItsOwnKind() {
-        assertThat(ReceivedDestinations.of(new HeaderDestination(false, false, "q")))
+        assertThat(TemporaryDestinations.inHeader(new HeaderDestination(false, false, "q")))
                 .isEqualTo(new HoldfastQueue("q"))
                 .isNotInstanceOf(TemporaryQueue.class);
-        assertThat(ReceivedDestinations.of(new HeaderDestination(true, false, "t")))
+        assertThat(TemporaryDestinations.inHeader(new HeaderDestination(true, false, "t")))
                 .isEqualTo(new HoldfastTopic("t"))
                 .isNotInstanceOf(TemporaryTopic.class);
     }
 
     @Test
     void aReceiverCannotDeleteTheSendersTemporaryDestination() throws JMSException {
-        var queue = (TemporaryQueue) ReceivedDestinations.of(new HeaderDestination(false, true, "q"));
-        var topic = (TemporaryTopic) ReceivedDestinations.of(new HeaderDestination(true, true, "t"));
+        var queue = (TemporaryQueue) TemporaryDestinations.inHeader(new HeaderDestination(false, true, "q"));
+        var topic = (TemporaryTopic) TemporaryDestinations.inHeader(new HeaderDestination(true, true, "t"));
 
         assertThat(List.of(queue.getQueueName(), topic.getTopicName())).containsExactly("q", "t");
         assertThatThrownBy(queue::delete).isInstanceOf(JMSException.class);

@@ -62,6 +62,12 @@ public final class StoreException extends RuntimeException {
         return new StoreException(Kind.MISCONFIGURED, message);
     }
 
+    /** Also restores the thread's interrupt. */
+    public static StoreException interrupted(InterruptedException cause) {
+        Thread.currentThread().interrupt();
+        return new StoreException(Kind.UNAVAILABLE, "The thread was interrupted while it waited", cause);
+    }
+
     /** Is {@code UNAVAILABLE}, but only for a write that needs the rows which another session has locked. */
     public static StoreException ofLockedRow(String message, @Nullable Throwable cause) {
         return new StoreException(Kind.UNAVAILABLE, message, cause, true);

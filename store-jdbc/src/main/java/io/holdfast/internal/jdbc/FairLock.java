@@ -1,7 +1,6 @@
 package io.holdfast.internal.jdbc;
 
 import io.holdfast.internal.model.StoreException;
-import io.holdfast.internal.model.StoreException.Kind;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
@@ -18,8 +17,7 @@ final class FairLock {
                 throw StoreException.unavailable("An earlier transaction has not ended within callTimeoutMillis");
             }
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new StoreException(Kind.UNAVAILABLE, "The thread was interrupted while it waited", e);
+            throw StoreException.interrupted(e);
         }
         try {
             return work.get();

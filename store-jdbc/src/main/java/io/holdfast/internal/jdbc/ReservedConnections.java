@@ -1,7 +1,6 @@
 package io.holdfast.internal.jdbc;
 
 import io.holdfast.internal.model.StoreException;
-import io.holdfast.internal.model.StoreException.Kind;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -37,8 +36,7 @@ final class ReservedConnections {
                 throw StoreException.unavailable("Holdfast's connections have all been busy for callTimeoutMillis");
             }
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new StoreException(Kind.UNAVAILABLE, "The thread was interrupted while it waited", e);
+            throw StoreException.interrupted(e);
         }
         try {
             return work.get();

@@ -1,7 +1,6 @@
 package io.holdfast.internal.node;
 
 import io.holdfast.internal.master.Maintenance;
-import io.holdfast.internal.memory.MemoryBudget;
 import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.StoreException;
@@ -10,6 +9,7 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.Store;
+import io.holdfast.internal.work.Futures;
 import io.holdfast.internal.work.Scheduler;
 import io.holdfast.internal.work.TaskQueue;
 import java.util.List;
@@ -17,17 +17,13 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** A node without {@code stores.*}: everything is in its one store. */
-public final class SingleStore implements Brokers {
-    private final ConsumerRegistry consumers;
-    private final MemoryBudget budget;
-    private final Maintenance maintenance;
+public final class SingleStore extends Brokers {
+
     private final Broker broker;
     private boolean checked;
 
     private SingleStore(Store store, Settings settings, Scheduler scheduler, Maintenance maintenance) {
-        this.consumers = new ConsumerRegistry(this, scheduler);
-        this.maintenance = maintenance;
-        this.budget = new MemoryBudget(settings);
+        super(settings, scheduler, maintenance);
         Holder self = Holder.inThisProcess(settings.text(Setting.NODE_NAME), scheduler.uniqueId());
         Broker.Ties ties = new Broker.Ties(this, self, seen -> checkIsAlone(store), nodes -> {});
         this.broker = new Broker(store, settings, scheduler, ties);
@@ -48,9 +44,7 @@ public final class SingleStore implements Brokers {
             }
         } catch (StoreException e) {
             // Another process has the journal, so the check comes when this node gets it.
-            if (e.kind() != StoreException.Kind.NOT_MASTER) {
-                throw e;
-            }
+            e.rethrowUnless(StoreException.Kind.NOT_MASTER);
         }
         return true;
     }
@@ -71,17 +65,7 @@ public final class SingleStore implements Brokers {
 
     @Override
     public CompletableFuture<Void> ready() {
-        return CompletableFuture.completedFuture(null);
-    }
-
-    @Override
-    public ConsumerRegistry consumers() {
-        return consumers;
-    }
-
-    @Override
-    public MemoryBudget budget() {
-        return budget;
+        return Futures.done();
     }
 
     @Override
@@ -118,12 +102,7 @@ public final class SingleStore implements Brokers {
     }
 
     @Override
-    public Maintenance maintenance() {
-        return maintenance;
-    }
-
-    @Override
     public CompletableFuture<Void> stop() {
-        return CompletableFuture.completedFuture(null);
+        return Futures.done();
     }
 }

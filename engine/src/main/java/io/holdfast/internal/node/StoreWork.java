@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.Change;
+import io.holdfast.internal.model.MessageRef;
 import io.holdfast.internal.model.MultiStoreTransaction;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.work.Futures;
@@ -73,8 +74,9 @@ public final class StoreWork {
     }
 
     private Work committing(List<Branch> prepares) {
-        return new Work(
-                sends, receipts.stream().map(receipt -> receipt.message().ref()).toList(), prepares, null);
+        List<MessageRef> refs = new ArrayList<>(receipts.size());
+        receipts.forEach(receipt -> refs.add(receipt.message().ref()));
+        return new Work(sends, refs, prepares, null);
     }
 
     private Branch stepOf(MultiStoreTransaction multiStore, MultiStoreTransaction.Step step) {
@@ -91,16 +93,15 @@ public final class StoreWork {
         return Futures.onFailure(result, this::undo);
     }
 
-    private CompletableFuture<Void> writeWithReceipts(Work work) {
-        if (!(receipts.get(0) instanceof Receipt.Local first)
-                || !receipts.stream().allMatch(Receipt.Local.class::isInstance)) {
-            return postWithGrants(work);
-        }
-        if (receipts.stream()
-                .anyMatch(receipt -> !((Receipt.Local) receipt).master().equals(first.master()))) {
-            throw leaseChangedHands();
-        }
-        return first.master().epoch().send(work.forMaster());
+    /** Without a grant, only the epoch that delivered a message can commit its receipt. */
+private CompletableFuture<Void> writeWithReceipts(Work work) {
+        LocalMaster master = null;
+for (Receipt receipt : receipts) {
+  if (!(receipt instanceof Receipt.Local local)) { return postWithGrants(work); }
+  if (master != null && !master.equals(local.master())) { throw leaseChangedHands(); }
+  master = local.master();
+}
+return requireNonNull(master).epoch().send(work.forMaster());
     }
 
     static StoreException leaseChangedHands() {

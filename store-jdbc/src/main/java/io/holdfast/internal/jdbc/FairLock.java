@@ -1,7 +1,6 @@
 package io.holdfast.internal.jdbc;
 
 import io.holdfast.internal.model.StoreException;
-import io.holdfast.internal.model.StoreException.Kind;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
@@ -15,12 +14,10 @@ final class FairLock {
     <T> T take(Duration timeout, Supplier<T> work) {
         try {
             if (!lock.tryLock(timeout.toNanos(), TimeUnit.NANOSECONDS)) {
-                throw new StoreException(
-                        Kind.UNAVAILABLE, "An earlier transaction has not ended within callTimeoutMillis");
+                throw StoreException.unavailable("An earlier transaction has not ended within callTimeoutMillis");
             }
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new StoreException(Kind.UNAVAILABLE, "The thread was interrupted while it waited", e);
+            throw StoreException.interrupted(e);
         }
         try {
             return work.get();

@@ -1,4 +1,5 @@
 package io.holdfast.internal.jdbc;
+import io.holdfast.internal.model.StoreException.Kind;
 
 import io.holdfast.dialect.Fault;
 import io.holdfast.dialect.SchemaObject;
@@ -7,7 +8,6 @@ import io.holdfast.internal.dialect.SchemaLookup;
 import io.holdfast.internal.jdbc.ConnectionPool.Work;
 import io.holdfast.internal.jdbc.StoreConnection.RowReader;
 import io.holdfast.internal.model.StoreException;
-import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import java.sql.SQLException;

@@ -94,14 +94,18 @@ public final class StoreWork {
     }
 
     /** Without a grant, only the epoch that delivered a message can commit its receipt. */
-private CompletableFuture<Void> writeWithReceipts(Work work) {
+    private CompletableFuture<Void> writeWithReceipts(Work work) {
         LocalMaster master = null;
-for (Receipt receipt : receipts) {
-  if (!(receipt instanceof Receipt.Local local)) { return postWithGrants(work); }
-  if (master != null && !master.equals(local.master())) { throw leaseChangedHands(); }
-  master = local.master();
-}
-return requireNonNull(master).epoch().send(work.forMaster());
+        for (Receipt receipt : receipts) {
+            if (!(receipt instanceof Receipt.Local local)) {
+                return postWithGrants(work);
+            }
+            if (master != null && !master.equals(local.master())) {
+                throw leaseChangedHands();
+            }
+            master = local.master();
+        }
+        return requireNonNull(master).epoch().send(work.forMaster());
     }
 
     static StoreException leaseChangedHands() {

@@ -112,7 +112,13 @@ final class JdbcStore implements Store {
         database.borrowAll();
         Duration term = settings.millis(Setting.LEASE_MILLIS);
         BatchWriter writer = new BatchWriter(database, leases, term, busyDetector);
-        return new Opened(database, info, leases, writer, new BodyTable(database), DatabaseDoorbell.on(database, leases, stamp.id()));
+        return new Opened(
+                database,
+                info,
+                leases,
+                writer,
+                new BodyTable(database),
+                DatabaseDoorbell.on(database, leases, stamp.id()));
     }
 
     private Opened opened() {

@@ -1,5 +1,4 @@
 package io.holdfast.internal.jdbc;
-import io.holdfast.internal.model.StoreException.Kind;
 
 import io.holdfast.dialect.Fault;
 import io.holdfast.dialect.SchemaObject;
@@ -8,6 +7,7 @@ import io.holdfast.internal.dialect.SchemaLookup;
 import io.holdfast.internal.jdbc.ConnectionPool.Work;
 import io.holdfast.internal.jdbc.StoreConnection.RowReader;
 import io.holdfast.internal.model.StoreException;
+import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import java.sql.SQLException;

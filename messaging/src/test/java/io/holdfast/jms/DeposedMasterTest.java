@@ -1,7 +1,7 @@
 package io.holdfast.jms;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
@@ -63,13 +63,15 @@ class DeposedMasterTest extends OnPostgres {
     @Test
     void itDoesNotDenyASubscriptionThatItsSuccessorHasMade() throws SQLException {
         deposed.factory.createContext().createProducer().send(TOPIC, "early");
-        successor()
+        TestNode successor = successor();
+        successor
                 .factory
                 .createContext()
                 .createSharedDurableConsumer(TOPIC, "s")
                 .close();
 
-        assertThatThrownBy(() -> deposed.factory.createContext().unsubscribe("s"))
-                .hasFieldOrPropertyWithValue("errorCode", "NOT_MASTER");
+        deposed.factory.createContext().unsubscribe("s");
+
+        await().until(() -> successor.count("HF_SUBSCRIPTION") == 0);
     }
 }

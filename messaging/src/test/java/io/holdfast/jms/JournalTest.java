@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.testkit.Jvm;
+import jakarta.jms.JMSContext;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
 import java.nio.charset.StandardCharsets;
@@ -78,6 +79,24 @@ class JournalTest {
     }
 
     @Test
+    void aSecondNodeGetsNothingWhileTheFirstLivesAndIsToldWhy() {
+        try (TestNode first = new TestNode(store()).awaitRole("MASTER");
+                TestNode second = new TestNode(store()).awaitRole("STANDBY")) {
+            first.send("a");
+            JMSContext context = second.factory.createContext();
+
+            assertThat(second.drain()).isEmpty();
+            for (Runnable call :
+                    List.<Runnable>of(context::createTemporaryQueue, () -> context.createConsumer(OnContexts.TOPIC))) {
+                assertThatThrownBy(call::run)
+                        .hasMessageContaining(first.name)
+                        .hasFieldOrPropertyWithValue("errorCode", "NOT_MASTER");
+            }
+            assertThat(first.drain()).containsExactly("a");
+        }
+    }
+
+    @Test
     void aMasterWhoseLockFileIsDeletedEndsItsEpochAndLocksAgain() throws Exception {
         try (TestNode node = new TestNode(store(), "leaseMillis", "1000")) {
             node.send("before");
@@ -136,6 +155,7 @@ class JournalTest {
     @ParameterizedTest
     @CsvSource({
         "locker, lease, must be file",
+        "canBeMaster, false, only one process",
         "journalDirectory, elsewhere, Remove one",
         "storeUrl, journal:, folder",
         "segmentBytes, 32MB, MiB",

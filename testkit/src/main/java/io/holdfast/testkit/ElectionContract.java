@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -61,6 +62,19 @@ abstract class ElectionContract extends StoreCase {
         await().untilAsserted(() -> assertThat(nodeList.live())
                 .extracting(NodeList.Entry::nodeName, NodeList.Entry::instance, NodeList.Entry::seenAt)
                 .containsExactly(tuple("a", "a", again)));
+    }
+
+    @Test
+    void listANewNodeThatTwoOfItsThreadsAnnounceAtOnce() {
+        NodeList nodeList = store.nodeList();
+        for (int i = 0; i < 20; i++) {
+            Holder node = Master.holder("n" + i);
+            CompletableFuture<Long> other = CompletableFuture.supplyAsync(() -> nodeList.announce(node, Master.TERM));
+            nodeList.announce(node, Master.TERM);
+            other.join();
+        }
+
+        assertThat(nodeList.live()).hasSize(20);
     }
 
     @Test

@@ -146,7 +146,7 @@ public final class Relocation {
             long moved = relocate(destination, target);
             onMoved.accept(placementMap.placementsOf(destination).get(0), moved);
         });
-        own.forEach(this::awaitNoBranches);
+        own.forEach(master -> awaitNone(master, branch -> true, "is still in store '" + master.storeName() + "'"));
         record(List.of(placementMap.retiring(store)));
     }
 
@@ -234,10 +234,6 @@ public final class Relocation {
         awaitNone(master, concerned, "holds or sends messages of " + destination);
     }
 
-    private void awaitNoBranches(LocalMaster master) {
-        awaitNone(master, branch -> true, "is still in store '" + master.storeName() + "'");
-    }
-
     /** Recovery ends in a moment what an earlier run has left. */
     private void awaitNone(LocalMaster master, Predicate<Branch> concerned, String problem) {
         while (true) {
@@ -290,6 +286,6 @@ public final class Relocation {
     }
 
     static StoreException refusal(String message) {
-        return new StoreException(StoreException.Kind.REJECTED, Text.printable(message));
+        return StoreException.rejected(Text.printable(message));
     }
 }

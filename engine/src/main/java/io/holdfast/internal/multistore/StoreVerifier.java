@@ -107,7 +107,9 @@ final class StoreVerifier {
             if (isAnnouncing(name)) {
                 return false;
             }
-            openJournalsIn(name);
+            // Each journal may have timers to fire and Branches to recover, whether or not anybody asks for its
+            // destination.
+            placementMap.journalsIn(name).forEach(group::brokerOf);
             admitted.add(name);
         }
         return true;
@@ -147,11 +149,6 @@ final class StoreVerifier {
                 .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
-    /** Each journal may have timers to fire and Branches to recover, whether or not anybody asks for its destination. */
-    private void openJournalsIn(String store) {
-        placementMap.journalsIn(store).forEach(group::brokerOf);
-    }
-
     void reportConflicts() {
         group.members().forEach(member -> placementMap.refusalOf(member.name()).ifPresent(this::report));
         placementMap.conflicts().forEach(this::report);
@@ -174,7 +171,7 @@ final class StoreVerifier {
         return placementMap
                 .refusalOf(member.name())
                 .or(() -> status.role() == Role.MISCONFIGURED
-                        ? Optional.of(new StoreException(StoreException.Kind.MISCONFIGURED, status.summary()))
+                        ? Optional.of(StoreException.misconfigured(status.summary()))
                         : member.broker().refusalOfStandby().filter(refusal -> !admitted.contains(member.name())));
     }
 
@@ -182,8 +179,7 @@ final class StoreVerifier {
     CompletableFuture<Broker> await(String store) {
         Member member = group.member(store).orElse(null);
         if (member == null) {
-            return CompletableFuture.failedFuture(new StoreException(
-                    StoreException.Kind.MISCONFIGURED,
+            return CompletableFuture.failedFuture(StoreException.misconfigured(
                     "This node's settings have no store '%s'".formatted(Text.printable(store))));
         }
         return timeouts.until(() -> isAdmittedOrRefused(member), () -> whyNot(member))

@@ -19,6 +19,7 @@ import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.Register;
 import io.holdfast.internal.text.Text;
 import io.holdfast.internal.work.Background;
+import io.holdfast.internal.work.Futures;
 import jakarta.jms.InvalidSelectorException;
 import jakarta.jms.JMSException;
 import java.lang.System.Logger.Level;
@@ -90,10 +91,10 @@ final class AdminRequestHandler {
         /** An answer comes before any change, so that with none the operator knows that nothing was done. */
         void start() {
             CompletableFuture<Void> admitted = running.incrementAndGet() > MAX_RUNNING
-                    ? CompletableFuture.failedFuture(new StoreException(
-                            Kind.UNAVAILABLE, "The master is busy with " + MAX_RUNNING + " requests"))
+                    ? CompletableFuture.failedFuture(
+                            StoreException.unavailable("The master is busy with " + MAX_RUNNING + " requests"))
                     : task.verb() == AdminTask.Verb.REPORT
-                            ? CompletableFuture.completedFuture(null)
+                            ? Futures.done()
                             : reply(AdminReply.State.RUNNING, "").thenCompose(answered -> checkIsInTime());
             Background.whenDone(admitted.thenCompose(begun -> run()), (remark, failure) -> {
                 running.decrementAndGet();
@@ -105,7 +106,7 @@ final class AdminRequestHandler {
         private CompletableFuture<Void> checkIsInTime() {
             return readLease().thenAccept(now -> {
                 if (now.readAt() > request.notAfter()) {
-                    throw new StoreException(Kind.UNAVAILABLE, "The request was taken up too late");
+                    throw StoreException.unavailable("The request was taken up too late");
                 }
             });
         }
@@ -155,7 +156,7 @@ final class AdminRequestHandler {
                 case REMOVE -> task.queue().kind() == DestinationName.Kind.QUEUE ? scan(this::delete) : unsubscribe();
                 case HAND_OVER -> windDown();
                 case READ_PAUSES -> epoch.readPauses();
-                case REPORT -> inRegister(register -> epoch.report().recordIn(register));
+                case REPORT -> inRegister(register -> master.report().recordIn(register));
             };
             return work.thenCompose(worked ->
                     task.verb() == AdminTask.Verb.REMOVE && task.queue().kind() == DestinationName.Kind.QUEUE
@@ -212,7 +213,7 @@ final class AdminRequestHandler {
                     .submit(() -> epoch.subscriptions()
                             .load()
                             .ownerOf(task.queue())
-                            .orElseThrow(() -> new StoreException(Kind.REJECTED, "There is no such subscription")))
+                            .orElseThrow(() -> StoreException.rejected("There is no such subscription")))
                     .thenCompose(subscription -> {
                         Runnable release = reserve(subscription);
                         return scan(null)

@@ -81,13 +81,17 @@ public record StoreAccess(Broker broker, Waits waits) {
     void checkOtherNodes() {
         broker.master().filter(master -> !master.proxies().all().isEmpty()).ifPresent(master -> {
             catchUp();
-            briefly(master.proxies().watch().checkAll());
+            atMost(NodeWatch.SILENCE.plus(BRIEFLY), master.proxies().watch().checkAll());
         });
     }
 
     static void briefly(CompletableFuture<?> work) {
+        atMost(BRIEFLY, work);
+    }
+
+    private static void atMost(Duration limit, CompletableFuture<?> work) {
         try {
-            Waits.waitFor(work, BRIEFLY);
+            Waits.waitFor(work, limit);
         } catch (TimeoutException | StoreException e) {
             LOG.log(Level.DEBUG, "The master has not answered soon", e);
         }
@@ -177,12 +181,12 @@ public record StoreAccess(Broker broker, Waits waits) {
                 refuseIfUnable(status);
                 long left = deadline - System.nanoTime();
                 if (left <= 0) {
-                    throw new StoreException(Kind.UNAVAILABLE, waits.timedOut() + status.summary());
+                    throw StoreException.unavailable(waits.timedOut() + status.summary());
                 }
                 try {
                     TimeUnit.NANOSECONDS.timedWait(broker, left);
                 } catch (InterruptedException e) {
-                    throw Waits.interrupted(e);
+                    throw StoreException.interrupted(e);
                 }
             }
         }
@@ -232,14 +236,14 @@ public record StoreAccess(Broker broker, Waits waits) {
         try {
             Thread.sleep(ROOM_POLL.toMillis());
         } catch (InterruptedException e) {
-            throw Waits.interrupted(e);
+            throw StoreException.interrupted(e);
         }
     }
 
     private static void refuseIfUnable(NodeStatus status) {
         switch (status.role()) {
-            case MISCONFIGURED -> throw new StoreException(Kind.MISCONFIGURED, status.summary());
-            case STOPPED -> throw new StoreException(Kind.UNAVAILABLE, status.summary());
+            case MISCONFIGURED -> throw StoreException.misconfigured(status.summary());
+            case STOPPED -> throw StoreException.unavailable(status.summary());
             default -> {}
         }
     }
@@ -281,7 +285,7 @@ public record StoreAccess(Broker broker, Waits waits) {
             throw StoreException.of(e);
         } catch (InterruptedException e) {
             request.abandon();
-            throw Waits.interrupted(e);
+            throw StoreException.interrupted(e);
         }
         return awaitLastLook(request, nanos > 0);
     }
@@ -289,7 +293,7 @@ public record StoreAccess(Broker broker, Waits waits) {
     private Optional<Delivery> awaitLastLook(ReceiveRequest request, boolean timedOut) {
         try {
             if (broker.status().role() == Role.UNAVAILABLE) {
-                throw new StoreException(Kind.UNAVAILABLE, broker.status().summary());
+                throw StoreException.unavailable(broker.status().summary());
             }
             if (broker.status().role() == Role.STARTING) {
                 awaitOpen();

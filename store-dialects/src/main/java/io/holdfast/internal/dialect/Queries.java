@@ -76,6 +76,8 @@ final class Queries {
                         "BRANCH",
                         "INBOX",
                         "WRITER",
+                        "MEMBER",
+                        "GRANT",
                         "TIMER",
                         "SUBSCRIPTION",
                         "DEDUP")

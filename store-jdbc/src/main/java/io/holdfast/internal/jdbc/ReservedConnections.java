@@ -1,7 +1,6 @@
 package io.holdfast.internal.jdbc;
 
 import io.holdfast.internal.model.StoreException;
-import io.holdfast.internal.model.StoreException.Kind;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -34,12 +33,10 @@ final class ReservedConnections {
     <T> T reserve(Duration timeout, Supplier<T> work) {
         try {
             if (!permits.tryAcquire(timeout.toNanos(), TimeUnit.NANOSECONDS)) {
-                throw new StoreException(
-                        Kind.UNAVAILABLE, "Holdfast's connections have all been busy for callTimeoutMillis");
+                throw StoreException.unavailable("Holdfast's connections have all been busy for callTimeoutMillis");
             }
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new StoreException(Kind.UNAVAILABLE, "The thread was interrupted while it waited", e);
+            throw StoreException.interrupted(e);
         }
         try {
             return work.get();
@@ -65,7 +62,7 @@ final class ReservedConnections {
 
     synchronized @Nullable StoreConnection takeIdle() {
         if (closed) {
-            throw new StoreException(Kind.UNAVAILABLE, "The store is closed");
+            throw StoreException.unavailable("The store is closed");
         }
         return idle.poll();
     }

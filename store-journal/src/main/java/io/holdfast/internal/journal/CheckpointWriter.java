@@ -54,9 +54,7 @@ record CheckpointWriter(Store database, Lease lease, Journal journal, LongSuppli
         try {
             write(Kind.MESSAGES, net, Set.of());
         } catch (StoreException e) {
-            if (e.kind() != StoreException.Kind.CONFLICT) {
-                throw e;
-            }
+            e.rethrowUnless(StoreException.Kind.CONFLICT);
             LOG.log(
                     Level.WARNING,
                     "Messages that have been consumed were no longer in the database. Something else has deleted them.");
@@ -118,14 +116,15 @@ record CheckpointWriter(Store database, Lease lease, Journal journal, LongSuppli
                     "Two branches were prepared as %s. This node's is now %s; settle it with 'holdfast xa'."
                             .formatted(branch.id(), id));
         }
+        List<Branch.Consumed> held = branch.consumed().stream()
+                .filter(one -> isInDatabase(one.ref()))
+                .toList();
         return new Branch(
                 id,
                 branch.nodeName(),
                 branch.preparedAt(),
                 branch.adds(),
-                branch.consumed().stream()
-                        .filter(one -> isInDatabase(one.ref()))
-                        .toList(),
+                held,
                 Branch.State.PREPARED,
                 branch.multiStore());
     }

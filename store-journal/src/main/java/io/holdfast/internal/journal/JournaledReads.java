@@ -101,7 +101,7 @@ final class JournaledReads {
         return Change.merge(List.of(
                 Change.of(adds, removes),
                 Change.counting(counts),
-                Change.NONE.withDedupKeys(DedupRows.all(view, now))));
+                Change.NONE.withDedupKeys(DedupRows.page(view, "", View.ALL, now))));
     }
 
     /** A damaged body is copied as no bytes, so that the master sets its message aside as unreadable. */
@@ -109,9 +109,7 @@ final class JournaledReads {
         try {
             return new Body.Shared(body.id(), BodyRows.readShared(view, body));
         } catch (StoreException e) {
-            if (e.kind() != StoreException.Kind.DAMAGED) {
-                throw e;
-            }
+            e.rethrowUnless(StoreException.Kind.DAMAGED);
             System.getLogger("io.holdfast.journal").log(Level.ERROR, e.getMessage());
             return new Body.Inline(Bytes.EMPTY);
         }

@@ -77,6 +77,12 @@ final class JournaledStore implements Store {
     }
 
     @Override
+    public StoreInfo openAndUpgrade() {
+        database.openAndUpgrade();
+        return open();
+    }
+
+    @Override
     public LeaseRow leaseRow() {
         return lease;
     }
@@ -306,8 +312,7 @@ final class JournaledStore implements Store {
         LeaseState state = database.leaseRow().read();
         state.checkShowsBranchesOf(nodeName);
         if (state.mark() != null && lease.read().mark() == null) {
-            throw new StoreException(
-                    StoreException.Kind.UNAVAILABLE,
+            throw StoreException.unavailable(
                     "The prepared branches cannot be read until this node has taken the journal over");
         }
     }

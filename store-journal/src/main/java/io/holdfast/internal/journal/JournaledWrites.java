@@ -10,7 +10,7 @@ import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.BranchSummary;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.InboxEntry;
-import io.holdfast.internal.model.MultiStoreTransaction;
+import io.holdfast.internal.model.MultiStoreTransaction.Step;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.store.Lease;
@@ -172,7 +172,7 @@ final class JournaledWrites {
             branchesInDatabase = known;
         }
         if (known.contains(branch.id()) && database.branch(branch.id()).isPresent()) {
-            throw new StoreException(Kind.REJECTED, "Branch " + branch.id() + " exists already");
+            throw StoreException.rejected("Branch " + branch.id() + " exists already");
         }
     }
 
@@ -255,8 +255,7 @@ final class JournaledWrites {
                         .anyMatch(branch -> !hasLargeBody(branch.adds())
                                 && !endsAnother(branch)
                                 && !change.inbox().restores(branch))) {
-            throw new StoreException(
-                    Kind.REJECTED, "Part of this batch belongs in the journal, and part in the database");
+            throw StoreException.rejected("Part of this batch belongs in the journal, and part in the database");
         }
         Set<BranchId> settled = change.branches().settlements().stream()
                 .map(settlement -> settlement.branch().id())
@@ -281,9 +280,7 @@ final class JournaledWrites {
 
     /** A MultiStoreTransaction's first record and commit record each share a Change with the end of the step before. */
     private static boolean endsAnother(Branch branch) {
-        return branch.multiStore() != null
-                && MultiStoreTransaction.Step.of(branch.id()).orElse(MultiStoreTransaction.Step.COMMIT_RECORD)
-                        == MultiStoreTransaction.Step.COMMIT_RECORD;
+        return branch.multiStore() != null && Step.of(branch.id()).orElse(Step.COMMIT_RECORD) == Step.COMMIT_RECORD;
     }
 
     /**
@@ -301,8 +298,8 @@ final class JournaledWrites {
     boolean wasWritten(Lease asked, long batchNumber) {
         return checkpointLock.writing(() -> {
             Journal journal = lease.journal()
-                    .orElseThrow(() -> new StoreException(
-                            Kind.UNAVAILABLE, "This node has had to give up the journal in " + folder.path()));
+                    .orElseThrow(() ->
+                            StoreException.unavailable("This node has had to give up the journal in " + folder.path()));
             // An open CheckpointRecord belongs to the journal's epoch, or to a claim that will conclude it.
             Lease last = journal.read(Fence::read);
             if (journal.read(CheckpointRecord::read).kind() == CheckpointRecord.Kind.THROUGH) {

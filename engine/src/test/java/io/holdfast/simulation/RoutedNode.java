@@ -159,7 +159,7 @@ final class RoutedNode {
                 again.run();
             } else {
                 machine.after(
-                        time.below(world.isStormy() && time.chance(0.02) ? 3 * SECOND : MILLI),
+                        time.below(world.isStormy() && time.chance(0.15) ? 3 * SECOND : MILLI),
                         () -> sendAndEnd(transfer, transaction, ".out", again));
             }
         });

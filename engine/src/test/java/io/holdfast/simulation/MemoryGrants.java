@@ -11,6 +11,7 @@ import java.util.Map;
 record MemoryGrants(Connection connection) implements StoredGrants {
     // Small, so that a short run reads several pages.
     private static final int PAGE_ROWS = 7;
+    private static final long PAGE_BYTES = 2 << 20;
 
     @Override
     public List<String> nodes() {
@@ -26,9 +27,13 @@ record MemoryGrants(Connection connection) implements StoredGrants {
     public List<Grant.Row> read(String node, long after) {
         return connection.read("grants", tables -> {
             List<Grant.Row> page = new ArrayList<>();
+            long bytes = 0;
             for (Tables.Granted row :
                     tables.grants.tailMap(new Grant.Id(node, after), false).values()) {
-                if (page.size() == PAGE_ROWS || !row.grant().id().node().equals(node)) {
+                bytes += row.grant().content().length();
+                if (page.size() == PAGE_ROWS
+                        || (bytes > PAGE_BYTES && !page.isEmpty())
+                        || !row.grant().id().node().equals(node)) {
                     break;
                 }
                 page.add(new Grant.Row(row.grant(), row.state(), tables.messageOf(row.grant())));

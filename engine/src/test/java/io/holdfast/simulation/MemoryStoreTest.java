@@ -22,6 +22,11 @@ public final class MemoryStoreTest extends StoreContract {
     }
 
     @Override
+    protected boolean hasGrants() {
+        return true;
+    }
+
+    @Override
     protected void discard(Map<String, String> used) {
         DATABASES.remove(used.get("storeUrl"));
     }

@@ -67,7 +67,7 @@ final class ChildNode implements AutoCloseable {
         BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String line; (line = commands.readLine()) != null; ) {
             try {
-                System.out.println(run(line.split(" "), node, context));
+                System.out.println(run(line.split(" ", 2), node, context));
             } catch (JMSRuntimeException | XAException e) {
                 System.getLogger(ChildNode.class.getName()).log(System.Logger.Level.INFO, line, e);
                 System.out.println(e.getClass().getSimpleName());

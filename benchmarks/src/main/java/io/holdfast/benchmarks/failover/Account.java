@@ -72,6 +72,12 @@ final class Account {
         }
     }
 
+    synchronized void throwFindings() {
+        if (!findings.isEmpty()) {
+            throw new IllegalStateException("A promise was broken: " + findings);
+        }
+    }
+
     /** {@code unknown} counts the sends whose node ended, or lost the database, before it learned the outcome. */
     record Balance(
             int confirmed,

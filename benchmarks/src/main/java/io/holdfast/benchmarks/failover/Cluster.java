@@ -144,6 +144,11 @@ final class Cluster implements AutoCloseable {
         return members.stream().filter(one -> one.has("MASTER")).findFirst().orElseGet(this::awaitSteady);
     }
 
+    /** Throws if the nodes' events already show a broken promise. */
+    void throwFindings() {
+        account.throwFindings();
+    }
+
     /** Stops the nodes, and accounts for every message. */
     Account.Balance audit() throws Exception {
         stop();

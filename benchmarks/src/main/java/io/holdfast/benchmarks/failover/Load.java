@@ -17,8 +17,6 @@ final class Load {
     /** Each is part of the ids of its messages. */
     static final List<String> PRODUCERS = List.of("plain", "local", "xa", "group");
 
-    private static final Duration BETWEEN_SENDS = Duration.ofMillis(30);
-
     private static final int GROUPS = 3;
 
     private final HoldfastConnectionFactory factory;
@@ -83,7 +81,7 @@ final class Load {
             throw e;
         }
         Event.print(Event.Type.SENT, id);
-        pause(BETWEEN_SENDS);
+        pause(route.betweenSends());
         return true;
     }
 
@@ -99,7 +97,7 @@ final class Load {
         } else {
             Event.print(Event.Type.REFUSED, id);
         }
-        pause(BETWEEN_SENDS);
+        pause(Route.ORDERED.betweenSends());
         return true;
     }
 
@@ -118,7 +116,7 @@ final class Load {
                 .send(Route.GROUPED.input(), id);
         Event.print(Event.Type.SENT, id);
         published++;
-        pause(BETWEEN_SENDS);
+        pause(Route.GROUPED.betweenSends());
         return true;
     }
 

@@ -7,6 +7,7 @@ import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Queue;
 import jakarta.jms.Topic;
+import java.time.Duration;
 
 /** Where producers send, and the queue to which a relay moves each of those messages in one transaction. */
 enum Route {
@@ -32,6 +33,11 @@ enum Route {
 
     Queue output() {
         return new HoldfastQueue(name() + ".out");
+    }
+
+    /** One relay at a time must keep up with all the producers of the exclusive queue. */
+    Duration betweenSends() {
+        return Duration.ofMillis(this == ORDERED ? 120 : 30);
     }
 
     boolean keepsOrder(boolean backedOff) {

@@ -12,33 +12,25 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Strikes a cluster with faults in a seeded order, and then accounts for every message. */
 public final class Soak implements DatabaseBenchmark {
     @Override
     public Map<String, String> defaults() {
-        return Map.of(
-                "databases",
-                "postgresql,mysql",
-                "faults",
-                "200",
-                "seed",
-                "1",
-                "leaseMillis",
-                "1500",
-                "journaled",
-                "false",
-                "routed",
-                "false",
-                "spreadLeases",
-                "false",
-                "nodes",
-                "3",
-                "aimed",
-                "false",
-                "settings",
-                "");
+        return Map.ofEntries(
+                Map.entry("databases", "postgresql,mysql"),
+                Map.entry("faults", "200"),
+                Map.entry("kinds", Stream.of(Fault.values()).map(Fault::name).collect(Collectors.joining(","))),
+                Map.entry("seed", "1"),
+                Map.entry("nodes", "3"),
+                Map.entry("leaseMillis", "1500"),
+                Map.entry("aimed", "false"),
+                Map.entry("journaled", "false"),
+                Map.entry("routed", "false"),
+                Map.entry("spreadLeases", "false"),
+                Map.entry("settings", ""));
     }
 
     @Override
@@ -46,7 +38,7 @@ public final class Soak implements DatabaseBenchmark {
         Random random = new Random(options.number("seed"));
         boolean journaled = options.flag("journaled");
         // A frozen master keeps the lock on the folder.
-        List<Fault> faults = Stream.of(Fault.values())
+        List<Fault> faults = options.choices("kinds", Fault.class).stream()
                 .filter(fault -> !journaled || (fault != Fault.FREEZE && fault != Fault.FREEZE_IN_TRANSACTION))
                 .toList();
         Map<String, String> settings =
@@ -78,6 +70,7 @@ public final class Soak implements DatabaseBenchmark {
                         "%3s %-30s served after %5s ms%n",
                         i, fault, fault.strike(cluster, random).toMillis());
                 struck.merge(fault, 1, Integer::sum);
+                cluster.throwFindings();
             }
             System.out.println(struck);
             System.out.println(cluster.audit().orThrow());

@@ -156,7 +156,10 @@ public final class DispatchQueue {
         });
     }
 
-    /** Changes the Place of a message that is in flight. */
+    /** For a message that another node has claimed in an earlier epoch. */
+public void inheritClaim(StoredMessage message) { update(() -> pager.take(message, Place.CLAIMED)); }
+
+/** Changes the Place of a message that is in flight. */
     public void move(StoredMessage message, Place place) {
         moveIf(message, place, () -> true);
     }
@@ -280,7 +283,8 @@ public final class DispatchQueue {
             beingServed.add(request);
             waiting.remove(request);
             serve(request, message);
-        } else if (!prefetch && !next.pending() && request.isNoWait()) {
+        } else if (!prefetch && !next.pending() && request.isNoWait() && (epoch.isDelivering() || !request.isRemote())) {
+// A master that winds down leaves another node's request to its successor.
             request.endEmpty();
             waiting.remove(request);
         }

@@ -16,13 +16,14 @@ import org.jspecify.annotations.Nullable;
  * @param queue null, like {@code message}, for a non-persistent message of an earlier epoch
  * @param message as it was before this delivery
  * @param written completes when the Grant's row is in the Store, or will never be
+ * @param onEnd runs when the grant has ended, in whatever way
  */
 public record GrantedMessage(
         Grant grant,
         Notice.Lent terms,
         @Nullable DispatchQueue queue,
         @Nullable StoredMessage message,
-        CompletableFuture<Void> written) {
+        CompletableFuture<Void> written, Runnable onEnd) {
     public Grant.Id id() {
         return grant.id();
     }

@@ -1,4 +1,8 @@
 package io.holdfast.internal.master;
+import io.holdfast.internal.dispatch.QueueConsumer;
+import io.holdfast.internal.model.DestinationName;
+import io.holdfast.internal.work.Futures;
+import java.util.function.Function;
 
 import io.holdfast.internal.dispatch.ChangeWriter;
 import io.holdfast.internal.dispatch.DispatchQueue;
@@ -37,6 +41,7 @@ public final class Grants {
     private final PreparedGrants prepared;
     private final Map<String, NavigableMap<Long, GrantedMessage>> byNode = new TreeMap<>();
     private final Map<Long, GrantedMessage> bySequence = new HashMap<>();
+private long lastStandIn;
 
     Grants(EpochState epoch, ChangeWriter writer, Clock clock, PreparedGrants prepared) {
         this.epoch = epoch;
@@ -53,7 +58,7 @@ public final class Grants {
         Grant grant =
                 new Grant(id, message.envelope().persistent() ? message.position() : null, NoticeCodec.encode(terms));
         CompletableFuture<Void> ended = new CompletableFuture<>();
-        add(new GrantedMessage(grant, terms, queue, message, ended));
+        add(new GrantedMessage(grant.withoutContent(), terms.withoutContent(), queue, message, ended, () -> {}));
         return write(grant).whenComplete((written, failure) -> ended.complete(null));
     }
 
@@ -74,7 +79,24 @@ public final class Grants {
         }
     }
 
-    synchronized void add(GrantedMessage granted) {
+    /** Keeps a message that an earlier epoch has granted, and its group or exclusive queue, from all other consumers. */
+void inherit(InheritedGrant row, Notice.Lent terms, QueueConsumer consumer, Function<DestinationName, DispatchQueue> queues) {
+  StoredMessage carried = terms.carried();
+  Runnable onEnd = () -> {};
+  if (carried != null && !carried.destination().isTemporary()) {
+    // A non-persistent message has ended with its epoch. A stand-in takes its place, under a sequence that no message has.
+    StoredMessage standIn = new StoredMessage(carried.destination(), --lastStandIn, carried.envelope(), 0, false);
+    DispatchQueue queue = queues.apply(carried.destination());
+    queue.inherit(standIn, consumer);
+    onEnd = () -> queue.removed(standIn.sequence(), null);
+  }
+  StoredMessage message = row.message();
+  GrantedMessage granted = new GrantedMessage(row.grant(), terms, message == null ? null : queues.apply(message.destination()), message, Futures.done(), onEnd);
+  add(granted);
+  granted.inQueue(terms.isClaim() ? DispatchQueue::inheritClaim : (queue, stored) -> queue.inherit(stored, consumer));
+}
+
+private synchronized void add(GrantedMessage granted) {
         byNode.computeIfAbsent(granted.id().node(), node -> new TreeMap<>())
                 .put(granted.id().number(), granted);
         granted.ref().forEach(ref -> bySequence.put(ref.sequence(), granted));
@@ -97,7 +119,13 @@ public final class Grants {
     }
 
     /** Returns false if something else has ended the grant first. */
-    synchronized boolean remove(GrantedMessage granted) {
+    boolean remove(GrantedMessage granted) {
+ boolean first = forget(granted);
+ if (first) { granted.onEnd().run(); }
+ return first;
+}
+
+private synchronized boolean forget(GrantedMessage granted) {
         NavigableMap<Long, GrantedMessage> all = byNode.get(granted.id().node());
         if (all == null || all.remove(granted.id().number()) == null) {
             return false;

@@ -201,24 +201,16 @@ public final class MasterEpoch implements ChangeWriter {
         return nodeTasks;
     }
 
-    /** Keeps a message that an earlier epoch has granted from all other consumers. This must come before {@link #start}. */
-    public void inherit(Grant.Row row, Notice.Lent terms, QueueConsumer consumer) {
-        StoredMessage message = row.message() == null
-                ? null
-                : row.message().withDeliveryCount(row.message().deliveryCount());
-        if (message != null && message.destination().kind() == DestinationName.Kind.SUBSCRIPTION) {
-            // The subscription says whose policy applies.
-            subscriptions.loadUnlessDamaged();
-        }
-        GrantedMessage granted = new GrantedMessage(
-                row.grant(),
-                terms,
-                message == null ? null : queue(message.destination()),
-                message,
-                CompletableFuture.completedFuture(null));
-        grants.add(granted);
-        granted.inQueue((queue, stored) -> queue.inherit(stored, consumer));
+/** See {@link Grants#inherit}. This must come before {@link #start}. */
+public void inherit(InheritedGrant row, Notice.Lent terms, QueueConsumer consumer) {
+  grants.inherit(row, terms, consumer, name -> {
+    if (name.kind() == DestinationName.Kind.SUBSCRIPTION) {
+      // The subscription says whose policy applies.
+      subscriptions.loadUnlessDamaged();
     }
+    return queue(name);
+  });
+}
 
     public Collection<DispatchQueue> queues() {
         return queues.all();

@@ -25,7 +25,7 @@ public record StoreContext(
         LocalDestinations local,
         MemoryBudget budget,
         SpillFolders spillFolders) {
-    /** @param listener a node's instance, or {@link Doorbell#MASTER} */
+    /** The listener is a node's instance, or {@link Doorbell#MASTER}. */
     public PollPause pollPauseOf(String listener) {
         return new PollPause(
                 scheduler, () -> store.doorbell().map(bell -> overdue -> bell.shouldPoll(listener, overdue)));

@@ -238,7 +238,7 @@ final class AdminRequestHandler {
                     throw new StoreException(
                             Kind.REJECTED, "No other node that can be master is running, so none could take over");
                 }
-                return epoch.windDown(LocalMaster.HANDOVER_TIMEOUT);
+                return master.prepareHandover();
             });
         }
     }

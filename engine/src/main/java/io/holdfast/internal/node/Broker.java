@@ -1,4 +1,5 @@
 package io.holdfast.internal.node;
+import io.holdfast.internal.master.InheritedGrant;
 
 import io.holdfast.internal.lease.LeaseKeeper;
 import io.holdfast.internal.lease.LeasePolicy;
@@ -291,7 +292,7 @@ public final class Broker {
 
         @Override
         public void promoted(Lease lease) {
-            List<Grant.Row> granted = context.store().grants().all();
+            List<InheritedGrant> granted = context.store().grants().all(InheritedGrant::of);
             LocalMaster next = new LocalMaster(Broker.this, context, lease, brokers.maintenance());
             try {
                 next.start(granted);
@@ -306,10 +307,10 @@ public final class Broker {
 
         @Override
         public void unwanted() {
-            MasterEpoch epoch = master().map(LocalMaster::epoch).orElse(null);
-            if (epoch != null && epoch.state().isDelivering()) {
-                CompletableFuture<Void> resigned = epoch.windDown(LocalMaster.HANDOVER_TIMEOUT)
-                        .whenComplete((quiet, failure) -> resign(epoch.lease(), "it hands the lease to another node"));
+            LocalMaster current = master().orElse(null);
+if (current != null && current.epoch().state().isDelivering()) {
+                CompletableFuture<Void> resigned = current.prepareHandover()
+                        .whenComplete((quiet, failure) -> resign(current.epoch().lease(), "it hands the lease to another node"));
                 Background.run("Handing the lease over", resigned);
             }
         }

@@ -1,4 +1,5 @@
 package io.holdfast.internal.node;
+import io.holdfast.internal.master.InheritedGrant;
 
 import io.holdfast.internal.dispatch.DispatchQueue;
 import io.holdfast.internal.master.Maintenance;
@@ -28,7 +29,7 @@ import java.util.stream.Stream;
 
 /** This node as the master of one store, for one epoch: the direct way to the master. The inbox is the other way. */
 public final class LocalMaster {
-    static final Duration HANDOVER_TIMEOUT = Duration.ofSeconds(3);
+    private static final Duration HANDOVER_TIMEOUT = Duration.ofSeconds(3);
 
     private final Broker broker;
     private final MasterEpoch epoch;
@@ -43,7 +44,7 @@ public final class LocalMaster {
     }
 
     /** If this throws, the caller must {@link #end} the epoch. */
-    void start(List<Grant.Row> granted) {
+    void start(List<InheritedGrant> granted) {
         try {
             proxies.inherit(granted, broker.remote()::consumerOf);
         } finally {
@@ -61,7 +62,12 @@ public final class LocalMaster {
         return CompletableFuture.allOf(ended, proxies.stop());
     }
 
-    NodeProxies proxies() {
+    /** Winds the epoch down for a node that stays, and leaves the next master a record of this node's names. */
+CompletableFuture<Void> prepareHandover() {
+  return epoch.windDown(HANDOVER_TIMEOUT).thenCompose(quiet -> broker.remote().recordRegistrations(this));
+}
+
+NodeProxies proxies() {
         return proxies;
     }
 

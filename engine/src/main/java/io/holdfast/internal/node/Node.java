@@ -143,10 +143,10 @@ public final class Node {
     }
 
     /** See {@link StoreAccess#awaitDelivery}. A ReceiveRequest whose store is not known yet ends as soon as the store is found. */
-    public Optional<Delivery> awaitDelivery(ReceiveRequest request, long nanos) {
+    public Optional<Delivery> awaitDelivery(ReceiveRequest request, long nanos, boolean timed) {
         Broker broker = request.broker().orElse(null);
         if (broker != null) {
-            return at(broker).awaitDelivery(request, nanos);
+            return at(broker).awaitDelivery(request, nanos, timed);
         }
         if (nanos <= 0) {
             request.endWhenEmpty();

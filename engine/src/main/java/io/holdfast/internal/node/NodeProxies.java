@@ -1,4 +1,5 @@
 package io.holdfast.internal.node;
+import io.holdfast.internal.master.InheritedGrant;
 
 import io.holdfast.internal.dispatch.QueueConsumer;
 import io.holdfast.internal.master.GrantedMessage;
@@ -86,17 +87,12 @@ final class NodeProxies {
      *
      * @param ownConsumers finds the consumers that this node had as a standby
      */
-    synchronized void inherit(List<Grant.Row> rows, LongFunction<Optional<QueueConsumer>> ownConsumers) {
+    synchronized void inherit(List<InheritedGrant> rows, LongFunction<Optional<QueueConsumer>> ownConsumers) {
         List<Grant> obsolete = new ArrayList<>();
-        for (Grant.Row row : rows) {
+        for (InheritedGrant row : rows) {
             String instance = row.grant().id().node();
             NodeProxy node = instance.equals(master.broker().instance()) ? null : nodeOf(instance);
-            // A message must stay out even if the terms of its grant cannot be read.
-            Notice notice = NoticeCodec.decode(row.grant().content())
-                    .orElse(
-                            row.message() == null
-                                    ? new Notice.Done(0)
-                                    : new Notice.Lent(0, 0, 0, row.message().deliveryCount() + 1, null));
+            Notice notice = row.notice();
             if (notice instanceof Notice.Lent terms && row.state() != Grant.State.PREPARED) {
                 QueueConsumer consumer = node != null
                         ? node.consumer(terms.consumer()).consumer()

@@ -246,7 +246,7 @@ final class NodeProxy {
         }
         Grant grant = new Grant(new Grant.Id(instance, ++lastNumber), null, NoticeCodec.encode(notice));
         detachIfFails(grants.write(grant), List.of());
-        return Optional.of(grant);
+        return Optional.of(grant.withoutContent());
     }
 
     private void detachIfFails(CompletableFuture<Void> write, List<Item> unwritten) {

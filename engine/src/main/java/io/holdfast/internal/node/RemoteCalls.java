@@ -106,7 +106,9 @@ final class RemoteCalls {
         known.accepted().completeExceptionally(reason);
     }
 
-    void restate() {
+    List<Notice> registered() { return registrations.values().stream().<Notice>map(known -> new Notice.Registered(known.id(), known.registration())).toList(); }
+
+void restate() {
         registrations.values().forEach(known -> reports.add(known.item()));
         calls.forEach((id, call) -> reports.add(new ConsumerReport.Call(id, call.question())));
     }

@@ -1,4 +1,6 @@
 package io.holdfast.internal.node;
+import io.holdfast.internal.model.Change;
+import io.holdfast.internal.work.Futures;
 
 import io.holdfast.internal.dispatch.InFlight;
 import io.holdfast.internal.dispatch.QueueConsumer;
@@ -170,8 +172,7 @@ public final class RemoteMaster {
         if (!receipt.master().equals(own)) {
             throw StoreWork.leaseChangedHands();
         }
-        long number = reports.seen() + 1;
-        reports.markSeen(number);
+        long number = reports.nextOwnGrant();
         reports.held().add(number);
         StoredMessage message = receipt.message();
         receipt.queue().move(message, InFlight.Place.GRANTED);
@@ -183,9 +184,16 @@ public final class RemoteMaster {
         return new Receipt.Granted(broker, 0, number, message);
     }
 
-    private void flush() {
+/** Writes the rows that a standby's registrations have, for a master that is about to become a standby. */
+synchronized CompletableFuture<Void> recordRegistrations(LocalMaster master) {
+  if (!master.equals(own) || calls.isEmpty()) { return Futures.done(); }
+  List<Grant> rows = calls.registered().stream().map(notice -> new Grant(new Grant.Id(broker.instance(), reports.nextOwnGrant()), null, NoticeCodec.encode(notice))).toList();
+  return master.write(Change.NONE.withGrants(rows, List.of()));
+}
+
+private void flush() {
         if (own != null) {
-            own.proxies().takeBack(broker.instance(), reports.takeItems());
+            Background.run("Taking messages back", own.proxies().takeBack(broker.instance(), reports.takeItems()));
         } else if (serving && !reports.isAttached()) {
             if (needsAttaching()) {
                 poller.wake();
@@ -218,7 +226,7 @@ public final class RemoteMaster {
         own = master;
         calls.promoted();
         flush();
-        master.proxies().takeBackAllBut(broker.instance(), reports.held());
+        Background.run("Taking messages back", master.proxies().takeBackAllBut(broker.instance(), reports.held()));
     }
 
     synchronized void demoted() {

@@ -1,4 +1,6 @@
 package io.holdfast.internal.node;
+import java.util.Deque;
+import java.util.ArrayDeque;
 
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.request.ConsumerReport;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReportWriter {
     private static final int MAX_REASON = 1000;
+private static final int MAX_REPEATED = 1000;
 
     private final Broker broker;
     private final List<Item> items = new ArrayList<>();
@@ -34,7 +37,10 @@ final class ReportWriter {
     /** The grants whose messages the application has. */
     private final Set<Long> held = new LinkedHashSet<>();
 
-    private long lastId;
+    /** What was last given back. A master may have died before it acted on that, and a repeat is harmless. */
+private final Deque<Item> givenBack = new ArrayDeque<>();
+
+private long lastId;
     private long epoch;
     private long generation;
     private long serial;
@@ -86,8 +92,12 @@ final class ReportWriter {
         return item instanceof Return || item instanceof Withdrawal;
     }
 
-    long beginGeneration() {
-        detach();
+    /** For a grant that this node writes for itself, as master. */
+long nextOwnGrant() { return ++seen; }
+
+long beginGeneration() { detach();
+items.addAll(0, givenBack);
+givenBack.clear();
         seen = ConsumerReport.grantsAfter(++generation);
         return generation;
     }
@@ -167,7 +177,9 @@ final class ReportWriter {
         List<Long> inHand = serial == 0 ? List.copyOf(held) : List.of();
         ConsumerReport report =
                 new ConsumerReport(epoch, generation, serial++, broker.nodeName(), seen, inHand, takeItems());
-        CompletableFuture<Void> posted = post(report);
+        report.items().stream().filter(ReportWriter::givesBack).forEach(givenBack::add);
+while (givenBack.size() > MAX_REPEATED) { givenBack.remove(); }
+CompletableFuture<Void> posted = post(report);
         posting = new CompletableFuture<>();
         Background.whenDone(posted, (done, failure) -> onEnd.accept(report, failure));
     }

@@ -268,7 +268,7 @@ public record StoreAccess(Broker broker, Waits waits) {
      * Waits that long for a new message, and then for as long as it takes to fetch a message that is in the Store
      * already. An outage is an error rather than an empty queue.
      */
-    Optional<Delivery> awaitDelivery(ReceiveRequest request, long nanos) {
+    Optional<Delivery> awaitDelivery(ReceiveRequest request, long nanos, boolean timed) {
         Role role = broker.status().role();
         if (role == Role.MISCONFIGURED || role == Role.STOPPED) {
             request.abandon();
@@ -287,7 +287,7 @@ public record StoreAccess(Broker broker, Waits waits) {
             request.abandon();
             throw StoreException.interrupted(e);
         }
-        return awaitLastLook(request, nanos > 0);
+        return awaitLastLook(request, timed);
     }
 
     private Optional<Delivery> awaitLastLook(ReceiveRequest request, boolean timedOut) {

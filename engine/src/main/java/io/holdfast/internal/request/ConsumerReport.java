@@ -59,7 +59,7 @@ public record ConsumerReport(
         UNREADABLE
     }
 
-    /** @param confirmed whether a master, or the node as master, has accepted the registration before */
+    /** A registration is confirmed if a master, or the node as master, has accepted it before. */
     public record Register(long id, Registration registration, boolean confirmed) implements Item {}
 
     public record Release(long registration) implements Item {}

@@ -16,8 +16,8 @@ import java.util.concurrent.locks.LockSupport;
 /** The calls on durable subscriptions that wait for the Store. */
 final class DurableCalls {
     private static final String CHANGE_NEEDS_MASTER =
-            "Only the master changes a durable subscription's topic or selector.";
-    private static final String END_NEEDS_MASTER = "Only the master unsubscribes, since only it knows the consumers.";
+            "On a journal, or with standbyConsumes=false, only the master changes a durable subscription's topic or selector.";
+    private static final String END_NEEDS_MASTER = "On a journal, or with standbyConsumes=false, only the master unsubscribes.";
     private static final Duration POLL = Duration.ofMillis(20);
 
     private DurableCalls() {}

@@ -167,11 +167,10 @@ public final class LeaseKeeper {
         }
         Election contest = election();
         LeaseState seen = store.leaseRow().read();
-        if (!canBeMaster) {
-            standBy(seen);
-            return poll();
-        }
-        if (!policy.wants(seen)) {
+        // Asked on every node, since the policy also refuses a store that the node must no longer use.
+boolean wanted = policy.wants(seen);
+if (!canBeMaster) { standBy(seen); return poll(); }
+if (!wanted) {
             // A node that is starting is no standby yet: it may well be the one to take the lease.
             if (status.role() != Role.STARTING) {
                 standBy(seen);

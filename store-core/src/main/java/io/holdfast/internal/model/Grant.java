@@ -8,9 +8,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param position where the message is, if the row lends a stored message
  * @param content for the node; no Store reads these bytes
+ * @param length of the content as it is stored
  */
-public record Grant(Id id, @Nullable Position position, Bytes content) {
+public record Grant(Id id, @Nullable Position position, Bytes content, int length) {
+public Grant(Id id, @Nullable Position position, Bytes content) { this(id, position, content, content.length()); }
+
+/** Returns all that is needed to end the grant. The content may hold a whole message. */
+public Grant withoutContent() { return new Grant(id, position, Bytes.EMPTY, length); }
+
     /**
+     * The key of a grant's row.
+     *
      * @param node the node's {@code Holder.instance()}
      * @param number rises in the order of the Batches, and is never used twice for that node
      */

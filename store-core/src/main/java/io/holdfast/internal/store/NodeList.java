@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** The nodes that use a Store, master or not. Times are by the Store's clock. */
 public interface NodeList {
     /**
+     * A live node.
+     *
      * @param silentMillis how long ago {@code seenAt} was
      * @param session the connection on which the node last announced itself, if the Store recorded that
      * @param generation see {@link #attach}; 0 for none

@@ -1,4 +1,5 @@
 package io.holdfast.internal.store;
+import java.util.function.Function;
 
 import io.holdfast.internal.model.Grant;
 import java.util.ArrayList;
@@ -37,16 +38,17 @@ public interface StoredGrants {
      */
     Map<Grant.Id, Grant.State> revoke(List<Grant.Id> grants);
 
-    /** Reads every grant. Their number depends on what consumers hold, and not on the backlog. */
-    default List<Grant.Row> all() {
-        List<Grant.Row> all = new ArrayList<>();
-        for (String node : nodes()) {
-            for (List<Grant.Row> page = read(node, 0);
-                    !page.isEmpty();
-                    page = read(node, all.get(all.size() - 1).grant().id().number())) {
-                all.addAll(page);
-            }
-        }
-        return all;
+/** Reads every grant. Their number depends on what consumers hold, and not on the backlog. */
+default List<Grant.Row> all() { return all(row -> row); }
+
+/** Like {@link #all()}, and keeps of each row only what the function returns. */
+default <T> List<T> all(Function<Grant.Row, T> kept) {
+  List<T> all = new ArrayList<>();
+  for (String node : nodes()) {
+    for (List<Grant.Row> page = read(node, 0); !page.isEmpty(); page = read(node, page.get(page.size() - 1).grant().id().number())) {
+      page.forEach(row -> all.add(kept.apply(row)));
     }
+  }
+  return all;
+}
 }

@@ -27,8 +27,7 @@ record GrantTable(Database database) implements StoredGrants {
     private static final int PAGE_ROWS = 256;
     private static final long PAGE_BYTES = 2 << 20;
 
-    /** A Grant whose content may still be in chunks. */
-    private record Stored(Grant.Row row, int length) {}
+
 
     static void write(Writes writes, Destinations destinations, GrantChanges changes) throws SQLException {
         writes.updateEach(Sql.INSERT_GRANT, changes.made(), grant -> {
@@ -64,7 +63,7 @@ record GrantTable(Database database) implements StoredGrants {
     }
 
     private static boolean isChunked(Grant grant) {
-        return grant.content().length() > INLINE_BYTES;
+        return grant.length() > INLINE_BYTES;
     }
 
     private static String chunkOwner(Grant.Id id) {
@@ -126,53 +125,51 @@ record GrantTable(Database database) implements StoredGrants {
         return database.readBesideWriter(true, connection -> {
             List<Grant.Row> rows = new ArrayList<>();
             long bytes = 0;
-            for (Stored stored : connection.queryFirst(
+            for (Grant.Row stored : connection.queryFirst(
                     PAGE_ROWS, Sql.PAGE_GRANTS, row -> stored(connection, row, node), node, after)) {
-                bytes += stored.length();
+                bytes += stored.grant().length();
                 if (bytes > PAGE_BYTES && !rows.isEmpty()) {
                     break;
                 }
-                rows.add(stored.length() > INLINE_BYTES ? withChunks(connection, stored) : stored.row());
+                rows.add(isChunked(stored.grant()) ? withChunks(connection, stored) : stored);
             }
             return rows;
         });
     }
 
     /** The grant may have ended since its row was read, and then has no content. */
-    private static Grant.Row withChunks(StoreConnection connection, Stored stored) throws SQLException {
-        Grant grant = stored.row().grant();
-        Bytes content = Chunks.read(connection, chunkOwner(grant.id()), stored.length())
+    private static Grant.Row withChunks(StoreConnection connection, Grant.Row stored) throws SQLException {
+        Grant grant = stored.grant();
+        Bytes content = Chunks.read(connection, chunkOwner(grant.id()), grant.length())
                 .map(Bytes::wrap)
                 .orElse(Bytes.EMPTY);
         return new Grant.Row(
-                new Grant(grant.id(), grant.position(), content),
-                stored.row().state(),
-                stored.row().message());
+                new Grant(grant.id(), grant.position(), content, grant.length()),
+                stored.state(),
+                stored.message());
     }
 
-    private static Stored stored(StoreConnection connection, ResultSet row, String node) throws SQLException {
-        Grant.Id id = new Grant.Id(node, row.getLong(1));
-        Grant.State state = state(row.getString(2));
-        int lane = row.getInt(3);
-        long sequence = row.getLong(4);
-        int length = row.getInt(5);
-        ByteBuffer in = ByteBuffer.wrap(connection.bytes(row, 6).array());
-        Grant grant;
-        try {
-            String destination = Encoding.readText(in);
-            grant = new Grant(
-                    id,
-                    destination.isEmpty() ? null : new Position(DestinationName.ofKey(destination), lane, sequence),
-                    Encoding.readBytes(in));
-        } catch (BufferUnderflowException | IllegalArgumentException e) {
-            throw new StoreException(
-                    StoreException.Kind.DAMAGED,
-                    "Grant %s of node %s cannot be read. Stop every node, and delete that row."
-                            .formatted(id.number(), Text.printable(node)),
-                    e);
-        }
-        Position at = grant.position();
-        StoredMessage message = at == null || row.getLong(7) == 0 ? null : MessageTable.read(connection, row, 7, at);
-        return new Stored(new Grant.Row(grant, state, message), length);
-    }
+private static Grant.Row stored(StoreConnection connection, ResultSet row, String node) throws SQLException {
+ Grant.Id id = new Grant.Id(node, row.getLong(1));
+ Grant.State state = state(row.getString(2));
+ int destinationId = row.getInt(3);
+ int lane = row.getInt(4);
+ long sequence = row.getLong(5);
+ int length = row.getInt(6);
+ ByteBuffer in = ByteBuffer.wrap(connection.bytes(row, 7).array());
+ DestinationName destination;
+ Bytes content;
+ try {
+   String key = Encoding.readText(in);
+   destination = destinationId == 0 ? null : DestinationName.ofKey(key);
+   content = Encoding.readBytes(in);
+ } catch (BufferUnderflowException | IllegalArgumentException damaged) {
+   // The grant still keeps its message from other consumers, and must not stop a takeover.
+   destination = Destinations.named(connection, List.of(destinationId)).get(destinationId);
+   content = Bytes.EMPTY;
+ }
+ Position at = destination == null ? null : new Position(destination, lane, sequence);
+ StoredMessage message = at == null || row.getLong(8) == 0 ? null : MessageTable.read(connection, row, 8, at);
+ return new Grant.Row(new Grant(id, at, content, length), state, message);
+}
 }

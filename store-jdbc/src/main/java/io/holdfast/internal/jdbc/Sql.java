@@ -165,8 +165,8 @@ enum Sql {
                     "instance_id, grant_no, state, destination_id, priority, seq, content_length, content")
             .with("state", "'OPEN'")),
     PAGE_GRANTS("""
-            SELECT g.grant_no, g.state, g.priority, g.seq, g.content_length, g.content, m.seq AS found_seq, m.message_id,
-            m.sent_at, m.due_at, m.expires_at, m.group_key, m.delivery_count, m.branch_key, m.body_id, m.body_length, m.headers, m.body
+            SELECT g.grant_no, g.state, g.destination_id, g.priority, g.seq, g.content_length, g.content, m.seq AS found_seq,
+            m.message_id, m.sent_at, m.due_at, m.expires_at, m.group_key, m.delivery_count, m.branch_key, m.body_id, m.body_length, m.headers, m.body
             FROM {prefix}GRANT g {message_of_grant}
             WHERE g.instance_id = ? AND g.grant_no > ? ORDER BY g.instance_id, g.grant_no"""),
     LIST_GRANTEES("SELECT DISTINCT instance_id FROM {prefix}GRANT"),

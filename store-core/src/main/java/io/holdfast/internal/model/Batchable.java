@@ -16,7 +16,10 @@ public interface Batchable {
         return false;
     }
 
-    /** Says whether the change alters rows that exist already, which another session could have locked. */
+    /** Says whether an application waits for the change, and so may be back at once with its next. */
+default boolean hasCaller() { return true; }
+
+/** Says whether the change alters rows that exist already, which another session could have locked. */
     default boolean touchesStoredMessages() {
         return false;
     }

@@ -298,7 +298,10 @@ public record Change(
                 || !grants.made().isEmpty();
     }
 
-    /** An inbox row is not from memory, and the next epoch would fail on the row too. */
+    @Override
+public boolean hasCaller() { return grants.isEmpty() && inbox.drained().isEmpty(); }
+
+/** An inbox row is not from memory, and the next epoch would fail on the row too. */
     @Override
     public boolean restsOnMemory() {
         return inbox.drained().isEmpty();

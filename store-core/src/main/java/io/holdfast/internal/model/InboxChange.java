@@ -66,6 +66,9 @@ public record InboxChange(List<InboxEntry> entries, List<Branch> prepares) imple
     }
 
     @Override
+public boolean hasCaller() { return !isUrgent(); }
+
+@Override
     public boolean touchesStoredMessages() {
         return entries.stream().anyMatch(entry -> !entry.grants().isEmpty());
     }

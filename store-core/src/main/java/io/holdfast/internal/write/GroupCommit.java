@@ -233,7 +233,7 @@ public final class GroupCommit<C extends Batchable> {
             return;
         }
         if (stored) {
-            queue.written(taken.size(), startNanos, scheduler.nanoTime());
+            queue.written(taken, startNanos, scheduler.nanoTime());
             confirm(attempt);
         } else {
             unsettled = null;

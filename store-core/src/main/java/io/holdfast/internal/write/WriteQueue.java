@@ -1,4 +1,5 @@
 package io.holdfast.internal.write;
+import java.util.Collection;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -52,7 +53,10 @@ final class WriteQueue<C extends Batchable> {
     private final Deque<Pending<C>> blocked = new ArrayDeque<>();
 
     private final BatchDelay batchDelay = new BatchDelay();
-    private long unblockAtNanos;
+    /** Counts the waiting Changes that have callers. Only the BatchDelay depends on this, so the count need not follow refusals. */
+private int callers;
+
+private long unblockAtNanos;
     private @Nullable String stopReason;
 
     WriteQueue(BatchWindow window, Duration timeout) {
@@ -69,8 +73,9 @@ final class WriteQueue<C extends Batchable> {
             throw StoreException.unavailable(GroupCommit.MAX_WAITING + " writes are waiting for the store already");
         }
         waiting.add(pending);
+callers += pending.change.hasCaller() ? 1 : 0;
         // The first waiting Change has set the writer's alarm.
-        return waiting.size() == 1 || batchDelay.timeLeft(waiting.size(), pending.submittedNanos) == 0;
+        return waiting.size() == 1 || batchDelay.timeLeft(callers, pending.submittedNanos) == 0;
     }
 
     /** Takes nothing from now on, and returns what was waiting. */
@@ -99,7 +104,7 @@ final class WriteQueue<C extends Batchable> {
             return 0;
         }
         // Not the longer of the two: during the BatchDelay, a Change that ends the window does not wake the writer.
-        long forBatchDelay = batchDelay.timeLeft(waiting.size(), nowNanos);
+        long forBatchDelay = batchDelay.timeLeft(callers, nowNanos);
         return forBatchDelay > 0 ? forBatchDelay : Math.max(0, timeToGather(nowNanos));
     }
 
@@ -138,11 +143,16 @@ final class WriteQueue<C extends Batchable> {
             }
             members.add(waiting.remove());
         }
-        return members;
+        callers = callersAmong(waiting);
+return members;
     }
 
-    synchronized void written(int members, long startNanos, long nowNanos) {
-        batchDelay.written(members, waiting.size(), nowNanos - startNanos, nowNanos);
+private int callersAmong(Collection<Pending<C>> changes) {
+int count = 0;
+for (Pending<C> pending : changes) { count += pending.change.hasCaller() ? 1 : 0; }
+return count; }
+
+    synchronized void written(List<Pending<C>> members, long startNanos, long nowNanos) { batchDelay.written(callersAmong(members), callers, nowNanos - startNanos, nowNanos);
     }
 
     /** Puts the members back at the front. Returns false after a stop, like {@link #block}. */

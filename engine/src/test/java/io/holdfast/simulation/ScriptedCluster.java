@@ -43,12 +43,11 @@ final class ScriptedCluster {
         /** Hears the name of each call, and may fail it. */
         Consumer<String> beforeCall = call -> {};
 
-        Peer(String name) {
+        Peer(String name, boolean canBeMaster) {
             Settings settings = Settings.of(Map.of(
                     "storeUrl",
                     "memory:scripted",
-                    "nodeName",
-                    name,
+                    "nodeName", name, "canBeMaster", Boolean.toString(canBeMaster),
                     "leaseMillis",
                     "1500",
                     "maxDeliveries",
@@ -86,8 +85,8 @@ final class ScriptedCluster {
         time = new Timeline(seed, verdict::throwIfBroken);
         database = new MemoryDatabase(
                 () -> Machine.millisAt(time.now(), 0), Defect.NONE, commit -> afterCommit.accept(commit));
-        master = new Peer("a");
-        standby = new Peer("b");
+        master = new Peer("a", true);
+        standby = new Peer("b", true);
     }
 
     void pass(long millis) {

@@ -1,4 +1,5 @@
 package io.holdfast.jms;
+import java.sql.PreparedStatement;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -170,6 +171,13 @@ final class TestNode implements AutoCloseable {
             statement.execute(sql);
         }
     }
+
+void update(String sql, byte[] value) throws SQLException {
+  try (java.sql.Connection connection = jdbc(settings); PreparedStatement statement = connection.prepareStatement(sql)) {
+    statement.setBytes(1, value);
+    assertThat(statement.executeUpdate()).isPositive();
+  }
+}
 
     @Override
     public void close() {

@@ -1,4 +1,9 @@
 package io.holdfast.internal.node;
+import io.holdfast.internal.model.Position;
+import io.holdfast.internal.model.InboxChange;
+import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
+import jakarta.jms.InvalidClientIDException;
 
 /** Opens to the simulation what only this package can reach. */
 public final class NodeInternals {
@@ -12,4 +17,13 @@ public final class NodeInternals {
     public static void timeOut(ReceiveRequest request) {
         request.timeOut();
     }
+
+
+public static CompletableFuture<Void> post(Broker broker, InboxChange change) { return broker.post(change); }
+
+/** Claims a message from a standby, as a change by id does. */
+public static CompletableFuture<Optional<Delivery>> claim(Broker broker, Position position) { return broker.remote().claim(position); }
+
+public static void claimClientId(ConsumerRegistry registry, String id) throws InvalidClientIDException { registry.claimClientId(id); }
+
 }

@@ -38,10 +38,11 @@ class LeaseKeeperTest {
     private NodeStatus status;
 
     private LeasePolicy claims = seen -> true;
+    private boolean canBeMaster = true;
 
-    private LeaseKeeper start() {
+private LeaseKeeper start() {
         Settings settings = Settings.of(Map.of(
-                "storeUrl", "jdbc:test:", "nodeName", "a", "locker", store.locker == null ? "lease" : "row-lock"));
+                "storeUrl", "jdbc:test:", "nodeName", "a", "canBeMaster", Boolean.toString(canBeMaster), "locker", store.locker == null ? "lease" : "row-lock"));
         LeaseKeeper keeper = new LeaseKeeper(
                 store, Holder.inThisProcess("a", "0"), settings, scheduler, claims, new LeaseKeeper.Listener() {
                     @Override
@@ -113,6 +114,19 @@ class LeaseKeeperTest {
         assertThat(events).containsExactly("promoted 1", "demoted");
         assertThat(status.role()).isEqualTo(Role.STANDBY);
     }
+
+@Test
+void aNodeThatCannotBeMasterStopsUsingAStoreThatItsPolicyRefuses() {
+  canBeMaster = false;
+  start();
+  assertThat(status.role()).isEqualTo(Role.STANDBY);
+
+  claims = seen -> { throw StoreException.misconfigured("Destinations have been relocated"); };
+  scheduler.advance(MOMENT);
+
+  assertThat(status.role()).isEqualTo(Role.MISCONFIGURED);
+  assertThat(events).isEmpty();
+}
 
     @Test
     void keepsItsEpochThroughAShortOutageAndStartsANewOneAfterALongOne() {

@@ -1,5 +1,4 @@
 package io.holdfast.simulation;
-import io.holdfast.internal.model.Grant;
 
 import static io.holdfast.simulation.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +9,7 @@ import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.Envelope;
+import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.node.Broker;
@@ -18,11 +18,11 @@ import io.holdfast.internal.node.Delivery;
 import io.holdfast.internal.node.NodeInternals;
 import io.holdfast.internal.node.ReceiveRequest;
 import io.holdfast.internal.node.Receiver;
-import io.holdfast.internal.xa.Transaction;
 import io.holdfast.internal.request.AdminRequest;
 import io.holdfast.internal.request.AdminTask;
 import io.holdfast.internal.request.Registration;
 import io.holdfast.internal.selector.Selector;
+import io.holdfast.internal.xa.Transaction;
 import io.holdfast.simulation.ScriptedCluster.Peer;
 import io.holdfast.testkit.Samples;
 import jakarta.jms.InvalidClientIDException;
@@ -60,7 +60,8 @@ class ChangeOfMasterTest {
 
     private void askToHandOver() {
         Broker broker = former.brokers.broker();
-        AdminRequest request = new AdminRequest("1", broker.status().epoch(), Long.MAX_VALUE, AdminTask.of(AdminTask.Verb.HAND_OVER));
+        AdminRequest request =
+                new AdminRequest("1", broker.status().epoch(), Long.MAX_VALUE, AdminTask.of(AdminTask.Verb.HAND_OVER));
         cluster.await(NodeInternals.post(heir.brokers.broker(), InboxChange.of(request.toEntry())));
         cluster.await(() -> !broker.master().orElseThrow().epoch().state().isDelivering());
     }
@@ -99,7 +100,8 @@ class ChangeOfMasterTest {
         cluster.await(broker.remote().register(new Registration.Temporary(temporary)));
         cluster.await(broker.remote().register(new Registration.ClientId("app")));
         Receiver subscriber = registry.subscribe(
-                new Subscription("", new Subscription.Key("", ""), topic, "", "", false, Subscription.State.ACTIVE), false);
+                new Subscription("", new Subscription.Key("", ""), topic, "", "", false, Subscription.State.ACTIVE),
+                false);
         cluster.await(subscriber.establish());
         // The former master gets no chance to report before the checks.
         cluster.afterCommit = commit -> {
@@ -120,7 +122,8 @@ class ChangeOfMasterTest {
         cluster.await(sending.commit());
         assertThat(cluster.time.now()).isLessThan(former.machine.frozenUntil());
         assertThat(idOf(cluster.receive(subscriber))).isEqualTo("ID:published");
-        assertThat(idOf(cluster.receive(registry.receive(temporary, Selector.ALL)))).isEqualTo("ID:answer");
+        assertThat(idOf(cluster.receive(registry.receive(temporary, Selector.ALL))))
+                .isEqualTo("ID:answer");
     }
 
     @Test
@@ -136,18 +139,34 @@ class ChangeOfMasterTest {
 
     private void assertGrantHasNoBody(Peer master, Bytes body) {
         String node = NodeInternals.instanceOf(client.brokers.broker());
-        assertThat(master.brokers.broker().master().orElseThrow().epoch().grants().of(node))
+        assertThat(master.brokers
+                        .broker()
+                        .master()
+                        .orElseThrow()
+                        .epoch()
+                        .grants()
+                        .of(node))
                 .singleElement()
                 .satisfies(granted -> {
                     assertThat(granted.grant().content().length()).isZero();
-                    assertThat(granted.terms().carried().envelope().body().length()).isZero();
+                    assertThat(granted.terms().carried().envelope().body().length())
+                            .isZero();
                 });
-        assertThat(cluster.database.tables().grants.values()).anyMatch(row -> row.grant().content().length() > body.length());
+        assertThat(cluster.database.tables().grants.values())
+                .anyMatch(row -> row.grant().content().length() > body.length());
     }
 
     @ParameterizedTest(name = "on the heir: {0}, exclusive: {1}, commits: {2}")
-    @CsvSource({"true,true,true", "true,true,false", "true,false,true", "true,false,false",
-        "false,true,true", "false,true,false", "false,false,true", "false,false,false"})
+    @CsvSource({
+        "true,true,true",
+        "true,true,false",
+        "true,false,true",
+        "true,false,false",
+        "false,true,true",
+        "false,true,false",
+        "false,false,true",
+        "false,false,false"
+    })
     void aNonPersistentMessageKeepsItsGroupOrQueueUntilItIsSettled(boolean onHeir, boolean exclusive, boolean commits) {
         String group = exclusive ? null : "g";
         Peer node = onHeir ? heir : client;
@@ -179,7 +198,9 @@ class ChangeOfMasterTest {
         former.send(numbers(3).map(message -> message.inGroup(exclusive ? null : "g")));
         assertThat(idOf(cluster.receive(owner))).isEqualTo("ID:1");
         Delivery claim = cluster.await(NodeInternals.claim(
-                node.brokers.broker(), cluster.database.tables().rows.lastEntry().getValue().position())).orElseThrow();
+                        node.brokers.broker(),
+                        cluster.database.tables().rows.lastEntry().getValue().position()))
+                .orElseThrow();
         takeOver();
 
         CompletableFuture<Delivery> rival = cluster.ask(receiver(heir, exclusive));

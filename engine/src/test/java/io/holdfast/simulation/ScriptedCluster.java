@@ -47,7 +47,10 @@ final class ScriptedCluster {
             Settings settings = Settings.of(Map.of(
                     "storeUrl",
                     "memory:scripted",
-                    "nodeName", name, "canBeMaster", Boolean.toString(canBeMaster),
+                    "nodeName",
+                    name,
+                    "canBeMaster",
+                    Boolean.toString(canBeMaster),
                     "leaseMillis",
                     "1500",
                     "maxDeliveries",

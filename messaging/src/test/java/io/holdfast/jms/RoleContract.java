@@ -1,22 +1,22 @@
 package io.holdfast.jms;
-import jakarta.jms.DeliveryMode;
-import jakarta.jms.MessageConsumer;
-import jakarta.jms.Session;
-import jakarta.jms.Message;
-import java.util.concurrent.FutureTask;
 
 import static io.holdfast.jms.OnContexts.next;
 import static io.holdfast.testkit.Samples.xid;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.Session;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -109,65 +109,73 @@ abstract class RoleContract extends OnCluster {
         former.close();
         node.awaitRole("MASTER");
         assertThat(next(consumer)).isEqualTo("b");
-settle(context, commits);
+        settle(context, commits);
 
         assertThat(node.drain()).isEqualTo(commits ? List.of("c") : List.of("a#2", "b#2", "c"));
         soon().until(() -> node.count("HF_MESSAGE") + node.count("HF_GRANT") == 0);
     }
 
+    @Test
+    void aTimedReceiveWhoseTimeIsUpBeforeItAsksReturnsNullWhileThereIsNoMaster() throws Exception {
+        MessageConsumer consumer = standby("canBeMaster", "false", "callTimeoutMillis", "10000")
+                .session(Session.AUTO_ACKNOWLEDGE)
+                .createConsumer(QUEUE);
+        FutureTask<Message> receive = new FutureTask<>(() -> consumer.receive(1));
+        Thread receiver = new Thread(receive);
 
-@Test
-void aTimedReceiveWhoseTimeIsUpBeforeItAsksReturnsNullWhileThereIsNoMaster() throws Exception {
-  MessageConsumer consumer = standby("canBeMaster", "false", "callTimeoutMillis", "10000").session(Session.AUTO_ACKNOWLEDGE).createConsumer(QUEUE);
-  FutureTask<Message> receive = new FutureTask<>(() -> consumer.receive(1));
-  Thread receiver = new Thread(receive);
+        // The consumer's monitor holds the call up after its time has begun to run.
+        synchronized (consumer) {
+            receiver.start();
+            soon().during(Duration.ofMillis(20)).until(() -> receiver.getState() == Thread.State.BLOCKED);
+        }
 
-  // The consumer's monitor holds the call up after its time has begun to run.
-  synchronized (consumer) {
-    receiver.start();
-    soon().during(Duration.ofMillis(20)).until(() -> receiver.getState() == Thread.State.BLOCKED);
-  }
+        assertThat(receive.get()).isNull();
+    }
 
-  assertThat(receive.get()).isNull();
-}
+    private static void settle(JMSContext context, boolean commits) {
+        if (commits) {
+            context.commit();
+        } else {
+            context.rollback();
+        }
+    }
 
-private static void settle(JMSContext context, boolean commits) {
-  if (commits) { context.commit(); } else { context.rollback(); }
-}
+    @ParameterizedTest(name = "commits: {0}")
+    @ValueSource(booleans = {true, false})
+    void aLargeGrantThatAMasterHasInheritedLeavesNoChunks(boolean commits) throws SQLException {
+        TestNode former = master();
+        TestNode client = standby("canBeMaster", "false");
+        context(former)
+                .createProducer()
+                .setDeliveryMode(DeliveryMode.NON_PERSISTENT)
+                .send(QUEUE, "x".repeat(100_000));
+        JMSContext context = transacted(client);
+        assertThat(next(context.createConsumer(QUEUE))).hasSize(100_000);
+        former.close();
+        TestNode master = master();
+        assertThat(master.count("HF_CHUNK")).isPositive();
 
-@ParameterizedTest(name = "commits: {0}")
-@ValueSource(booleans = {true, false})
-void aLargeGrantThatAMasterHasInheritedLeavesNoChunks(boolean commits) throws SQLException {
-  TestNode former = master();
-  TestNode client = standby("canBeMaster", "false");
-  context(former).createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(QUEUE, "x".repeat(100_000));
-  JMSContext context = transacted(client);
-  assertThat(next(context.createConsumer(QUEUE))).hasSize(100_000);
-  former.close();
-  TestNode master = master();
-  assertThat(master.count("HF_CHUNK")).isPositive();
+        settle(context, commits);
 
-  settle(context, commits);
+        soon().until(() -> master.count("HF_GRANT") + master.count("HF_CHUNK") == 0);
+    }
 
-  soon().until(() -> master.count("HF_GRANT") + master.count("HF_CHUNK") == 0);
-}
+    @ParameterizedTest(name = "commits: {0}")
+    @ValueSource(booleans = {true, false})
+    void aDamagedGrantStopsNoTakeoverAndItsMessageIsConsumedOnce(boolean commits) throws SQLException {
+        TestNode former = master();
+        TestNode client = standby("canBeMaster", "false");
+        former.send("a", "b");
+        JMSContext context = answerInTransaction(client);
+        former.close();
+        client.update("UPDATE HF_GRANT SET content = ?", new byte[] {127, 1, 2, 3, 4});
 
-@ParameterizedTest(name = "commits: {0}")
-@ValueSource(booleans = {true, false})
-void aDamagedGrantStopsNoTakeoverAndItsMessageIsConsumedOnce(boolean commits) throws SQLException {
-  TestNode former = master();
-  TestNode client = standby("canBeMaster", "false");
-  former.send("a", "b");
-  JMSContext context = answerInTransaction(client);
-  former.close();
-  client.update("UPDATE HF_GRANT SET content = ?", new byte[] {127, 1, 2, 3, 4});
+        TestNode master = master();
+        assertThat(master.drain()).containsExactly("b");
+        settle(context, commits);
 
-  TestNode master = master();
-  assertThat(master.drain()).containsExactly("b");
-  settle(context, commits);
-
-  assertThat(next(context(master).createConsumer(commits ? REPLIES : QUEUE))).isEqualTo(commits ? "re a" : "a#2");
-  soon().until(() -> master.count("HF_MESSAGE") + master.count("HF_GRANT") == 0);
-}
-
+        assertThat(next(context(master).createConsumer(commits ? REPLIES : QUEUE)))
+                .isEqualTo(commits ? "re a" : "a#2");
+        soon().until(() -> master.count("HF_MESSAGE") + master.count("HF_GRANT") == 0);
+    }
 }

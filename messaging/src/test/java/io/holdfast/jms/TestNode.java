@@ -1,5 +1,4 @@
 package io.holdfast.jms;
-import java.sql.PreparedStatement;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -14,6 +13,7 @@ import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import java.lang.management.ManagementFactory;
 import java.sql.DriverManager;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -172,12 +172,13 @@ final class TestNode implements AutoCloseable {
         }
     }
 
-void update(String sql, byte[] value) throws SQLException {
-  try (java.sql.Connection connection = jdbc(settings); PreparedStatement statement = connection.prepareStatement(sql)) {
-    statement.setBytes(1, value);
-    assertThat(statement.executeUpdate()).isPositive();
-  }
-}
+    void update(String sql, byte[] value) throws SQLException {
+        try (java.sql.Connection connection = jdbc(settings);
+                PreparedStatement statement = connection.prepareStatement(sql)) {
+            statement.setBytes(1, value);
+            assertThat(statement.executeUpdate()).isPositive();
+        }
+    }
 
     @Override
     public void close() {

@@ -155,26 +155,29 @@ class UnreachableStoreTest extends OnStores {
         assertThatThrownBy(() -> context.createProducer().send(TOPIC, "x")).hasMessageContaining("Restart it");
     }
 
-@Test
-void aNodeThatCannotBeMasterAlsoRefusesToGoOnAfterARelocation() {
-  gated("a", "a.>");
-  gated("b", "b.>");
-  try (TestNode earlier = start()) { send(earlier, "a.q", "kept"); }
-  TestNode node = inRole("STANDBY", start("nodeName", "n", "canBeMaster", "false"));
-  send(node, "a.q", "posted");
-  gate.closed.addAll(List.of("n/a", "n/b"));
-  inRole("UNAVAILABLE", node);
-  for (String store : List.of("a", "b")) {
-    await().atMost(Duration.ofSeconds(30)).until(() -> inStore(store, open -> open.nodeList().live()), List::isEmpty);
-  }
-  asOperator(work -> work.relocate(DestinationName.queue("a.q"), "b"));
+    @Test
+    void aNodeThatCannotBeMasterAlsoRefusesToGoOnAfterARelocation() {
+        gated("a", "a.>");
+        gated("b", "b.>");
+        try (TestNode earlier = start()) {
+            send(earlier, "a.q", "kept");
+        }
+        TestNode node = inRole("STANDBY", start("nodeName", "n", "canBeMaster", "false"));
+        send(node, "a.q", "posted");
+        gate.closed.addAll(List.of("n/a", "n/b"));
+        inRole("UNAVAILABLE", node);
+        for (String store : List.of("a", "b")) {
+            await().atMost(Duration.ofSeconds(30))
+                    .until(() -> inStore(store, open -> open.nodeList().live()), List::isEmpty);
+        }
+        asOperator(work -> work.relocate(DestinationName.queue("a.q"), "b"));
 
-  gate.closed.clear();
+        gate.closed.clear();
 
-  inRole("MISCONFIGURED", node);
-  assertThatThrownBy(() -> send(node, "a.q", "stranded")).hasMessageContaining("Restart it");
-  assertThat(drain(start(), "a.q")).containsExactly("kept", "posted");
-}
+        inRole("MISCONFIGURED", node);
+        assertThatThrownBy(() -> send(node, "a.q", "stranded")).hasMessageContaining("Restart it");
+        assertThat(drain(start(), "a.q")).containsExactly("kept", "posted");
+    }
 
     @Test
     void duplicateKeysMoveWithTheirDestination() {

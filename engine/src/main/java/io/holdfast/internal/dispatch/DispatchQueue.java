@@ -157,9 +157,11 @@ public final class DispatchQueue {
     }
 
     /** For a message that another node has claimed in an earlier epoch. */
-public void inheritClaim(StoredMessage message) { update(() -> pager.take(message, Place.CLAIMED)); }
+    public void inheritClaim(StoredMessage message) {
+        update(() -> pager.take(message, Place.CLAIMED));
+    }
 
-/** Changes the Place of a message that is in flight. */
+    /** Changes the Place of a message that is in flight. */
     public void move(StoredMessage message, Place place) {
         moveIf(message, place, () -> true);
     }
@@ -283,8 +285,11 @@ public void inheritClaim(StoredMessage message) { update(() -> pager.take(messag
             beingServed.add(request);
             waiting.remove(request);
             serve(request, message);
-        } else if (!prefetch && !next.pending() && request.isNoWait() && (epoch.isDelivering() || !request.isRemote())) {
-// A master that winds down leaves another node's request to its successor.
+        } else if (!prefetch
+                && !next.pending()
+                && request.isNoWait()
+                && (epoch.isDelivering() || !request.isRemote())) {
+            // A master that winds down leaves another node's request to its successor.
             request.endEmpty();
             waiting.remove(request);
         }

@@ -70,7 +70,8 @@ public final class RedeliveryPolicy {
         return message.deliveryCount() == 0
                 && maxDeliveries > 1
                 && message.envelope().body().length() <= Body.MAX_INLINE_BYTES
-                && message.envelope().weight() <= 2 * Body.MAX_INLINE_BYTES && !message.envelope().hasExpired(now + PREFETCH_MARGIN_MILLIS);
+                && message.envelope().weight() <= 2 * Body.MAX_INLINE_BYTES
+                && !message.envelope().hasExpired(now + PREFETCH_MARGIN_MILLIS);
     }
 
     boolean isExhausted(StoredMessage message) {

@@ -23,7 +23,8 @@ public record GrantedMessage(
         Notice.Lent terms,
         @Nullable DispatchQueue queue,
         @Nullable StoredMessage message,
-        CompletableFuture<Void> written, Runnable onEnd) {
+        CompletableFuture<Void> written,
+        Runnable onEnd) {
     public Grant.Id id() {
         return grant.id();
     }

@@ -1,15 +1,13 @@
 package io.holdfast.internal.master;
-import io.holdfast.internal.dispatch.QueueConsumer;
-import io.holdfast.internal.model.DestinationName;
-import io.holdfast.internal.work.Futures;
-import java.util.function.Function;
 
 import io.holdfast.internal.dispatch.ChangeWriter;
 import io.holdfast.internal.dispatch.DispatchQueue;
 import io.holdfast.internal.dispatch.EpochState;
 import io.holdfast.internal.dispatch.InFlight;
+import io.holdfast.internal.dispatch.QueueConsumer;
 import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.Change;
+import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.InboxRow;
@@ -19,6 +17,7 @@ import io.holdfast.internal.request.Notice;
 import io.holdfast.internal.request.NoticeCodec;
 import io.holdfast.internal.work.Background;
 import io.holdfast.internal.work.Clock;
+import io.holdfast.internal.work.Futures;
 import io.holdfast.internal.write.InboxWriter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,6 +29,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /** The messages that one epoch has out under grants, and what a node's commit or prepare does to those messages. */
 public final class Grants {
@@ -41,7 +41,7 @@ public final class Grants {
     private final PreparedGrants prepared;
     private final Map<String, NavigableMap<Long, GrantedMessage>> byNode = new TreeMap<>();
     private final Map<Long, GrantedMessage> bySequence = new HashMap<>();
-private long lastStandIn;
+    private long lastStandIn;
 
     Grants(EpochState epoch, ChangeWriter writer, Clock clock, PreparedGrants prepared) {
         this.epoch = epoch;
@@ -80,23 +80,36 @@ private long lastStandIn;
     }
 
     /** Keeps a message that an earlier epoch has granted, and its group or exclusive queue, from all other consumers. */
-void inherit(InheritedGrant row, Notice.Lent terms, QueueConsumer consumer, Function<DestinationName, DispatchQueue> queues) {
-  StoredMessage carried = terms.carried();
-  Runnable onEnd = () -> {};
-  if (carried != null && !carried.destination().isTemporary()) {
-    // A non-persistent message has ended with its epoch. A stand-in takes its place, under a sequence that no message has.
-    StoredMessage standIn = new StoredMessage(carried.destination(), --lastStandIn, carried.envelope(), 0, false);
-    DispatchQueue queue = queues.apply(carried.destination());
-    queue.inherit(standIn, consumer);
-    onEnd = () -> queue.removed(standIn.sequence(), null);
-  }
-  StoredMessage message = row.message();
-  GrantedMessage granted = new GrantedMessage(row.grant(), terms, message == null ? null : queues.apply(message.destination()), message, Futures.done(), onEnd);
-  add(granted);
-  granted.inQueue(terms.isClaim() ? DispatchQueue::inheritClaim : (queue, stored) -> queue.inherit(stored, consumer));
-}
+    void inherit(
+            InheritedGrant row,
+            Notice.Lent terms,
+            QueueConsumer consumer,
+            Function<DestinationName, DispatchQueue> queues) {
+        StoredMessage carried = terms.carried();
+        Runnable onEnd = () -> {};
+        if (carried != null && !carried.destination().isTemporary()) {
+            // A non-persistent message has ended with its epoch. A stand-in takes its place, under a sequence that no
+            // message has.
+            StoredMessage standIn =
+                    new StoredMessage(carried.destination(), --lastStandIn, carried.envelope(), 0, false);
+            DispatchQueue queue = queues.apply(carried.destination());
+            queue.inherit(standIn, consumer);
+            onEnd = () -> queue.removed(standIn.sequence(), null);
+        }
+        StoredMessage message = row.message();
+        GrantedMessage granted = new GrantedMessage(
+                row.grant(),
+                terms,
+                message == null ? null : queues.apply(message.destination()),
+                message,
+                Futures.done(),
+                onEnd);
+        add(granted);
+        granted.inQueue(
+                terms.isClaim() ? DispatchQueue::inheritClaim : (queue, stored) -> queue.inherit(stored, consumer));
+    }
 
-private synchronized void add(GrantedMessage granted) {
+    private synchronized void add(GrantedMessage granted) {
         byNode.computeIfAbsent(granted.id().node(), node -> new TreeMap<>())
                 .put(granted.id().number(), granted);
         granted.ref().forEach(ref -> bySequence.put(ref.sequence(), granted));
@@ -120,12 +133,14 @@ private synchronized void add(GrantedMessage granted) {
 
     /** Returns false if something else has ended the grant first. */
     boolean remove(GrantedMessage granted) {
- boolean first = forget(granted);
- if (first) { granted.onEnd().run(); }
- return first;
-}
+        boolean first = forget(granted);
+        if (first) {
+            granted.onEnd().run();
+        }
+        return first;
+    }
 
-private synchronized boolean forget(GrantedMessage granted) {
+    private synchronized boolean forget(GrantedMessage granted) {
         NavigableMap<Long, GrantedMessage> all = byNode.get(granted.id().node());
         if (all == null || all.remove(granted.id().number()) == null) {
             return false;

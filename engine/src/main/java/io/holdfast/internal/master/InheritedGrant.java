@@ -1,12 +1,14 @@
 package io.holdfast.internal.master;
+
+import io.holdfast.internal.model.Grant;
+import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.request.Notice;
 import io.holdfast.internal.request.NoticeCodec;
-import io.holdfast.internal.model.StoredMessage;
-import io.holdfast.internal.model.Grant;
 import org.jspecify.annotations.Nullable;
 
 /** What a new master keeps of a grant that an earlier master wrote: no message that the row carries. */
-public record InheritedGrant(Grant grant, Grant.State state, @Nullable StoredMessage message, Notice notice) {
+public record InheritedGrant(
+        Grant grant, Grant.State state, @Nullable StoredMessage message, Notice notice) {
     public static InheritedGrant of(Grant.Row row) {
         StoredMessage message = row.message();
         Notice notice = NoticeCodec.decode(row.grant().content()).orElse(null);

@@ -14,10 +14,8 @@ import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
-import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.InboxRow;
-import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.request.MetricsReport;
 import io.holdfast.internal.request.Notice;
@@ -201,16 +199,16 @@ public final class MasterEpoch implements ChangeWriter {
         return nodeTasks;
     }
 
-/** See {@link Grants#inherit}. This must come before {@link #start}. */
-public void inherit(InheritedGrant row, Notice.Lent terms, QueueConsumer consumer) {
-  grants.inherit(row, terms, consumer, name -> {
-    if (name.kind() == DestinationName.Kind.SUBSCRIPTION) {
-      // The subscription says whose policy applies.
-      subscriptions.loadUnlessDamaged();
+    /** See {@link Grants#inherit}. This must come before {@link #start}. */
+    public void inherit(InheritedGrant row, Notice.Lent terms, QueueConsumer consumer) {
+        grants.inherit(row, terms, consumer, name -> {
+            if (name.kind() == DestinationName.Kind.SUBSCRIPTION) {
+                // The subscription says whose policy applies.
+                subscriptions.loadUnlessDamaged();
+            }
+            return queue(name);
+        });
     }
-    return queue(name);
-  });
-}
 
     public Collection<DispatchQueue> queues() {
         return queues.all();

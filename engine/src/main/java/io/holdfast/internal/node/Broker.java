@@ -1,10 +1,10 @@
 package io.holdfast.internal.node;
-import io.holdfast.internal.master.InheritedGrant;
 
 import io.holdfast.internal.lease.LeaseKeeper;
 import io.holdfast.internal.lease.LeasePolicy;
 import io.holdfast.internal.lease.NodeStatus;
 import io.holdfast.internal.lease.Role;
+import io.holdfast.internal.master.InheritedGrant;
 import io.holdfast.internal.master.LargeBodies;
 import io.holdfast.internal.master.MasterEpoch;
 import io.holdfast.internal.master.StoreContext;
@@ -14,7 +14,6 @@ import io.holdfast.internal.memory.SpillFolders;
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.Change;
-import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.StoreException;
@@ -308,9 +307,10 @@ public final class Broker {
         @Override
         public void unwanted() {
             LocalMaster current = master().orElse(null);
-if (current != null && current.epoch().state().isDelivering()) {
+            if (current != null && current.epoch().state().isDelivering()) {
                 CompletableFuture<Void> resigned = current.prepareHandover()
-                        .whenComplete((quiet, failure) -> resign(current.epoch().lease(), "it hands the lease to another node"));
+                        .whenComplete((quiet, failure) ->
+                                resign(current.epoch().lease(), "it hands the lease to another node"));
                 Background.run("Handing the lease over", resigned);
             }
         }

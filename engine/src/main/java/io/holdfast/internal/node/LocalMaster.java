@@ -1,7 +1,7 @@
 package io.holdfast.internal.node;
-import io.holdfast.internal.master.InheritedGrant;
 
 import io.holdfast.internal.dispatch.DispatchQueue;
+import io.holdfast.internal.master.InheritedGrant;
 import io.holdfast.internal.master.Maintenance;
 import io.holdfast.internal.master.MasterEpoch;
 import io.holdfast.internal.master.MessageReader;
@@ -9,7 +9,6 @@ import io.holdfast.internal.master.StoreContext;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
-import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.Position;
 import io.holdfast.internal.model.StoreException;
@@ -63,11 +62,12 @@ public final class LocalMaster {
     }
 
     /** Winds the epoch down for a node that stays, and leaves the next master a record of this node's names. */
-CompletableFuture<Void> prepareHandover() {
-  return epoch.windDown(HANDOVER_TIMEOUT).thenCompose(quiet -> broker.remote().recordRegistrations(this));
-}
+    CompletableFuture<Void> prepareHandover() {
+        return epoch.windDown(HANDOVER_TIMEOUT)
+                .thenCompose(quiet -> broker.remote().recordRegistrations(this));
+    }
 
-NodeProxies proxies() {
+    NodeProxies proxies() {
         return proxies;
     }
 

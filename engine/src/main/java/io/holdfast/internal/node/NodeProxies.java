@@ -1,8 +1,8 @@
 package io.holdfast.internal.node;
-import io.holdfast.internal.master.InheritedGrant;
 
 import io.holdfast.internal.dispatch.QueueConsumer;
 import io.holdfast.internal.master.GrantedMessage;
+import io.holdfast.internal.master.InheritedGrant;
 import io.holdfast.internal.master.MasterEpoch;
 import io.holdfast.internal.master.StoreContext;
 import io.holdfast.internal.model.Grant;
@@ -12,7 +12,6 @@ import io.holdfast.internal.request.ConsumerReport.Item;
 import io.holdfast.internal.request.ConsumerReport.Outcome;
 import io.holdfast.internal.request.ConsumerReport.Return;
 import io.holdfast.internal.request.Notice;
-import io.holdfast.internal.request.NoticeCodec;
 import io.holdfast.internal.request.ReportCodec;
 import io.holdfast.internal.selector.Selector;
 import io.holdfast.internal.work.Background;

@@ -106,9 +106,13 @@ final class RemoteCalls {
         known.accepted().completeExceptionally(reason);
     }
 
-    List<Notice> registered() { return registrations.values().stream().<Notice>map(known -> new Notice.Registered(known.id(), known.registration())).toList(); }
+    List<Notice> registered() {
+        return registrations.values().stream()
+                .<Notice>map(known -> new Notice.Registered(known.id(), known.registration()))
+                .toList();
+    }
 
-void restate() {
+    void restate() {
         registrations.values().forEach(known -> reports.add(known.item()));
         calls.forEach((id, call) -> reports.add(new ConsumerReport.Call(id, call.question())));
     }

@@ -1,6 +1,4 @@
 package io.holdfast.internal.node;
-import io.holdfast.internal.model.Change;
-import io.holdfast.internal.work.Futures;
 
 import io.holdfast.internal.dispatch.InFlight;
 import io.holdfast.internal.dispatch.QueueConsumer;
@@ -8,6 +6,7 @@ import io.holdfast.internal.lease.NodeStatus;
 import io.holdfast.internal.lease.Role;
 import io.holdfast.internal.master.StoreContext;
 import io.holdfast.internal.model.Bytes;
+import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.Position;
 import io.holdfast.internal.model.StoreException;
@@ -19,6 +18,7 @@ import io.holdfast.internal.request.Question;
 import io.holdfast.internal.request.Registration;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.work.Background;
+import io.holdfast.internal.work.Futures;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -184,14 +184,19 @@ public final class RemoteMaster {
         return new Receipt.Granted(broker, 0, number, message);
     }
 
-/** Writes the rows that a standby's registrations have, for a master that is about to become a standby. */
-synchronized CompletableFuture<Void> recordRegistrations(LocalMaster master) {
-  if (!master.equals(own) || calls.isEmpty()) { return Futures.done(); }
-  List<Grant> rows = calls.registered().stream().map(notice -> new Grant(new Grant.Id(broker.instance(), reports.nextOwnGrant()), null, NoticeCodec.encode(notice))).toList();
-  return master.write(Change.NONE.withGrants(rows, List.of()));
-}
+    /** Writes the rows that a standby's registrations have, for a master that is about to become a standby. */
+    synchronized CompletableFuture<Void> recordRegistrations(LocalMaster master) {
+        if (!master.equals(own) || calls.isEmpty()) {
+            return Futures.done();
+        }
+        List<Grant> rows = calls.registered().stream()
+                .map(notice -> new Grant(
+                        new Grant.Id(broker.instance(), reports.nextOwnGrant()), null, NoticeCodec.encode(notice)))
+                .toList();
+        return master.write(Change.NONE.withGrants(rows, List.of()));
+    }
 
-private void flush() {
+    private void flush() {
         if (own != null) {
             Background.run("Taking messages back", own.proxies().takeBack(broker.instance(), reports.takeItems()));
         } else if (serving && !reports.isAttached()) {

@@ -1,6 +1,4 @@
 package io.holdfast.internal.node;
-import java.util.Deque;
-import java.util.ArrayDeque;
 
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.request.ConsumerReport;
@@ -10,7 +8,9 @@ import io.holdfast.internal.request.ConsumerReport.Return;
 import io.holdfast.internal.request.ConsumerReport.Withdrawal;
 import io.holdfast.internal.request.ReportCodec;
 import io.holdfast.internal.work.Background;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReportWriter {
     private static final int MAX_REASON = 1000;
-private static final int MAX_REPEATED = 1000;
+    private static final int MAX_REPEATED = 1000;
 
     private final Broker broker;
     private final List<Item> items = new ArrayList<>();
@@ -38,9 +38,9 @@ private static final int MAX_REPEATED = 1000;
     private final Set<Long> held = new LinkedHashSet<>();
 
     /** What was last given back. A master may have died before it acted on that, and a repeat is harmless. */
-private final Deque<Item> givenBack = new ArrayDeque<>();
+    private final Deque<Item> givenBack = new ArrayDeque<>();
 
-private long lastId;
+    private long lastId;
     private long epoch;
     private long generation;
     private long serial;
@@ -93,11 +93,14 @@ private long lastId;
     }
 
     /** For a grant that this node writes for itself, as master. */
-long nextOwnGrant() { return ++seen; }
+    long nextOwnGrant() {
+        return ++seen;
+    }
 
-long beginGeneration() { detach();
-items.addAll(0, givenBack);
-givenBack.clear();
+    long beginGeneration() {
+        detach();
+        items.addAll(0, givenBack);
+        givenBack.clear();
         seen = ConsumerReport.grantsAfter(++generation);
         return generation;
     }
@@ -178,8 +181,10 @@ givenBack.clear();
         ConsumerReport report =
                 new ConsumerReport(epoch, generation, serial++, broker.nodeName(), seen, inHand, takeItems());
         report.items().stream().filter(ReportWriter::givesBack).forEach(givenBack::add);
-while (givenBack.size() > MAX_REPEATED) { givenBack.remove(); }
-CompletableFuture<Void> posted = post(report);
+        while (givenBack.size() > MAX_REPEATED) {
+            givenBack.remove();
+        }
+        CompletableFuture<Void> posted = post(report);
         posting = new CompletableFuture<>();
         Background.whenDone(posted, (done, failure) -> onEnd.accept(report, failure));
     }

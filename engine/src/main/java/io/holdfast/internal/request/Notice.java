@@ -23,10 +23,14 @@ public sealed interface Notice {
             long index,
             int count,
             @Nullable StoredMessage carried) implements Notice {
- public Lent withoutContent() { return new Lent(id, consumer, index, count, carried == null ? null : carried.withoutContent()); }
+        public Lent withoutContent() {
+            return new Lent(id, consumer, index, count, carried == null ? null : carried.withoutContent());
+        }
 
- public boolean isClaim() { return consumer == 0 && id != 0; }
-}
+        public boolean isClaim() {
+            return consumer == 0 && id != 0;
+        }
+    }
 
     /** The row stays for as long as the registration does, so that the next master knows of it from its start. */
     record Registered(@Override long id, Registration registration) implements Notice {}

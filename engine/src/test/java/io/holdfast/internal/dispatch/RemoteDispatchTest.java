@@ -66,14 +66,16 @@ class RemoteDispatchTest {
         assertOnlyForAWaitingConsumer(orders, "large");
     }
 
-@Test
-void aMessageWhoseHeadersAndBodyAreLargeTogetherIsNotPrefetched() {
-  String property = "x".repeat(Body.MAX_INLINE_BYTES);
-  orders.send(text(property + "1").withBody(Samples.randomBytes(Body.MAX_INLINE_BYTES - 1024)), text(property + "2").withBody(Samples.randomBytes(Body.MAX_INLINE_BYTES)));
+    @Test
+    void aMessageWhoseHeadersAndBodyAreLargeTogetherIsNotPrefetched() {
+        String property = "x".repeat(Body.MAX_INLINE_BYTES);
+        orders.send(
+                text(property + "1").withBody(Samples.randomBytes(Body.MAX_INLINE_BYTES - 1024)),
+                text(property + "2").withBody(Samples.randomBytes(Body.MAX_INLINE_BYTES)));
 
-  assertThat(orders.prefetch(remote).outcome()).isEqualTo(property + "1");
-  assertOnlyForAWaitingConsumer(orders, property + "2");
-}
+        assertThat(orders.prefetch(remote).outcome()).isEqualTo(property + "1");
+        assertOnlyForAWaitingConsumer(orders, property + "2");
+    }
 
     @Test
     void aMessageThatIsAboutToExpireIsNotPrefetched() {

@@ -1,9 +1,10 @@
 package io.holdfast.internal.node;
-import io.holdfast.internal.model.Position;
+
 import io.holdfast.internal.model.InboxChange;
-import java.util.concurrent.CompletableFuture;
-import java.util.Optional;
+import io.holdfast.internal.model.Position;
 import jakarta.jms.InvalidClientIDException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /** Opens to the simulation what only this package can reach. */
 public final class NodeInternals {
@@ -18,12 +19,16 @@ public final class NodeInternals {
         request.timeOut();
     }
 
+    public static CompletableFuture<Void> post(Broker broker, InboxChange change) {
+        return broker.post(change);
+    }
 
-public static CompletableFuture<Void> post(Broker broker, InboxChange change) { return broker.post(change); }
+    /** Claims a message from a standby, as a change by id does. */
+    public static CompletableFuture<Optional<Delivery>> claim(Broker broker, Position position) {
+        return broker.remote().claim(position);
+    }
 
-/** Claims a message from a standby, as a change by id does. */
-public static CompletableFuture<Optional<Delivery>> claim(Broker broker, Position position) { return broker.remote().claim(position); }
-
-public static void claimClientId(ConsumerRegistry registry, String id) throws InvalidClientIDException { registry.claimClientId(id); }
-
+    public static void claimClientId(ConsumerRegistry registry, String id) throws InvalidClientIDException {
+        registry.claimClientId(id);
+    }
 }

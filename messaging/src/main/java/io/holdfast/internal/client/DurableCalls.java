@@ -17,7 +17,8 @@ import java.util.concurrent.locks.LockSupport;
 final class DurableCalls {
     private static final String CHANGE_NEEDS_MASTER =
             "On a journal, or with standbyConsumes=false, only the master changes a durable subscription's topic or selector.";
-    private static final String END_NEEDS_MASTER = "On a journal, or with standbyConsumes=false, only the master unsubscribes.";
+    private static final String END_NEEDS_MASTER =
+            "On a journal, or with standbyConsumes=false, only the master unsubscribes.";
     private static final Duration POLL = Duration.ofMillis(20);
 
     private DurableCalls() {}

@@ -86,7 +86,8 @@ final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyRece
         try {
             while (awaitStart(deadline)) {
                 ReceiveRequest request = request();
-                Delivery delivery = node.awaitDelivery(request, deadline - System.nanoTime(), timeoutMillis >= 0).orElse(null);
+                Delivery delivery = node.awaitDelivery(request, deadline - System.nanoTime(), timeoutMillis >= 0)
+                        .orElse(null);
                 Message message = delivery == null ? null : accept(delivery, bodyType);
                 if (message != null || (request.foundEmpty() && !(looksAtInbox && node.drainInbox(request)))) {
                     return message;

@@ -24,7 +24,8 @@ record MessageById(HoldfastSession session, String id) {
     /** A message that moves meanwhile, as a delayed one does when it falls due, is looked for again. */
     private static final int MAX_ATTEMPTS = 3;
 
-    private static final String NEEDS_MASTER = "On a journal, or with standbyConsumes=false, only the master changes a stored message.";
+    private static final String NEEDS_MASTER =
+            "On a journal, or with standbyConsumes=false, only the master changes a stored message.";
 
     Optional<Message> find() throws JMSException {
         return session.mode().within(transaction -> {

@@ -168,9 +168,12 @@ public final class LeaseKeeper {
         Election contest = election();
         LeaseState seen = store.leaseRow().read();
         // Asked on every node, since the policy also refuses a store that the node must no longer use.
-boolean wanted = policy.wants(seen);
-if (!canBeMaster) { standBy(seen); return poll(); }
-if (!wanted) {
+        boolean wanted = policy.wants(seen);
+        if (!canBeMaster) {
+            standBy(seen);
+            return poll();
+        }
+        if (!wanted) {
             // A node that is starting is no standby yet: it may well be the one to take the lease.
             if (status.role() != Role.STARTING) {
                 standBy(seen);

@@ -17,9 +17,11 @@ public interface Batchable {
     }
 
     /** Says whether an application waits for the change, and so may be back at once with its next. */
-default boolean hasCaller() { return true; }
+    default boolean hasCaller() {
+        return true;
+    }
 
-/** Says whether the change alters rows that exist already, which another session could have locked. */
+    /** Says whether the change alters rows that exist already, which another session could have locked. */
     default boolean touchesStoredMessages() {
         return false;
     }

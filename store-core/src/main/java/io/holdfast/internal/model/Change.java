@@ -299,9 +299,11 @@ public record Change(
     }
 
     @Override
-public boolean hasCaller() { return grants.isEmpty() && inbox.drained().isEmpty(); }
+    public boolean hasCaller() {
+        return grants.isEmpty() && inbox.drained().isEmpty();
+    }
 
-/** An inbox row is not from memory, and the next epoch would fail on the row too. */
+    /** An inbox row is not from memory, and the next epoch would fail on the row too. */
     @Override
     public boolean restsOnMemory() {
         return inbox.drained().isEmpty();

@@ -11,10 +11,14 @@ import org.jspecify.annotations.Nullable;
  * @param length of the content as it is stored
  */
 public record Grant(Id id, @Nullable Position position, Bytes content, int length) {
-public Grant(Id id, @Nullable Position position, Bytes content) { this(id, position, content, content.length()); }
+    public Grant(Id id, @Nullable Position position, Bytes content) {
+        this(id, position, content, content.length());
+    }
 
-/** Returns all that is needed to end the grant. The content may hold a whole message. */
-public Grant withoutContent() { return new Grant(id, position, Bytes.EMPTY, length); }
+    /** Returns all that is needed to end the grant. The content may hold a whole message. */
+    public Grant withoutContent() {
+        return new Grant(id, position, Bytes.EMPTY, length);
+    }
 
     /**
      * The key of a grant's row.

@@ -66,9 +66,11 @@ public record InboxChange(List<InboxEntry> entries, List<Branch> prepares) imple
     }
 
     @Override
-public boolean hasCaller() { return !isUrgent(); }
+    public boolean hasCaller() {
+        return !isUrgent();
+    }
 
-@Override
+    @Override
     public boolean touchesStoredMessages() {
         return entries.stream().anyMatch(entry -> !entry.grants().isEmpty());
     }

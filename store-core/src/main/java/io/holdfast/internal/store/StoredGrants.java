@@ -1,10 +1,10 @@
 package io.holdfast.internal.store;
-import java.util.function.Function;
 
 import io.holdfast.internal.model.Grant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** The grants of a Store. The master makes and ends them in its Batches, and a node marks its own in its posts. */
 public interface StoredGrants {
@@ -38,17 +38,21 @@ public interface StoredGrants {
      */
     Map<Grant.Id, Grant.State> revoke(List<Grant.Id> grants);
 
-/** Reads every grant. Their number depends on what consumers hold, and not on the backlog. */
-default List<Grant.Row> all() { return all(row -> row); }
-
-/** Like {@link #all()}, and keeps of each row only what the function returns. */
-default <T> List<T> all(Function<Grant.Row, T> kept) {
-  List<T> all = new ArrayList<>();
-  for (String node : nodes()) {
-    for (List<Grant.Row> page = read(node, 0); !page.isEmpty(); page = read(node, page.get(page.size() - 1).grant().id().number())) {
-      page.forEach(row -> all.add(kept.apply(row)));
+    /** Reads every grant. Their number depends on what consumers hold, and not on the backlog. */
+    default List<Grant.Row> all() {
+        return all(row -> row);
     }
-  }
-  return all;
-}
+
+    /** Like {@link #all()}, and keeps of each row only what the function returns. */
+    default <T> List<T> all(Function<Grant.Row, T> kept) {
+        List<T> all = new ArrayList<>();
+        for (String node : nodes()) {
+            for (List<Grant.Row> page = read(node, 0);
+                    !page.isEmpty();
+                    page = read(node, page.get(page.size() - 1).grant().id().number())) {
+                page.forEach(row -> all.add(kept.apply(row)));
+            }
+        }
+        return all;
+    }
 }

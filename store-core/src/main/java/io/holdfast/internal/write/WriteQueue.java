@@ -1,5 +1,4 @@
 package io.holdfast.internal.write;
-import java.util.Collection;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +10,7 @@ import io.holdfast.internal.work.Worker;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
@@ -54,9 +54,9 @@ final class WriteQueue<C extends Batchable> {
 
     private final BatchDelay batchDelay = new BatchDelay();
     /** Counts the waiting Changes that have callers. Only the BatchDelay depends on this, so the count need not follow refusals. */
-private int callers;
+    private int callers;
 
-private long unblockAtNanos;
+    private long unblockAtNanos;
     private @Nullable String stopReason;
 
     WriteQueue(BatchWindow window, Duration timeout) {
@@ -73,7 +73,7 @@ private long unblockAtNanos;
             throw StoreException.unavailable(GroupCommit.MAX_WAITING + " writes are waiting for the store already");
         }
         waiting.add(pending);
-callers += pending.change.hasCaller() ? 1 : 0;
+        callers += pending.change.hasCaller() ? 1 : 0;
         // The first waiting Change has set the writer's alarm.
         return waiting.size() == 1 || batchDelay.timeLeft(callers, pending.submittedNanos) == 0;
     }
@@ -144,15 +144,19 @@ callers += pending.change.hasCaller() ? 1 : 0;
             members.add(waiting.remove());
         }
         callers = callersAmong(waiting);
-return members;
+        return members;
     }
 
-private int callersAmong(Collection<Pending<C>> changes) {
-int count = 0;
-for (Pending<C> pending : changes) { count += pending.change.hasCaller() ? 1 : 0; }
-return count; }
+    private int callersAmong(Collection<Pending<C>> changes) {
+        int count = 0;
+        for (Pending<C> pending : changes) {
+            count += pending.change.hasCaller() ? 1 : 0;
+        }
+        return count;
+    }
 
-    synchronized void written(List<Pending<C>> members, long startNanos, long nowNanos) { batchDelay.written(callersAmong(members), callers, nowNanos - startNanos, nowNanos);
+    synchronized void written(List<Pending<C>> members, long startNanos, long nowNanos) {
+        batchDelay.written(callersAmong(members), callers, nowNanos - startNanos, nowNanos);
     }
 
     /** Puts the members back at the front. Returns false after a stop, like {@link #block}. */

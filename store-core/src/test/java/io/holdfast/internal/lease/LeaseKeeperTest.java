@@ -40,9 +40,16 @@ class LeaseKeeperTest {
     private LeasePolicy claims = seen -> true;
     private boolean canBeMaster = true;
 
-private LeaseKeeper start() {
+    private LeaseKeeper start() {
         Settings settings = Settings.of(Map.of(
-                "storeUrl", "jdbc:test:", "nodeName", "a", "canBeMaster", Boolean.toString(canBeMaster), "locker", store.locker == null ? "lease" : "row-lock"));
+                "storeUrl",
+                "jdbc:test:",
+                "nodeName",
+                "a",
+                "canBeMaster",
+                Boolean.toString(canBeMaster),
+                "locker",
+                store.locker == null ? "lease" : "row-lock"));
         LeaseKeeper keeper = new LeaseKeeper(
                 store, Holder.inThisProcess("a", "0"), settings, scheduler, claims, new LeaseKeeper.Listener() {
                     @Override
@@ -115,18 +122,20 @@ private LeaseKeeper start() {
         assertThat(status.role()).isEqualTo(Role.STANDBY);
     }
 
-@Test
-void aNodeThatCannotBeMasterStopsUsingAStoreThatItsPolicyRefuses() {
-  canBeMaster = false;
-  start();
-  assertThat(status.role()).isEqualTo(Role.STANDBY);
+    @Test
+    void aNodeThatCannotBeMasterStopsUsingAStoreThatItsPolicyRefuses() {
+        canBeMaster = false;
+        start();
+        assertThat(status.role()).isEqualTo(Role.STANDBY);
 
-  claims = seen -> { throw StoreException.misconfigured("Destinations have been relocated"); };
-  scheduler.advance(MOMENT);
+        claims = seen -> {
+            throw StoreException.misconfigured("Destinations have been relocated");
+        };
+        scheduler.advance(MOMENT);
 
-  assertThat(status.role()).isEqualTo(Role.MISCONFIGURED);
-  assertThat(events).isEmpty();
-}
+        assertThat(status.role()).isEqualTo(Role.MISCONFIGURED);
+        assertThat(events).isEmpty();
+    }
 
     @Test
     void keepsItsEpochThroughAShortOutageAndStartsANewOneAfterALongOne() {

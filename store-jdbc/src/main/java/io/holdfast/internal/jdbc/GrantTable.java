@@ -9,7 +9,6 @@ import io.holdfast.internal.model.Position;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.store.StoredGrants;
-import io.holdfast.internal.text.Text;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.sql.ResultSet;
@@ -26,8 +25,6 @@ record GrantTable(Database database) implements StoredGrants {
     private static final int INLINE_BYTES = 32 * 1024;
     private static final int PAGE_ROWS = 256;
     private static final long PAGE_BYTES = 2 << 20;
-
-
 
     static void write(Writes writes, Destinations destinations, GrantChanges changes) throws SQLException {
         writes.updateEach(Sql.INSERT_GRANT, changes.made(), grant -> {
@@ -144,32 +141,30 @@ record GrantTable(Database database) implements StoredGrants {
                 .map(Bytes::wrap)
                 .orElse(Bytes.EMPTY);
         return new Grant.Row(
-                new Grant(grant.id(), grant.position(), content, grant.length()),
-                stored.state(),
-                stored.message());
+                new Grant(grant.id(), grant.position(), content, grant.length()), stored.state(), stored.message());
     }
 
-private static Grant.Row stored(StoreConnection connection, ResultSet row, String node) throws SQLException {
- Grant.Id id = new Grant.Id(node, row.getLong(1));
- Grant.State state = state(row.getString(2));
- int destinationId = row.getInt(3);
- int lane = row.getInt(4);
- long sequence = row.getLong(5);
- int length = row.getInt(6);
- ByteBuffer in = ByteBuffer.wrap(connection.bytes(row, 7).array());
- DestinationName destination;
- Bytes content;
- try {
-   String key = Encoding.readText(in);
-   destination = destinationId == 0 ? null : DestinationName.ofKey(key);
-   content = Encoding.readBytes(in);
- } catch (BufferUnderflowException | IllegalArgumentException damaged) {
-   // The grant still keeps its message from other consumers, and must not stop a takeover.
-   destination = Destinations.named(connection, List.of(destinationId)).get(destinationId);
-   content = Bytes.EMPTY;
- }
- Position at = destination == null ? null : new Position(destination, lane, sequence);
- StoredMessage message = at == null || row.getLong(8) == 0 ? null : MessageTable.read(connection, row, 8, at);
- return new Grant.Row(new Grant(id, at, content, length), state, message);
-}
+    private static Grant.Row stored(StoreConnection connection, ResultSet row, String node) throws SQLException {
+        Grant.Id id = new Grant.Id(node, row.getLong(1));
+        Grant.State state = state(row.getString(2));
+        int destinationId = row.getInt(3);
+        int lane = row.getInt(4);
+        long sequence = row.getLong(5);
+        int length = row.getInt(6);
+        ByteBuffer in = ByteBuffer.wrap(connection.bytes(row, 7).array());
+        DestinationName destination;
+        Bytes content;
+        try {
+            String key = Encoding.readText(in);
+            destination = destinationId == 0 ? null : DestinationName.ofKey(key);
+            content = Encoding.readBytes(in);
+        } catch (BufferUnderflowException | IllegalArgumentException damaged) {
+            // The grant still keeps its message from other consumers, and must not stop a takeover.
+            destination = Destinations.named(connection, List.of(destinationId)).get(destinationId);
+            content = Bytes.EMPTY;
+        }
+        Position at = destination == null ? null : new Position(destination, lane, sequence);
+        StoredMessage message = at == null || row.getLong(8) == 0 ? null : MessageTable.read(connection, row, 8, at);
+        return new Grant.Row(new Grant(id, at, content, length), state, message);
+    }
 }

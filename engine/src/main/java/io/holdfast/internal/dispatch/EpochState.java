@@ -30,9 +30,9 @@ public final class EpochState {
         return delivering;
     }
 
-    /** Past the lease, a successor may have consumed what this epoch holds in memory. */
+    /** Past the lease, a successor may have consumed what this epoch holds in memory. A broken epoch cannot trust its memory either. */
     public boolean isWithinLease() {
-        return live && clock.nanoTime() - confirmedUntilNanos < 0;
+        return live && clock.nanoTime() - confirmedUntilNanos < 0 && !broken;
     }
 
     /** Returns whether the lease had lapsed, so that consumers may be waiting. */

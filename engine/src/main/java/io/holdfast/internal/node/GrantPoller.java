@@ -10,7 +10,7 @@ import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+
 
 /** The thread that reads a standby's grants, and keeps the node on the node list while it consumes. */
 final class GrantPoller {
@@ -24,7 +24,7 @@ final class GrantPoller {
     private final Broker broker;
     private final StoreContext context;
     private final Runner runner;
-    private final AtomicBoolean started = new AtomicBoolean();
+    private volatile boolean started;
     private volatile boolean stopping;
     private final PollPause pause;
 
@@ -44,12 +44,10 @@ final class GrantPoller {
 
     /** A node that never consumes as a standby never takes the thread. */
     void wake() {
-        if (!stopping && !started.getAndSet(true)) {
-            checkedAtNanos = now();
-            runner.start(this::step);
-        }
-        runner.wake();
-    }
+        if (!started) { start(); } runner.wake(); }
+
+/** Records the start last, so that the next call tries again after an Error. */
+private synchronized void start() { if (!started && !stopping) { checkedAtNanos = now(); runner.start(this::step); started = true; } }
 
     void expectAnswer() {
         if (pause.traffic()) {
@@ -57,10 +55,10 @@ final class GrantPoller {
         }
     }
 
-    CompletableFuture<Void> stop() {
+    synchronized CompletableFuture<Void> stop() {
         stopping = true;
         runner.wake();
-        return started.getAndSet(true) ? runner.ended() : CompletableFuture.completedFuture(null);
+        return started ? runner.ended() : CompletableFuture.completedFuture(null);
     }
 
     private long now() {

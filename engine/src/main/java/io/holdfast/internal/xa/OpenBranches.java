@@ -10,7 +10,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,7 @@ final class OpenBranches {
     private final Node node;
     private final Map<BranchId, OpenBranch> open = new ConcurrentHashMap<>();
     private final Set<OpenBranch> failedOldestFirst = new LinkedHashSet<>();
-    private final AtomicBoolean watching = new AtomicBoolean();
+    private volatile boolean watching;
 
     OpenBranches(Node node) {
         this.node = node;
@@ -39,11 +39,9 @@ final class OpenBranches {
         if (open.putIfAbsent(id, branch) != null) {
             return Optional.empty();
         }
-        if (deadline.isPresent() && !watching.getAndSet(true)) {
-            node.brokers().timer().repeat(CHECK_PERIOD, this::endOverdue);
-        }
-        return Optional.of(branch);
-    }
+        if (deadline.isPresent() && !watching) { watch(); } return Optional.of(branch); }
+
+private synchronized void watch() { if (!watching) { node.brokers().timer().repeat(CHECK_PERIOD, this::endOverdue); watching = true; } }
 
     private void endOverdue() {
 

@@ -44,6 +44,16 @@ class DispatchFailureTest {
         assertThat(request.outcome()).isEqualTo("b");
     }
 
+@Test
+void aBrokenEpochAnswersNobodyUntilItEnds() {
+orders.send("a");
+orders.epoch.markBroken();
+
+Request request = orders.receiveNoWait();
+
+assertThat(request.outcome()).isEqualTo(WAITING);
+}
+
     @Test
     void anEndedEpochSendsEveryConsumerOnAndGivesItsMemoryBack() {
         orders.send("a", "b");

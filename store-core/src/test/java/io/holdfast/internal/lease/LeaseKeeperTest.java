@@ -1,4 +1,5 @@
 package io.holdfast.internal.lease;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -124,13 +125,11 @@ class LeaseKeeperTest {
 
     @Test
     void aNodeThatCannotBeMasterStopsUsingAStoreThatItsPolicyRefuses() {
-        canBeMaster = false;
-        start();
-        assertThat(status.role()).isEqualTo(Role.STANDBY);
+        AtomicBoolean relocated = new AtomicBoolean();
+claims = seen -> { if (relocated.get()) { throw StoreException.misconfigured("Destinations have been relocated"); } return true; };
+canBeMaster = false; start(); assertThat(status.role()).isEqualTo(Role.STANDBY);
 
-        claims = seen -> {
-            throw StoreException.misconfigured("Destinations have been relocated");
-        };
+relocated.set(true);
         scheduler.advance(MOMENT);
 
         assertThat(status.role()).isEqualTo(Role.MISCONFIGURED);

@@ -5,13 +5,13 @@ import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreProvider;
 import io.holdfast.simulation.MemoryDatabase.Defect;
-import io.holdfast.testkit.StoreContract;
+import io.holdfast.testkit.SharedStoreContract;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Shows that the simulation's Store behaves as the real ones do. */
-public final class MemoryStoreTest extends StoreContract {
+public final class MemoryStoreTest extends SharedStoreContract {
     private static final Map<String, MemoryDatabase> DATABASES = new ConcurrentHashMap<>();
 
     @Override
@@ -21,10 +21,7 @@ public final class MemoryStoreTest extends StoreContract {
         return Map.of("storeUrl", url);
     }
 
-    @Override
-    protected boolean hasGrants() {
-        return true;
-    }
+
 
     @Override
     protected void discard(Map<String, String> used) {

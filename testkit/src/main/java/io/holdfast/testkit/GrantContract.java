@@ -17,7 +17,7 @@ import static io.holdfast.testkit.Samples.xid;
 import static io.holdfast.testkit.StoreFixture.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.Bytes;
@@ -46,18 +46,15 @@ import org.junit.jupiter.api.Test;
 abstract class GrantContract extends StoreCase {
     private static final String NODE = "node";
 
-    private final boolean hasGrants;
+    
     private final Poster poster = new Poster(NODE + "00000001");
 
     GrantContract(StoreContract subject) {
         super(subject);
-        this.hasGrants = subject.hasGrants();
+        
     }
 
-    @BeforeEach
-    void skipWithoutGrants() {
-        assumeTrue(hasGrants, "This store keeps no grants");
-    }
+
 
     private static Grant lending(long number, StoredMessage message) {
         return new Grant(new Grant.Id(NODE, number), message.position(), Bytes.utf8("grant " + number));

@@ -16,10 +16,7 @@ public abstract class StoreContract {
         return 2500;
     }
 
-    /** Says whether the Store keeps grants, as one that serves standbys must. The tests of grants are skipped if not. */
-    protected boolean hasGrants() {
-        return false;
-    }
+
 
     @Nested
     class Messages extends MessageContract {
@@ -49,12 +46,7 @@ public abstract class StoreContract {
         }
     }
 
-    @Nested
-    class Grants extends GrantContract {
-        Grants() {
-            super(StoreContract.this);
-        }
-    }
+
 
     @Nested
     class Fence extends FenceContract {

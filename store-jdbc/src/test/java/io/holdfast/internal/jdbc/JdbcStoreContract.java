@@ -16,7 +16,7 @@ import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreInfo;
 import io.holdfast.testkit.Master;
 import io.holdfast.testkit.Samples;
-import io.holdfast.testkit.StoreContract;
+import io.holdfast.testkit.SharedStoreContract;
 import io.holdfast.testkit.StoreFixture;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -42,7 +42,7 @@ import org.junit.jupiter.api.Timeout;
 
 /** The Store contract, and what every database must also do with its schema. Each test has tables of its own. */
 @Timeout(300)
-abstract class JdbcStoreContract extends StoreContract {
+abstract class JdbcStoreContract extends SharedStoreContract {
     private static final AtomicInteger STORES = new AtomicInteger();
 
     private final String dialect;
@@ -67,10 +67,7 @@ abstract class JdbcStoreContract extends StoreContract {
         return with(database, "tablePrefix", "HF_TEST_%07d_".formatted(STORES.incrementAndGet()));
     }
 
-    @Override
-    protected boolean hasGrants() {
-        return true;
-    }
+
 
     @Override
     protected void discard(Map<String, String> used) {

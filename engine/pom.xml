@@ -25,6 +25,10 @@
       <artifactId>holdfast-store-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.grack</groupId>
+      <artifactId>nanojson</artifactId>
+    </dependency>
+    <dependency>
       <groupId>jakarta.jms</groupId>
       <artifactId>jakarta.jms-api</artifactId>
     </dependency>

@@ -28,6 +28,10 @@
       <config-property-type>java.lang.String</config-property-type>
     </config-property>
     <config-property>
+      <config-property-name>joinDataSource</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
       <config-property-name>dialect</config-property-name>
       <config-property-type>java.lang.String</config-property-type>
     </config-property>

@@ -1,4 +1,6 @@
 package io.holdfast.wildfly;
+import java.util.HashSet;
+import java.util.Set;
 
 import io.holdfast.testkit.DatabaseServer;
 import java.sql.Connection;
@@ -18,4 +20,10 @@ record Tables(DatabaseServer database, String url) {
             return result.getInt(1);
         }
     }
+
+Set<String> column(String query) throws SQLException {
+try (Connection connection = DriverManager.getConnection(url, database.user(), database.password()); Statement statement = connection.createStatement(); ResultSet rows = statement.executeQuery(query)) {
+Set<String> values = new HashSet<>();
+while (rows.next()) { values.add(rows.getString(1)); }
+return values; } }
 }

@@ -1,4 +1,5 @@
 package io.holdfast.simulation;
+import io.holdfast.internal.model.InboxChange;
 
 import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxBatch;
@@ -41,7 +42,7 @@ record MemoryInbox(Connection connection) implements Inbox {
     }
 
     @Override
-    public void postWithin(Object transaction, String writer, long number, InboxEntry entry) {
+    public void postWithin(Object transaction, String writer, long previousRow, InboxChange change) {
         throw new StoreException(Kind.REJECTED, "The in-memory store shares no transaction");
     }
 

@@ -1,4 +1,6 @@
 package io.holdfast.jms;
+import io.holdfast.internal.settings.SettingException;
+import io.holdfast.internal.settings.Setting;
 
 import io.holdfast.internal.client.Client;
 import io.holdfast.internal.client.Domain;
@@ -43,6 +45,8 @@ public final class HoldfastConnectionFactory extends FactoryMethods
      */
     public HoldfastConnectionFactory(Properties properties) {
         Settings settings = Settings.of(properties);
+if (settings.find(Setting.JOIN_DATA_SOURCE).isPresent()) {
+throw new SettingException("Setting joinDataSource is for the resource adapter, since it needs the server's transactions. In plain Java, use MessageStore.sendWithin."); }
         this.handle = NodeHandle.open(settings, ThreadScheduler.onDaemonThreads());
         this.client = new Client(handle, settings);
     }

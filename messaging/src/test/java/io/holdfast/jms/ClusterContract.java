@@ -41,4 +41,10 @@ abstract class ClusterContract {
             super(emptyStore());
         }
     }
+
+@Nested
+class Joining extends JoinContract { Joining() { super(emptyStore()); } }
+
+@Nested
+class SendingWithSql extends SqlSendContract { SendingWithSql() { super(emptyStore()); } }
 }

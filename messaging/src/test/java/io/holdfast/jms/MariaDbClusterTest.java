@@ -7,7 +7,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 
 @FullSuite
-class MariaDbClusterTest extends ClusterContract {
+class MariaDbClusterTest extends ServerClusterContract {
     @AutoClose
     private static MySqlServer server;
 

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 
 @FullSuite
-class MySqlClusterTest extends ClusterContract {
+class MySqlClusterTest extends ServerClusterContract {
     @AutoClose
     private static MySqlServer server;
 

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 
 @FullSuite
-class PostgresClusterTest extends ClusterContract {
+class PostgresClusterTest extends ServerClusterContract {
     @AutoClose
     private static PostgresServer server;
 

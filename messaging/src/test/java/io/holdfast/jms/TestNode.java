@@ -1,4 +1,5 @@
 package io.holdfast.jms;
+import io.holdfast.internal.settings.Settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -140,7 +141,11 @@ final class TestNode implements AutoCloseable {
         return this;
     }
 
-    private static java.sql.Connection jdbc(Map<String, String> settings) throws SQLException {
+    java.sql.Connection jdbc() throws SQLException { return jdbc(settings); }
+
+Settings settings() { return Settings.of(settings); }
+
+private static java.sql.Connection jdbc(Map<String, String> settings) throws SQLException {
         return DriverManager.getConnection(
                 settings.get("storeUrl"), settings.get("storeUser"), settings.get("storePassword"));
     }

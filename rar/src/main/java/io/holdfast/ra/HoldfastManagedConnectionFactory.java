@@ -76,7 +76,7 @@ public class HoldfastManagedConnectionFactory implements ManagedConnectionFactor
     @Override
     public Object createConnectionFactory(ConnectionManager manager) {
         transactional = !ServerState.neverEnlists(manager);
-        return new PooledConnectionFactory(this, manager, this::engine, identity());
+        return new PooledConnectionFactory(this, manager, this::engine, identity(), transactional);
     }
 
     @Override

@@ -11,7 +11,11 @@ public enum ColumnType {
     /** From 1 to 100 Unicode characters, or to 400 ASCII ones. It is never compared or indexed. */
     TEXT("VARCHAR(400)"),
     /** From none to 512 KiB, kept exactly, trailing zeros too. It is never compared or indexed. */
-    BINARY("BLOB");
+    BINARY("BLOB"),
+/** Up to 16,000,000 Unicode characters, which an INSERT can give as a literal. It is never compared or indexed. */
+LONG_TEXT("CLOB"),
+/** A primary key of 64 bits that the database fills in, in rising order within each session. */
+IDENTITY("BIGINT GENERATED ALWAYS AS IDENTITY");
 
     private final String standard;
 

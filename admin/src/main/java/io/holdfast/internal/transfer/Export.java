@@ -1,4 +1,6 @@
 package io.holdfast.internal.transfer;
+import io.holdfast.internal.master.SendRowMessages;
+import io.holdfast.internal.model.SendRow;
 
 import static java.util.Objects.requireNonNull;
 
@@ -79,7 +81,9 @@ public final class Export {
                     Files.createTempFile(requireNonNull(file.toAbsolutePath().getParent()), "holdfast-export", ".part");
             try (FileOutputStream bytes = new FileOutputStream(draft.toFile())) {
                 EntryWriter out = new EntryWriter(bytes, progress);
-                new Export(store, out).writeAll(info);
+                Export export = new Export(store, out);
+export.writeAll(info);
+export.writeSendRows(new SendRowMessages(settings, () -> UUID.randomUUID().toString(), System::currentTimeMillis));
                 checkUnchanged.run();
                 Totals totals = out.end();
                 bytes.getFD().sync();
@@ -213,6 +217,10 @@ public final class Export {
             }
         }
     }
+
+private void writeSendRows(SendRowMessages messages) {
+for (List<SendRow> rows = store.inbox().sendRows(Long.MIN_VALUE); !rows.isEmpty(); rows = store.inbox().sendRows(rows.get(rows.size() - 1).id())) {
+rows.forEach(row -> write(Entry.MESSAGE, messages.of(row))); } }
 
     private void writeKeys() {
         for (List<Change.DedupKey> page = store.dedupKeys("", KEYS_AT_ONCE);

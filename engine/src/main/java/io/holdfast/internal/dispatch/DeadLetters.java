@@ -1,4 +1,5 @@
 package io.holdfast.internal.dispatch;
+import io.holdfast.internal.message.MessageEncoder;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -28,7 +29,7 @@ public final class DeadLetters {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
     private static final String ORIGIN = "HoldfastOrigin";
     private static final String ORIGIN_KEY = "HoldfastOriginKey";
-    public static final String ORIGINAL_ID = "HoldfastOriginalId";
+    public static final String ORIGINAL_ID = MessageEncoder.ORIGINAL_ID;
     private static final String REASON = "HoldfastReason";
     private static final int MAX_REASON = 1000;
 
@@ -122,6 +123,11 @@ public final class DeadLetters {
             throw new IllegalStateException("A new bytes message could not be written", e);
         }
     }
+
+/** For a dead letter that never was a message, and so has no origin to go back to. */
+public static void explain(Message letter, String reason) throws JMSException {
+LOG.log(Level.WARNING, Text.printable("Making a dead letter in %s. %s".formatted(QUEUE, shortened(reason))));
+letter.setStringProperty(REASON, shortened(reason)); }
 
     private static String shortened(String reason) {
         return reason.length() > MAX_REASON ? reason.substring(0, MAX_REASON) : reason;

@@ -28,6 +28,7 @@ final class InboxDrain {
     private final NonPersistentMessages memory;
     private final FanOut fanOut;
     private final Grants grants;
+private final SendRows sendRows;
     private final Runner runner;
     private final DrainProgress progress;
     private final PollPause pause;
@@ -43,7 +44,8 @@ final class InboxDrain {
 
     private boolean failing;
 
-    InboxDrain(StoreContext context, ChangeWriter writer, FanOut fanOut, NonPersistentMessages memory, Grants grants) {
+    InboxDrain(StoreContext context, ChangeWriter writer, FanOut fanOut, NonPersistentMessages memory, Grants grants, SendRows sendRows) {
+this.sendRows = sendRows;
         this.grants = grants;
         this.memory = memory;
         this.context = context;
@@ -118,7 +120,7 @@ final class InboxDrain {
         roundNumber = progress.beginRound();
         roundBeganNanos = context.scheduler().nanoTime();
         postedBeforeRound = context.inboxWriter().recent().count();
-        InboxRound next = new InboxRound(context.store().inbox(), grants::awaitDrain);
+        InboxRound next = new InboxRound(context.store().inbox(), sendRows, grants::awaitDrain);
         return advance(next, new InboxPage(context, fanOut, next, locked));
     }
 

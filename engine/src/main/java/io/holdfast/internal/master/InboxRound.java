@@ -20,6 +20,7 @@ import java.util.function.Consumer;
  */
 final class InboxRound {
     private final Inbox inbox;
+private final SendRows sendRows;
     private final Consumer<InboxRow> onLeft;
     private final Deque<Inbox.End> ends = new ArrayDeque<>();
 
@@ -28,15 +29,17 @@ final class InboxRound {
 
     private boolean begun;
     private boolean deep;
+private boolean sqlRows;
     private long after;
 
-    InboxRound(Inbox inbox, Consumer<InboxRow> onLeft) {
+    InboxRound(Inbox inbox, SendRows sendRows, Consumer<InboxRow> onLeft) {
+this.sendRows = sendRows;
         this.onLeft = onLeft;
         this.inbox = inbox;
     }
 
     boolean hasMorePages() {
-        return !begun || deep || !ends.isEmpty();
+        return !begun || deep || !ends.isEmpty() || sqlRows;
     }
 
     List<InboxRow> nextPage() {
@@ -44,6 +47,7 @@ final class InboxRound {
             Inbox.Page first = inbox.read();
             begun = true;
             deep = first.more();
+sqlRows = first.sqlRows();
             return first.rows();
         }
         // Only after the first page, so that the drain gets on even if this scan keeps failing.
@@ -52,8 +56,10 @@ final class InboxRound {
             deep = false;
         }
         if (ends.isEmpty()) {
-            return List.of();
-        }
+// One page in each round, so that a large insert holds no node up.
+boolean due = sqlRows;
+sqlRows = false;
+return due ? sendRows.firstPage() : List.of(); }
         Inbox.Page page = inbox.read(ends.element(), after);
         if (page.more()) {
             after = page.rows().get(page.rows().size() - 1).number();

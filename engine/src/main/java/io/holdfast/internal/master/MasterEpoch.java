@@ -47,12 +47,15 @@ import java.util.concurrent.CompletableFuture;
 public final class MasterEpoch implements ChangeWriter {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
 
-    /** What an epoch tells its node. The calls come on the writer's thread, and must not block. */
+    /** What an epoch tells its node. The calls come on the writer's thread or the drain's, and must not block. */
     public interface Listener {
         /** The Store is not as this epoch believes, so the lease must be given up. */
         void fenced(String reason);
 
         void arrived(DestinationName queue);
+
+/** Says whether the destination belongs in this store. */
+CompletableFuture<Boolean> isHomeOf(DestinationName destination);
 
         void requested(InboxEntry.Admin request);
 
@@ -126,7 +129,7 @@ public final class MasterEpoch implements ChangeWriter {
         BatchWindow window = BatchWindow.of(settings);
         writer = new GroupCommit<>(
                 sink, lease.lastBatch(), lease.lastSequence(), timeout, window, scheduler, new WriterListener());
-        drain = new InboxDrain(context, this, fanOut, memory, grants);
+        drain = new InboxDrain(context, this, fanOut, memory, grants, new SendRows(context, listener::isHomeOf));
         sends = new MasterSends(context, this, drain.progress(), subscriptions, fanOut);
 
         timers = new MessageTimers(state, queues, reader, subscriptions, scheduler);

@@ -48,7 +48,7 @@ record MasterSends(
         if (refusal.isPresent()) {
             return CompletableFuture.failedFuture(StoreException.rejected(refusal.get()));
         }
-        if (drain.isClear()) {
+        if (drain.isClearFor(change.adds())) {
             return writer.write(bounded(change));
         }
         Set<DestinationName> destinations =

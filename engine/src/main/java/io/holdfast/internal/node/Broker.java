@@ -1,4 +1,5 @@
 package io.holdfast.internal.node;
+import io.holdfast.internal.store.Doorbell;
 
 import io.holdfast.internal.lease.LeaseKeeper;
 import io.holdfast.internal.lease.LeasePolicy;
@@ -197,11 +198,30 @@ public final class Broker {
         return Optional.of(new StoreException(StoreException.Kind.NOT_MASTER, message));
     }
 
-    /** See {@link Inbox#postWithin}. */
-    public void sendWithin(Object transaction, Change.Add add) {
-        context.inboxWriter().postWithin(transaction, new InboxEntry.Send(List.of(add)));
-        master().ifPresent(current -> current.epoch().expectInboxRow());
-    }
+/** For a transaction whose end this node will not hear of. See {@link Inbox#postWithin}. */
+public void sendWithin(Object transaction, Change.Add add) {
+context.inboxWriter().recent().recordUnannounced(add.destination());
+postWithin(transaction, InboxChange.of(new InboxEntry.Send(List.of(add))));
+expectInboxRow(); }
+
+void postWithin(Object transaction, InboxChange change) { context.inboxWriter().postWithin(transaction, change); }
+
+/** For when the transaction of {@link #postWithin} has ended, and may have committed. */
+void postedWithin(InboxChange change) {
+context.inboxWriter().recent().record(change.entries());
+expectInboxRow(); }
+
+private void expectInboxRow() {
+master().ifPresentOrElse(current -> current.epoch().expectInboxRow(),
+() -> context.reader().later(Duration.ZERO, () -> context.store().doorbell().ifPresent(Doorbell::ringMaster))); }
+
+/** Fails unless {@link #postWithin} can send and consume in that transaction, which the caller must then roll back. */
+public void tryPostingWithin(Object transaction) {
+postWithin(transaction, InboxChange.of(new InboxEntry.Send(List.of())));
+try {
+// No grant has this number.
+postWithin(transaction, InboxChange.of(new InboxEntry.Send(List.of(), List.of(0L))));
+} catch (StoreException e) { e.rethrowUnless(StoreException.Kind.CONFLICT); } }
 
     /** Reads the durable subscription of that name. A master answers from memory, once it has passed the fence. */
     public CompletableFuture<Optional<Subscription>> subscription(Subscription.Key key) {

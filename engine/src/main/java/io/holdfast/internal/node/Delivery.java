@@ -1,4 +1,7 @@
 package io.holdfast.internal.node;
+import java.util.ArrayList;
+import io.holdfast.internal.work.Futures;
+import java.util.concurrent.CompletableFuture;
 
 import io.holdfast.internal.dispatch.RedeliveryPolicy;
 import io.holdfast.internal.model.Bytes;
@@ -8,7 +11,7 @@ import java.util.List;
 
 /** A message in a consumer's hands. A Delivery ends in exactly one of the ways below. */
 public final class Delivery {
-    private final Receipt receipt;
+    private volatile Receipt receipt;
     private final StoredMessage message;
     private final Bytes body;
 
@@ -69,6 +72,15 @@ public final class Delivery {
     private void giveBack(ConsumerReport.Outcome outcome, String reason) {
         receipt.broker().remote().giveBack(List.of((Receipt.Granted) receipt), outcome, reason);
     }
+
+/**
+ * Puts a delivery of the master's own under a grant, so that a transaction other than the master's Batch can consume it.
+ * After a failure the caller still has the Delivery.
+ */
+public CompletableFuture<Void> obtainGrant() {
+List<CompletableFuture<Void>> writes = new ArrayList<>(1);
+if (receipt instanceof Receipt.Local local) { receipt = local.broker().remote().borrow(local, message, writes); }
+return Futures.all(writes.stream()); }
 
     public Receipt receipt() {
         return receipt;

@@ -42,6 +42,11 @@ public final class RemoteMaster {
     private final Map<Receiver, RemoteConsumer> consumers = new LinkedHashMap<>();
     private final Map<Long, RemoteConsumer> consumersById = new HashMap<>();
     private volatile boolean serving;
+
+/** Whether this node is a standby that reports. One that does not consume must still account for the grants that it had as master. */
+private boolean reporting;
+
+private boolean hasBorrowed;
     private long epoch;
     private @Nullable LocalMaster own;
 
@@ -167,21 +172,24 @@ public final class RemoteMaster {
         }
     }
 
-    /** Gives a message of this master's own a grant, for a transaction that must commit through the inbox. */
-    synchronized Receipt.Granted borrow(Receipt.Local receipt, List<CompletableFuture<Void>> writes) {
+    /**
+ * Gives a message of this master's own a grant, for a transaction that must commit through the inbox.
+ *
+ * @param message with the count that it keeps if the application never sees it
+ */
+synchronized Receipt.Granted borrow(Receipt.Local receipt, StoredMessage message, List<CompletableFuture<Void>> writes) {
         if (!receipt.master().equals(own)) {
             throw StoreWork.leaseChangedHands();
         }
         long number = reports.nextOwnGrant();
         reports.held().add(number);
-        StoredMessage message = receipt.message();
-        receipt.queue().move(message, InFlight.Place.GRANTED);
-        Notice.Lent terms = new Notice.Lent(0, 0, 0, message.deliveryCount(), null);
+        hasBorrowed = true;
+receipt.queue().move(message, InFlight.Place.GRANTED); Notice.Lent terms = new Notice.Lent(0, 0, 0, receipt.message().deliveryCount(), null);
         writes.add(receipt.master()
                 .epoch()
                 .grants()
                 .lend(new Grant.Id(broker.instance(), number), terms, receipt.queue(), message));
-        return new Receipt.Granted(broker, 0, number, message);
+        return new Receipt.Granted(broker, 0, number, receipt.message());
     }
 
     /** Writes the rows that a standby's registrations have, for a master that is about to become a standby. */
@@ -199,7 +207,7 @@ public final class RemoteMaster {
     private void flush() {
         if (own != null) {
             Background.run("Taking messages back", own.proxies().takeBack(broker.instance(), reports.takeItems()));
-        } else if (serving && !reports.isAttached()) {
+        } else if (reporting && !reports.isAttached()) {
             if (needsAttaching()) {
                 poller.wake();
             }
@@ -241,8 +249,7 @@ public final class RemoteMaster {
     synchronized void roleChanged(NodeStatus status) {
         if (status.role() != Role.STANDBY) {
             stopServing();
-        } else if (enabled) {
-            serving = true;
+        } else if (enabled || hasBorrowed) { serving = enabled; reporting = true;
             epoch = status.epoch();
             if (epoch != reports.epoch()) {
                 reports.detach();
@@ -252,15 +259,14 @@ public final class RemoteMaster {
     }
 
     private void stopServing() {
-        serving = false;
+        serving = false; reporting = false;
         reports.detach();
         List.copyOf(consumers.values()).forEach(RemoteConsumer::endForRetry);
     }
 
     /** Once a node has had grants, each master must hear which of them the node still holds. */
     private boolean needsAttaching() {
-        return serving
-                && !reports.isAttached()
+        return reporting && !reports.isAttached()
                 && (reports.generation() > 0 || !consumers.isEmpty() || !calls.isEmpty());
     }
 
@@ -270,7 +276,7 @@ public final class RemoteMaster {
     }
 
     synchronized void attach(long generation) {
-        if (serving && generation == reports.generation()) {
+        if (reporting && generation == reports.generation()) {
             reports.attach(epoch);
             calls.restate();
             List.copyOf(consumers.values()).forEach(RemoteConsumer::restate);
@@ -343,7 +349,7 @@ public final class RemoteMaster {
     /** Hands back all that the application has not seen. The result completes when the master can learn of that. */
     CompletableFuture<Void> stop() {
         synchronized (this) {
-            serving = false;
+            serving = false; reporting = false;
             List.copyOf(consumers.values()).forEach(RemoteConsumer::endForRetry);
         }
         return CompletableFuture.allOf(allReported(), poller.stop());

@@ -1,4 +1,5 @@
 package io.holdfast.internal.node;
+import io.holdfast.internal.model.InboxChange;
 
 import static java.util.Objects.requireNonNull;
 
@@ -20,6 +21,7 @@ public final class StoreWork {
     private final List<Change.Add> sends = new ArrayList<>();
     private final List<Receipt> receipts = new ArrayList<>();
     private volatile @Nullable Branch intent;
+private @Nullable InboxChange postedWithin;
 
     public StoreWork(Broker broker) {
         this.broker = broker;
@@ -113,31 +115,35 @@ public final class StoreWork {
                 StoreException.Kind.NOT_MASTER, "The lease changed hands between two receives of this transaction");
     }
 
-    /** If this node has become master in the middle of the transaction, its later receives get grants too. */
-    private CompletableFuture<Void> postWithGrants(Work work) {
-        List<CompletableFuture<Void>> granting = new ArrayList<>(0);
-        receipts.replaceAll(receipt ->
-                receipt instanceof Receipt.Local local ? broker.remote().borrow(local, granting) : receipt);
-        List<Long> grants = receipts.stream()
-                .map(receipt -> ((Receipt.Granted) receipt).grant())
-                .toList();
-        return Futures.all(granting.stream())
-                .exceptionally(failure -> {
-                    throw new StoreException(
-                            StoreException.Kind.NOT_MASTER,
-                            StoreException.of(failure).getMessage(),
-                            failure);
-                })
-                .thenCompose(granted -> broker.post(work.forInbox(grants)))
-                .handle((posted, failure) -> {
-                    if (failure != null) {
-                        throw asLoss(StoreException.of(failure));
-                    }
-                    broker.remote().settled(grants);
-                    broker.master().ifPresent(master -> master.epoch().expectInboxRow());
-                    return null;
-                });
-    }
+/** If this node has become master in the middle of the transaction, its later receives get grants too. */
+private CompletableFuture<Void> postWithGrants(Work work) {
+CompletableFuture<Void> granted = obtainGrants();
+List<Long> grants = grants();
+return granted.thenCompose(all -> broker.post(work.forInbox(grants))).handle((posted, failure) -> {
+if (failure != null) { throw asLoss(StoreException.of(failure)); }
+broker.remote().settled(grants);
+broker.master().ifPresent(master -> master.epoch().expectInboxRow());
+return null; }); }
+
+/** Puts what has come from this master's own queues under grants. */
+public CompletableFuture<Void> obtainGrants() {
+List<CompletableFuture<Void>> granting = new ArrayList<>(0);
+receipts.replaceAll(receipt -> receipt instanceof Receipt.Local local ? broker.remote().borrow(local, local.message(), granting) : receipt);
+return Futures.all(granting.stream()).exceptionally(failure -> {
+throw new StoreException(StoreException.Kind.NOT_MASTER, StoreException.of(failure).getMessage(), failure); }); }
+
+private List<Long> grants() { return receipts.stream().map(receipt -> ((Receipt.Granted) receipt).grant()).toList(); }
+
+/** Writes the work in the application's transaction, once {@link #obtainGrants} has ended. {@link #endedWithin} must follow, after a failure too. */
+public void writeWithin(Object transaction) {
+InboxChange change = committing(List.of()).forInbox(grants());
+broker.postWithin(transaction, change);
+postedWithin = change; }
+
+/** A transaction that is not known to have committed gives its messages back. If it did commit, their grants say so. */
+public void endedWithin(boolean committed) {
+if (committed) { broker.remote().settled(grants()); } else { undo(); }
+if (postedWithin != null) { broker.postedWithin(postedWithin); } }
 
     /** A node that has lost a message is told so as a master is that has lost the lease. */
     private static StoreException asLoss(StoreException failure) {

@@ -144,6 +144,12 @@ public CompletableFuture<Void> commit() { return end(parts -> parts.isEmpty() ? 
         return end(parts -> brokers.prepare(parts, id));
     }
 
+/** Ends the transaction, and leaves its work for the caller to write or undo. */
+List<StoreWork> handOver() {
+List<StoreWork> parts = takeParts();
+releaseBudget();
+return parts; }
+
     /** Does nothing if the transaction has ended already. */
     public void rollback() {
         List<StoreWork> parts;

@@ -1,4 +1,6 @@
 package io.holdfast.internal.client;
+import io.holdfast.internal.message.SendOptions;
+import io.holdfast.internal.message.MessageEncoder;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -44,7 +46,7 @@ public final class Client {
                 Envelope.MAX_HEADER_BYTES,
                 Math.toIntExact(settings.bytes(Setting.MAX_MESSAGE_BYTES)),
                 TemporaryDestinations::inHeader);
-        this.encoder = new MessageEncoder(handle.node(), messages);
+        this.encoder = new MessageEncoder(messages, handle.node()::newMessageId, handle.node().scheduler()::currentTimeMillis);
         this.loader = new MessageLoader(handle.node(), messages);
         this.clientId = settings.find(Setting.CLIENT_ID).orElse(null);
     }

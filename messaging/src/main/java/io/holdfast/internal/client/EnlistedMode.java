@@ -4,10 +4,10 @@ import io.holdfast.internal.node.Node;
 import io.holdfast.internal.xa.HoldfastXAResource;
 import io.holdfast.internal.xa.Transaction;
 import jakarta.jms.JMSException;
-import jakarta.jms.TransactionInProgressException;
+
 
 /** Work that goes to the Branch which a transaction manager has started. */
-final class EnlistedMode extends TransactionalMode {
+final class EnlistedMode extends ManagedMode {
     private final HoldfastXAResource xaResource;
 
     EnlistedMode(Node node, HoldfastXAResource xaResource) {
@@ -30,17 +30,9 @@ final class EnlistedMode extends TransactionalMode {
                 : JmsErrors.illegalState("The session's XAResource is not enlisted in a transaction");
     }
 
-    @Override
-    public void commit() throws JMSException {
-        throw new TransactionInProgressException("Only the transaction manager may commit this session's work");
-    }
 
-    @Override
-    public void rollback() throws JMSException {
-        throw new TransactionInProgressException("Only the transaction manager may roll back this session's work");
-    }
 
-    /** The Branch outlives the session, which applications close before the commit. */
-    @Override
-    public void close() {}
+
+
+
 }

@@ -1,4 +1,5 @@
 package io.holdfast.internal.client;
+import io.holdfast.internal.message.SendOptions;
 
 import static java.util.Objects.requireNonNull;
 

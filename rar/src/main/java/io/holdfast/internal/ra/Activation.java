@@ -136,7 +136,7 @@ final class Activation {
         if (pause > 0) {
             return pause;
         }
-        if (awaitingMaster && !receiver.mayBeServed()) {
+        if ((awaitingMaster && !receiver.mayBeServed()) || !bean.isReady()) {
             return PAUSE_ON_STANDBY;
         }
         awaitingMaster = false;

@@ -23,7 +23,8 @@ public final class Engine {
     private final NodeHandle handle;
     private final Client client;
     private final XaResourceWrapping wrapping;
-    private final Inflow inflow;
+    private final Optional<ServerTransactions> joining;
+private final Inflow inflow;
     private final StopSignal stopSignal = new StopSignal(this::serverIsStopping);
 
     private Engine(Settings settings, BootstrapContext context) {
@@ -34,7 +35,8 @@ public final class Engine {
         this.client = new Client(handle, settings);
         this.wrapping = new XaResourceWrapping(
                 handle, context.getClass().getClassLoader(), "holdfast:" + settings.storeDigest());
-        this.inflow = new Inflow(client, wrapping, context.getWorkManager(), scheduler);
+        this.joining = settings.find(Setting.JOIN_DATA_SOURCE).map(name -> new ServerTransactions(handle.node(), name, context.getTransactionSynchronizationRegistry(), scheduler));
+this.inflow = new Inflow(client, wrapping, joining, context.getWorkManager(), scheduler);
     }
 
     public static Engine start(Settings given, BootstrapContext context) {
@@ -44,6 +46,7 @@ public final class Engine {
             settings.ofEachStore().forEach(BundledDerby::prepare);
             Engine engine = new Engine(settings, context);
             engine.stopSignal.listen();
+engine.joining.ifPresent(transactions -> transactions.check().start());
             RUNNING.add(engine);
             return engine;
         }
@@ -61,6 +64,9 @@ public final class Engine {
     public Inflow inflow() {
         return inflow;
     }
+
+/** Is empty unless {@code joinDataSource} is set. */
+Optional<ServerTransactions> joining() { return joining; }
 
     public HoldfastXAResource newXaResource() {
         return wrapping.newXaResource();
@@ -97,7 +103,8 @@ public final class Engine {
     }
 
     private synchronized void stopServing() {
-        inflow.stop();
+        joining.ifPresent(transactions -> transactions.check().stop());
+inflow.stop();
         handle.close();
     }
 

@@ -1,4 +1,5 @@
 package io.holdfast.internal.ra;
+import java.util.Optional;
 
 import io.holdfast.internal.client.Client;
 import io.holdfast.internal.work.Runner;
@@ -24,6 +25,7 @@ public final class Inflow {
 
     private final Client client;
     private final XaResourceWrapping wrapping;
+private final Optional<ServerTransactions> joining;
     private final WorkManager workManager;
     private final Runner runner;
     private final Map<Key, Activation> activations = new ConcurrentHashMap<>();
@@ -34,9 +36,9 @@ public final class Inflow {
     private boolean started;
     private volatile boolean stopped;
 
-    Inflow(Client client, XaResourceWrapping wrapping, WorkManager workManager, Scheduler scheduler) {
+    Inflow(Client client, XaResourceWrapping wrapping, Optional<ServerTransactions> joining, WorkManager workManager, Scheduler scheduler) {
         this.client = client;
-        this.wrapping = wrapping;
+        this.wrapping = wrapping; this.joining = joining;
         this.workManager = workManager;
         this.runner = scheduler.runner("inflow");
     }
@@ -46,7 +48,7 @@ public final class Inflow {
         if (stopped) {
             throw new ResourceException("The Holdfast resource adapter has stopped");
         }
-        BeanDelivery delivery = new BeanDelivery(client, wrapping, factory);
+        BeanDelivery delivery = new BeanDelivery(client, wrapping, joining, factory);
         if (!started) {
             runner.start(this::step);
             started = true;

@@ -41,7 +41,7 @@ public final class PooledConnection implements ManagedConnection {
     private @Nullable PrintWriter logWriter;
 
     /** Links a handle to its pooled connection, which the server may swap for another. */
-    private static final class HandleLink implements Container {
+    private static final class HandleLink implements Container.Enlisting {
         volatile PooledConnection owner;
 
         HandleLink(PooledConnection owner) {
@@ -58,12 +58,8 @@ public final class PooledConnection implements ManagedConnection {
             return xaResource;
         }
 
-        /** A callback after the commit still has the transaction on its thread, but works outside that transaction. */
-        @Override
-        public boolean threadHasTransaction() {
-            int status = owner.engine.transactionStatus();
-            return owner.transactional && status != Status.STATUS_NO_TRANSACTION && status != Status.STATUS_COMMITTED;
-        }
+@Override
+public boolean threadHasTransaction() { return owner.transactional && ServerTransactions.isOngoing(owner.engine.transactionStatus()); }
     }
 
     public PooledConnection(Engine engine, @Nullable String clientId, boolean transactional) {

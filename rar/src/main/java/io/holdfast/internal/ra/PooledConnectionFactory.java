@@ -30,13 +30,15 @@ public final class PooledConnectionFactory extends FactoryMethods
     private final ConnectionManager manager;
     private final EngineSource source;
     private final Identity identity;
+private final boolean transactional;
     private @Nullable Reference reference;
 
     public PooledConnectionFactory(
             ManagedConnectionFactory managedFactory,
             ConnectionManager manager,
             EngineSource source,
-            Identity identity) {
+            Identity identity, boolean transactional) {
+this.transactional = transactional;
         this.managedFactory = managedFactory;
         this.manager = manager;
         this.source = source;
@@ -47,14 +49,11 @@ public final class PooledConnectionFactory extends FactoryMethods
         return identity;
     }
 
-    /** Takes nothing from the pool, and so enlists nothing. */
-    public Client client() throws JMSException {
-        try {
-            return source.engine().client();
-        } catch (ResourceException e) {
-            throw JmsErrors.caused(new JMSException(e.getMessage()), e);
-        }
-    }
+/** Takes nothing from the pool, and so enlists nothing. */
+public Client client() throws JMSException { return engine().client(); }
+
+private Engine engine() throws JMSException {
+try { return source.engine(); } catch (ResourceException e) { throw JmsErrors.caused(new JMSException(e.getMessage()), e); } }
 
     /** Checks the login here and never gives it to the pool, so that the login that recovery makes up is never checked. */
     @Override
@@ -62,7 +61,11 @@ public final class PooledConnectionFactory extends FactoryMethods
             throws JMSException {
         boolean given = user != null || password != null;
         client().checkLogin(given ? user : identity.user(), given ? password : identity.password());
-        try {
+        ServerTransactions joining = engine().joining().orElse(null);
+if (joining != null && transactional) {
+// The server would enlist a connection from its pool, and the commit would then have two phases.
+return client().connectManaged(joining, identity.clientId(), closed -> {}); }
+try {
             return (HoldfastConnection) manager.allocateConnection(managedFactory, null);
         } catch (ResourceException e) {
             // The server wraps the adapter's own reason in a message that gives none.

@@ -9,4 +9,7 @@ public record InboxRow(String writer, long number, InboxEntry entry, Bytes conte
     public static InboxRow of(String writer, long number, InboxEntry entry) {
         return new InboxRow(writer, number, entry, InboxEntryCodec.encode(entry));
     }
+
+/** Says whether this row stands for a {@link SendRow}. */
+public boolean isSendRow() { return writer.equals(SendRow.WRITER); }
 }

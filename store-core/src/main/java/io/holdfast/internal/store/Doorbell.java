@@ -13,4 +13,9 @@ public interface Doorbell {
      * @param overdue whether the node's regular poll is due, which the Store may know to be needless
      */
     boolean shouldPoll(String node, boolean overdue);
+
+
+
+/** For a row that the application's transaction has posted. */
+void ringMaster();
 }

@@ -1,4 +1,6 @@
 package io.holdfast.internal.store;
+import io.holdfast.internal.model.InboxChange;
+import io.holdfast.internal.model.SendRow;
 
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.InboxBatch;
@@ -17,18 +19,25 @@ public interface Inbox {
      */
     void post(String writer, InboxBatch batch);
 
-    /**
-     * Adds a row inside a transaction of the application's, on the calling thread, and leaves that transaction open.
-     *
-     * @param transaction what this kind of Store knows a transaction by; anything else is {@code REJECTED}
-     */
-    void postWithin(Object transaction, String writer, long number, InboxEntry entry);
+/**
+ * Marks the grants and adds the rows inside a transaction of the application's, on the calling thread, and leaves that
+ * transaction open. After any failure the transaction must roll back. See {@link #post} for {@code CONFLICT}.
+ *
+ * @param transaction what this kind of Store knows a transaction by; anything else is {@code REJECTED}
+ * @param change has only {@link InboxEntry.Send} entries, whose bodies are all inline
+ */
+void postWithin(Object transaction, String writer, long previousRow, InboxChange change);
 
     /** Says for good whether a Batch of unknown outcome was committed. */
     boolean wasPosted(String writer, long batchNumber);
 
-    /** The first rows by writer and number, and whether others may follow them. */
-    record Page(List<InboxRow> rows, boolean more) {}
+/**
+ * The first rows by writer and number, and whether others may follow them.
+ *
+ * @param sqlRows false if {@link #sendRows} would find nothing
+ */
+record Page(List<InboxRow> rows, boolean more, boolean sqlRows) {
+public Page(List<InboxRow> rows, boolean more) { this(rows, more, false); } }
 
     /** Reads a bounded number of rows and bytes, but at least one row if there is any. */
     Page read();
@@ -46,4 +55,7 @@ public interface Inbox {
 
     /** Like {@link #read(End)}, from the row that follows that number. */
     Page read(End end, long after);
+
+/** Reads a bounded number of the rows that applications have inserted with SQL, in the order of their ids. */
+default List<SendRow> sendRows(long afterId) { return List.of(); }
 }

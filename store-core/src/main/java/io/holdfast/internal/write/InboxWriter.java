@@ -31,13 +31,13 @@ public final class InboxWriter {
     private final Scheduler scheduler;
     private final String idPrefix;
     private final RecentEntries recent = new RecentEntries();
-    private final AtomicLong postedWithin = new AtomicLong();
+    
+/** All of this node's rows take their numbers from here, whichever transaction writes them, and so keep their order. */
+private final AtomicLong lastRow = new AtomicLong();
+
     private final AtomicBoolean fenced = new AtomicBoolean();
     private @Nullable GroupCommit<InboxChange> writer;
-    private int generation;
-
-    /** The number of the last row that was deferred in this generation, or 0 if the generation is the writer's. */
-    private long deferred;
+    private volatile int generation;
 
     private boolean stopped;
 
@@ -67,21 +67,12 @@ public final class InboxWriter {
         return idPrefix + HexFormat.of().toHexDigits(ofGeneration);
     }
 
-    /** Makes a row for the master's own Batch. The row sorts after all that this node has posted, and before all that it will. */
-    public InboxRow defer(InboxEntry entry) {
-        String id;
-        long number;
-        synchronized (this) {
-            id = writerId(deferred == 0 ? ++generation : generation);
-            number = ++deferred;
-        }
-        return InboxRow.of(id, number, entry);
-    }
+/** Makes a row for the master's own Batch. The row sorts after all that this node has posted, and before all that it will. */
+public InboxRow defer(InboxEntry entry) { return InboxRow.of(writerId(generation), lastRow.incrementAndGet(), entry); }
 
-    /** See {@link Inbox#postWithin}. These rows need no counter, since the application never repeats its commit. */
-    public void postWithin(Object transaction, InboxEntry entry) {
-        store.inbox().postWithin(transaction, writerId(0), postedWithin.incrementAndGet(), entry);
-    }
+/** See {@link Inbox#postWithin}. These rows need no counter, since the application never repeats its commit. */
+public void postWithin(Object transaction, InboxChange change) {
+store.inbox().postWithin(transaction, writerId(generation), lastRow.getAndAdd(change.newRows()), change); }
 
     /** The result is as for {@link GroupCommit#submit}. */
     public CompletableFuture<Void> submit(InboxChange change) {
@@ -100,7 +91,7 @@ public final class InboxWriter {
             }
             replaced = writer;
             // A session that was cut off may hold the old writer's counter for as long as the database lets it.
-            current = replaced == null || replaced.isStuck() || deferred > 0 ? begin() : replaced;
+            current = replaced == null || replaced.isStuck() ? begin() : replaced;
             writer = current;
         }
         if (replaced != null && !replaced.equals(current)) {
@@ -116,8 +107,9 @@ public final class InboxWriter {
 
     /** The ids sort in the order of their use, which is the order in which the master drains their rows. */
     private GroupCommit<InboxChange> begin() {
-        Sink sink = new Sink(writerId(++generation));
-        deferred = 0;
+        int next = generation + 1;
+generation = next;
+Sink sink = new Sink(writerId(next));
         GroupCommit<InboxChange> commits = new GroupCommit<>(sink, 0, 0, timeout, window, scheduler, sink);
         commits.start();
         return commits;
@@ -156,7 +148,7 @@ public final class InboxWriter {
             // If the clock fails, nothing has been sent, and the time of an earlier post must not raise a doubt.
             postedAtMillis = Long.MAX_VALUE;
             postedAtMillis = scheduler.currentTimeMillis();
-            store.inbox().post(writerId, new InboxBatch(batchNumber, previousRow, change));
+            store.inbox().post(writerId, new InboxBatch(batchNumber, lastRow.getAndAdd(change.newRows()), change));
             return true;
         }
 

@@ -1,4 +1,6 @@
 package io.holdfast.internal.write;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.InboxEntry;
@@ -12,7 +14,8 @@ public final class RecentEntries {
     private static final int MAX_DESTINATIONS = 1000;
 
     private final Map<DestinationName, Long> lastByDestination = new LinkedHashMap<>(16, 0.75f, true);
-    private volatile long count;
+    private final Set<DestinationName> unannounced = ConcurrentHashMap.newKeySet();
+private volatile long count;
 
     /** Stands for every destination that has been forgotten. */
     private long lastOfOthers;
@@ -38,4 +41,11 @@ public final class RecentEntries {
     public synchronized long lastFor(DestinationName destination) {
         return lastByDestination.getOrDefault(destination, lastOfOthers);
     }
+
+/** For a row in a transaction whose end this node never hears of. Such a row may appear at any later time. */
+public void recordUnannounced(DestinationName destination) {
+if (unannounced.size() <= MAX_DESTINATIONS) { unannounced.add(destination); } }
+
+public boolean mayHaveUnannounced(DestinationName destination) {
+return unannounced.size() > MAX_DESTINATIONS || unannounced.contains(destination); }
 }

@@ -29,6 +29,7 @@ class InboxWriterTest {
     private final InboxWriter inboxWriter =
             new InboxWriter(store, new Holder("a", "process", "node"), TIMEOUT, BatchWindow.NONE, scheduler);
     private final List<String> rows = new ArrayList<>();
+private final List<String> places = new ArrayList<>();
     private Consumer<String> beforePost = writer -> {};
     private Runnable afterPost = () -> {};
 
@@ -38,12 +39,12 @@ class InboxWriterTest {
             public void post(String writer, InboxBatch batch) {
                 beforePost.accept(writer);
                 rows.add(writer + " " + batch.number());
+places.add(writer + " " + (batch.previousRow() + 1));
                 afterPost.run();
             }
 
             @Override
-            public void postWithin(Object transaction, String writer, long number, InboxEntry entry) {
-                rows.add(writer + " " + number);
+            public void postWithin(Object transaction, String writer, long previousRow, InboxChange change) { places.add(writer + " " + (previousRow + 1));
             }
 
             @Override
@@ -78,15 +79,18 @@ class InboxWriterTest {
         throw new StoreException(kind, "scripted " + kind);
     }
 
-    @Test
-    void oneWriterNumbersThePostsAndOneCommitSendsHaveTheirOwn() {
-        assertThat(post()).isCompleted();
-        inboxWriter.postWithin("transaction", InboxEntry.Send.FLUSH);
-        assertThat(post()).isCompleted();
+@Test
+void allOfANodesRowsSortInTheOrderOfTheirMakingWhoeverWritesThem() {
+inboxWriter.postWithin("transaction", InboxChange.of(InboxEntry.Send.FLUSH));
+assertThat(post()).isCompleted();
+inboxWriter.postWithin("transaction", InboxChange.of(InboxEntry.Send.FLUSH));
+InboxRow deferred = inboxWriter.defer(InboxEntry.Send.FLUSH);
+places.add(deferred.writer() + " " + deferred.number());
+assertThat(post()).isCompleted();
 
-        assertThat(rows).containsExactly(FIRST + " 1", "node00000000 1", FIRST + " 2");
-        assertThat(inboxWriter.recent().count()).isEqualTo(2);
-    }
+assertThat(places).containsExactly("node00000000 1", FIRST + " 2", FIRST + " 3", FIRST + " 4", FIRST + " 5");
+assertThat(rows).as("the writer's batches").containsExactly(FIRST + " 1", FIRST + " 2");
+assertThat(InboxWriter.nodeOf(deferred.writer())).isEqualTo(inboxWriter.node()).isEqualTo("node"); }
 
     @Test
     void postsOnceWhetherTheRequestOrTheReplyIsLost() {
@@ -156,19 +160,5 @@ class InboxWriterTest {
         assertThat(rows).hasSize(1);
     }
 
-    @Test
-    void aDeferredRowSortsAfterAllEarlierRowsOfItsNodeAndBeforeAllLaterOnes() {
-        assertThat(post()).isCompleted();
-        InboxRow first = inboxWriter.defer(InboxEntry.Send.FLUSH);
-        InboxRow second = inboxWriter.defer(InboxEntry.Send.FLUSH);
-        assertThat(post()).isCompleted();
 
-        assertThat(List.of(first, second))
-                .extracting(row -> row.writer() + " " + row.number())
-                .containsExactly(SECOND + " 1", SECOND + " 2");
-        assertThat(rows).containsExactly(FIRST + " 1", "node00000003 1");
-        assertThat(InboxWriter.nodeOf(first.writer()))
-                .isEqualTo(inboxWriter.node())
-                .isEqualTo("node");
-    }
 }

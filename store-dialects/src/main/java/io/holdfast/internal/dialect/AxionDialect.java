@@ -29,7 +29,7 @@ public final class AxionDialect implements Dialect {
 
     @Override
     public String type(ColumnType type) {
-        return switch (type) {
+        return switch (type) { case LONG_TEXT -> "VARCHAR(16000000)"; case IDENTITY -> "LONG GENERATED ALWAYS AS IDENTITY";
             case LONG -> "LONG";
             case BINARY -> "VARBINARY(1048576)";
             default -> type.standard();

@@ -30,7 +30,7 @@ abstract class MySqlFamily implements Dialect, Tuning, SessionSetup {
 
     @Override
     public String type(ColumnType type) {
-        return type == ColumnType.BINARY ? "MEDIUMBLOB" : type.standard();
+        return switch (type) { case BINARY -> "MEDIUMBLOB"; case LONG_TEXT -> "LONGTEXT"; case IDENTITY -> "BIGINT AUTO_INCREMENT"; default -> type.standard(); };
     }
 
     /** The server's defaults may be an engine with no transactions, and a character set with no room for a name. */
@@ -73,6 +73,9 @@ abstract class MySqlFamily implements Dialect, Tuning, SessionSetup {
     public boolean nestsQueries() {
         return true;
     }
+
+@Override
+public Optional<ViewFunctions> viewFunctions() { return Optional.of(ViewFunctions.MYSQL); }
 
     @Override
     public Optional<String> snapshot() {

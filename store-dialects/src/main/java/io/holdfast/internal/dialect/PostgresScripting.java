@@ -73,9 +73,9 @@ final class PostgresScripting implements Scripting {
     public String elementType(ColumnType type) {
         return switch (type) {
             case INTEGER -> "int4";
-            case LONG -> "int8";
+            case LONG, IDENTITY -> "int8";
             case BINARY -> "bytea";
-            case STRING_ID, TEXT -> "varchar";
+            case STRING_ID, TEXT, LONG_TEXT -> "varchar";
         };
     }
 

@@ -1,4 +1,5 @@
 package io.holdfast.internal.dialect;
+import io.holdfast.dialect.ColumnType;
 
 import io.holdfast.dialect.Dialect;
 import io.holdfast.dialect.Durability;
@@ -26,6 +27,10 @@ public final class SqliteDialect implements Dialect, SessionSetup {
     public boolean recognises(Product product) {
         return product.name().equals("SQLite");
     }
+
+/** A primary key of exactly this type is the row id, which SQLite fills in. */
+@Override
+public String type(ColumnType type) { return type == ColumnType.IDENTITY ? "INTEGER" : type.standard(); }
 
     @Override
     public String clockQuery() {

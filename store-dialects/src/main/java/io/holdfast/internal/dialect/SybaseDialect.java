@@ -43,7 +43,7 @@ public final class SybaseDialect extends TransactSqlFamily implements UtcClock {
 
     @Override
     public String type(ColumnType type) {
-        return switch (type) {
+        return switch (type) { case LONG_TEXT -> "UNITEXT"; case IDENTITY -> "BIGINT IDENTITY";
             case TEXT -> "UNIVARCHAR(400)";
             case BINARY -> "IMAGE";
             default -> type.standard();

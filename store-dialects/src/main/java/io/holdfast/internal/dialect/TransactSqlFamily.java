@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What SQL Server and Sybase have in common. The driver jTDS serves both, and has no {@code setNetworkTimeout}. */
-abstract class TransactSqlFamily implements Dialect, SessionSetup {
+abstract class TransactSqlFamily implements Dialect, SessionSetup, Tuning {
     private static final Pattern SELECT =
             Pattern.compile("(?is)(?:\\s|/\\*.*?\\*/|--[^\\n]*\\n)*+SELECT\\b(?:\\s+(?:DISTINCT|ALL)\\b)?");
 
@@ -18,6 +18,9 @@ abstract class TransactSqlFamily implements Dialect, SessionSetup {
     public String nullable() {
         return " NULL";
     }
+
+@Override
+public String lengthFunction() { return "DATALENGTH"; }
 
     /** The query may be a user's. */
     @Override

@@ -1,4 +1,5 @@
 package io.holdfast.internal.dialect;
+import io.holdfast.dialect.ColumnType;
 
 import io.holdfast.dialect.Dialect;
 import java.time.Duration;
@@ -35,4 +36,16 @@ public interface Tuning {
     default String joinByKey(String table, String alias, String key) {
         return "LEFT OUTER JOIN %s %s ON %s".formatted(table, alias, key);
     }
+
+/**
+ * Returns a query that marks a node's open grants as consumed and counts them, for where a plain update would scan the
+ * table. The query takes the node, and the numbers with commas between. If the count is short, the caller rolls back.
+ */
+default Optional<String> consumeGrants() { return Optional.empty(); }
+
+/** Returns the function that measures a {@link ColumnType#LONG_TEXT}, in characters or in bytes. */
+default String lengthFunction() { return "LENGTH"; }
+
+/** Returns the functions from which the monitoring views are made, if this database has views. */
+default Optional<ViewFunctions> viewFunctions() { return Optional.empty(); }
 }

@@ -41,16 +41,19 @@ final class DatabaseDoorbell implements Doorbell {
                 : Optional.empty();
     }
 
-    /** Comes after the commit, so that a failure costs only the ring. */
-    void ring(ConnectionPool pool, String node) {
-        long now = System.nanoTime();
-        Long last = rungAtNanos.get(node);
-        if (last == null || now - last >= QUIET_NANOS) {
-            rungAtNanos.values().removeIf(earlier -> now - earlier >= QUIET_NANOS);
-            rungAtNanos.put(node, now);
-            attempt(pool, connection -> connection.rows(notifications.notifyQuery(), row -> true, channel, node));
-        }
-    }
+/** Comes after the commit, so that a failure costs only the ring. */
+void ring(ConnectionPool pool, String node) {
+long now = System.nanoTime(); Long last = rungAtNanos.get(node); if (last == null || now - last >= QUIET_NANOS) {
+rungAtNanos.values().removeIf(earlier -> now - earlier >= QUIET_NANOS);
+rungAtNanos.put(node, now);
+attempt(pool, connection -> connection.rows(notifications.notifyQuery(), row -> true, channel, node)); } }
+
+
+
+
+
+@Override
+public void ringMaster() { ring(database.inbox(), MASTER); }
 
     /** The master reads its lease as often as it would poll, and that read looks at the inbox too. */
     @Override

@@ -1,4 +1,5 @@
 package io.holdfast.internal.jdbc;
+import java.util.stream.Stream;
 
 import io.holdfast.dialect.SchemaObject;
 import io.holdfast.internal.model.StoreException;
@@ -19,7 +20,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the tables from format 1 to format 2. It adds two tables, which release 1.0.0 ignores, and then moves the lease
+ * Takes the tables from format 1 to format 2. It adds three tables, which release 1.0.0 ignores, and then moves the lease
  * from row 1 to row 2 in one transaction. No message is touched, so an attempt that is killed is simply made again.
  *
  * <p>Release 1.0.0 reads the version only when it opens, so one of its nodes may wake in upgraded tables. It then finds
@@ -63,7 +64,7 @@ final class FormatUpgrade {
     }
 
     static List<SchemaObject> newTables(SqlCatalog catalog) {
-        List<String> names = List.of(catalog.expand("{prefix}MEMBER"), catalog.expand("{prefix}GRANT"));
+        List<String> names = Stream.of("MEMBER", "GRANT", "SEND").map(table -> catalog.expand("{prefix}" + table)).toList();
         return catalog.objects().stream()
                 .filter(object -> names.contains(object.name()))
                 .toList();
@@ -114,6 +115,7 @@ final class FormatUpgrade {
         List<SchemaObject> tables = newTables(database.catalog());
         if (settings.flag(Setting.CREATE_TABLES_ON_STARTUP)) {
             schema.makeMissing(tables);
+schema.makeViews();
         } else if (!tables.stream().allMatch(schema::works)) {
             schema.refuseIfIncomplete(
                     "have format 1, and createTablesOnStartup is false. Missing or not readable: %s. Run the DDL that 'holdfast schema --upgrade' prints, or set it to true. This node then finishes the upgrade.");

@@ -1,4 +1,6 @@
 package io.holdfast.internal.jdbc;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.DestinationName;
@@ -67,18 +69,23 @@ record GrantTable(Database database) implements StoredGrants {
         return Bytes.utf8("grant " + id.node() + "/" + id.number()).digest();
     }
 
-    /** The consumer's fence: the rows stay locked until the commit, so the master cannot take them back meanwhile. */
-    static void mark(Writes writes, String node, Map<Long, Grant.State> marks) throws SQLException {
-        int missed = writes.countMisses(
-                Sql.MARK_GRANT,
-                List.copyOf(marks.entrySet()),
-                mark -> StoreConnection.values(mark.getValue().name(), node, mark.getKey()));
-        if (missed > 0) {
-            throw new StoreException(
-                    StoreException.Kind.CONFLICT,
-                    "The master has taken back " + missed + " of the messages being consumed");
-        }
-    }
+/** The consumer's fence: the rows stay locked until the commit, so the master cannot take them back meanwhile. */
+static void mark(Writes writes, String node, Map<Long, Grant.State> marks) throws SQLException {
+expectAll(writes.countMisses(Sql.MARK_GRANT, List.copyOf(marks.entrySet()), mark -> StoreConnection.values(mark.getValue().name(), node, mark.getKey()))); }
+
+/** Like {@link #mark}, in the application's transaction, which has none of Holdfast's settings and cannot be run again. */
+void consumeWithin(StoreConnection connection, String node, Set<Long> grants) throws SQLException {
+Optional<String> byKey = database.catalog().consumeGrants();
+long marked = 0;
+if (byKey.isPresent()) {
+String numbers = grants.stream().map(String::valueOf).collect(Collectors.joining(","));
+marked = connection.rows(byKey.get(), row -> row.getLong(1), node, numbers).get(0);
+} else {
+for (long number : grants) { marked += connection.update(Sql.MARK_GRANT, Grant.State.CONSUMED.name(), node, number); } }
+expectAll(grants.size() - marked); }
+
+private static void expectAll(long missed) {
+if (missed > 0) { throw new StoreException(StoreException.Kind.CONFLICT, "The master has taken back " + missed + " of the messages being consumed"); } }
 
     @Override
     public Map<Grant.Id, Grant.State> revoke(List<Grant.Id> grants) {

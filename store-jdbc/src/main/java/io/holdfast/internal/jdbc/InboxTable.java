@@ -1,4 +1,8 @@
 package io.holdfast.internal.jdbc;
+import java.util.Set;
+import java.sql.ResultSet;
+import java.util.Comparator;
+import io.holdfast.internal.model.SendRow;
 
 import io.holdfast.internal.jdbc.StoreConnection.RowReader;
 import io.holdfast.internal.model.BodyReferences;
@@ -40,12 +44,7 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
         if (batch.number() == 1) {
             registerWriter(writer);
         }
-        List<Stored> rows = new ArrayList<>();
-        List<InboxEntry.Decision> decisions = new ArrayList<>();
-        for (InboxEntry entry : change.entries()) {
-            Bytes content = InboxEntryCodec.encode(entry);
-            rows.add(new Stored(writer, batch.previousRow() + rows.size() + 1, content.length(), content));
-            if (entry instanceof InboxEntry.Decision decision) {
+        List<Stored> rows = rowsOf(writer, batch.previousRow(), change); List<InboxEntry.Decision> decisions = new ArrayList<>(); for (InboxEntry entry : change.entries()) { if (entry instanceof InboxEntry.Decision decision) {
                 decisions.add(decision);
             }
         }
@@ -88,14 +87,25 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
         new MessageTable(connection, new Destinations(connection, ids)).hold(prepares);
     }
 
-    @Override
-    public void postWithin(Object transaction, String writer, long number, InboxEntry entry) {
-        Bytes content = InboxEntryCodec.encode(entry);
-        CallersTransaction.run(database, storeId, transaction, connection -> {
-            insert(connection, List.of(new Stored(writer, number, content.length(), content)));
-            return true;
-        });
-    }
+@Override
+public void postWithin(Object transaction, String writer, long previousRow, InboxChange change) {
+Set<Long> grants = change.marks().keySet();
+List<Stored> rows = rowsOf(writer, previousRow, change);
+CallersTransaction.run(database, transaction, connection -> {
+if (grants.isEmpty()) {
+CallersTransaction.checkReaches(storeId, database, connection);
+} else {
+// Only this store has these grants.
+new GrantTable(database).consumeWithin(connection, InboxWriter.nodeOf(writer), grants); }
+insert(connection, rows);
+return true; }); }
+
+private static List<Stored> rowsOf(String writer, long previousRow, InboxChange change) {
+List<Stored> rows = new ArrayList<>();
+for (InboxEntry entry : change.entries()) {
+Bytes content = InboxEntryCodec.encode(entry);
+rows.add(new Stored(writer, previousRow + rows.size() + 1, content.length(), content)); }
+return rows; }
 
     /** Commits before the first Batch, so that there is a row to wait on if that Batch's reply is lost. */
     private void registerWriter(String writer) {
@@ -147,40 +157,51 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
                 .read(connection -> connection.query(Sql.LAST_POSTS, row -> new End(row.getString(1), row.getLong(2))));
     }
 
-    @Override
-    public Page read() {
-        return read(Sql.PAGE_POSTS);
-    }
+/** Looks at the SEND table in the same request where it can, since an idle master does this several times a second. */
+@Override
+public Page read() {
+SqlCatalog catalog = database.catalog();
+return database.shared().read(connection -> {
+if (!catalog.nestsQueries()) {
+return pageOf(connection, firstRows(connection, Sql.PAGE_POSTS), true); }
+String both = "(%s) UNION ALL (%s)".formatted(
+catalog.dialect().firstRows(catalog.text(Sql.PAGE_POSTS), PAGE_ROWS),
+catalog.dialect().firstRows(catalog.expand("SELECT '', id, 0, NULL FROM {prefix}SEND ORDER BY id"), 1));
+List<Stored> found = connection.rows(both, row -> stored(connection, row));
+boolean sqlRows = found.removeIf(row -> row.writer().isEmpty());
+found.sort(Comparator.comparing(Stored::writer).thenComparingLong(Stored::number));
+return pageOf(connection, found, sqlRows); }); }
+
+@Override
+public List<SendRow> sendRows(long afterId) { return database.shared().read(connection -> SendTable.page(connection, afterId)); }
 
     @Override
     public Page read(End end, long after) {
-        return read(Sql.PAGE_WRITERS_POSTS, end.writer(), after, end.number());
+        return database.shared().read(connection -> pageOf(connection, firstRows(connection, Sql.PAGE_WRITERS_POSTS, end.writer(), after, end.number()), false));
     }
 
-    private Page read(Sql query, Object... values) {
-        return database.shared().read(connection -> {
-            RowReader<Stored> reader =
-                    row -> new Stored(row.getString(1), row.getLong(2), row.getInt(3), connection.bytes(row, 4));
-            List<Stored> found = connection.queryFirst(PAGE_ROWS, query, reader, values);
-            List<InboxRow> rows = new ArrayList<>();
-            long bytes = 0;
-            for (Stored stored : found) {
-                bytes += Math.max(stored.length(), 0);
-                if (bytes > PAGE_BYTES && !rows.isEmpty()) {
-                    return new Page(rows, true);
-                }
-                Bytes content = stored.length() > INLINE_BYTES
-                        ? Chunks.readWhatIsThere(connection, chunkOwner(stored.writer(), stored.number()))
-                        : stored.content();
-                rows.add(new InboxRow(stored.writer(), stored.number(), InboxEntryCodec.decode(content), content));
-            }
-            return new Page(rows, rows.size() == PAGE_ROWS);
-        });
-    }
+private static Stored stored(StoreConnection connection, ResultSet row) throws SQLException {
+return new Stored(row.getString(1), row.getLong(2), row.getInt(3), connection.bytes(row, 4)); }
+
+private static List<Stored> firstRows(StoreConnection connection, Sql query, Object... values) throws SQLException {
+return connection.queryFirstInCommitOrder(PAGE_ROWS, query, row -> stored(connection, row), row -> new End(row.writer(), row.number()), values); }
+
+private static Page pageOf(StoreConnection connection, List<Stored> found, boolean sqlRows) throws SQLException {
+List<InboxRow> rows = new ArrayList<>();
+long bytes = 0;
+for (Stored stored : found) {
+bytes += Math.max(stored.length(), 0);
+if (bytes > PAGE_BYTES && !rows.isEmpty()) { return new Page(rows, true, sqlRows); }
+Bytes content = stored.length() > INLINE_BYTES
+? Chunks.readWhatIsThere(connection, chunkOwner(stored.writer(), stored.number()))
+: stored.content();
+rows.add(new InboxRow(stored.writer(), stored.number(), InboxEntryCodec.decode(content), content)); }
+return new Page(rows, rows.size() == PAGE_ROWS, sqlRows); }
 
     /** By key and never by a high-water mark, since rows of different writers commit in any order. */
-    static void delete(Writes writes, List<InboxRow> rows) throws SQLException {
-        int missed =
+    static void delete(Writes writes, List<InboxRow> drained) throws SQLException {
+List<InboxRow> rows = drained.stream().filter(row -> !row.isSendRow()).toList();
+int missed = SendTable.delete(writes, drained.stream().filter(InboxRow::isSendRow).toList()) +
                 writes.countMisses(Sql.DELETE_POST, rows, row -> StoreConnection.values(row.writer(), row.number()));
         if (missed > 0) {
             throw new StoreException(Kind.CONFLICT, missed + " of the inbox rows being drained are gone");

@@ -3,7 +3,7 @@ package io.holdfast.internal.jdbc;
 import static java.util.Objects.requireNonNullElse;
 
 import io.holdfast.dialect.Fault;
-import io.holdfast.internal.dialect.Tuning;
+
 import io.holdfast.internal.jdbc.StoreConnection.RowReader;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.JournalMark;
@@ -34,8 +34,7 @@ final class LeaseReader {
         this.sessionLookup = new OptionalStatement(
                 database,
                 "The database does not show its sessions, so a takeover after a crash waits for the lease to run out.");
-        this.nested = Tuning.of(database.dialect()).nestsQueries()
-                && database.catalog().isStandard();
+        this.nested = database.catalog().nestsQueries();
     }
 
     /** @param asMaster whether to look at the inbox too, where that costs no request */
@@ -68,7 +67,7 @@ final class LeaseReader {
     private Optional<LeaseState> readAtOnce(StoreConnection connection, @Nullable String session, boolean asMaster)
             throws SQLException {
         long beganNanos = System.nanoTime();
-        String mayHavePosts = asMaster ? database.catalog().expand("EXISTS (SELECT 1 FROM {prefix}INBOX)") : "TRUE";
+        String mayHavePosts = asMaster ? database.catalog().expand("EXISTS (SELECT 1 FROM {prefix}INBOX) OR EXISTS (SELECT 1 FROM {prefix}SEND)") : "TRUE";
         String isAlive = session == null ? "FALSE" : "EXISTS (" + liveSessionQuery() + ")";
         String query = "SELECT lease_row.*, (%s), %s, %s FROM (%s) lease_row"
                 .formatted(

@@ -1,4 +1,5 @@
 package io.holdfast.internal.jdbc;
+import java.lang.System.Logger.Level;
 
 import io.holdfast.dialect.Fault;
 import io.holdfast.dialect.SchemaObject;
@@ -87,6 +88,7 @@ final class Schema {
         Optional<String> lock = creationLock();
         if (settings.flag(Setting.CREATE_TABLES_ON_STARTUP)) {
             makeMissing(database.catalog().objects(), lock);
+makeViews();
         } else {
             refuseIfIncomplete(
                     "are not all there, and createTablesOnStartup is false. Missing or not readable: %s. Run the DDL that 'holdfast schema' prints, or set it to true.");
@@ -108,6 +110,12 @@ final class Schema {
     void makeMissing(List<SchemaObject> objects) {
         makeMissing(objects, creationLock());
     }
+
+/** A user who may not create views can still run. */
+void makeViews() {
+try { makeMissing(Views.of(database.catalog())); } catch (StoreException e) {
+e.rethrowUnless(Kind.MISCONFIGURED);
+Database.LOG.log(Level.INFO, "The views for monitoring could not be made. 'holdfast schema' prints them for a DBA. " + e.getMessage()); } }
 
     private void makeMissing(List<SchemaObject> objects, Optional<String> lock) {
         for (SchemaObject object : objects) {
@@ -174,7 +182,8 @@ final class Schema {
 
     void drop() {
         List<SchemaObject> objects = new ArrayList<>(database.catalog().objects());
-        Collections.reverse(objects);
+        objects.addAll(Views.of(database.catalog()));
+Collections.reverse(objects);
         objects.stream().filter(this::works).forEach(object -> execute(object.drop()));
     }
 

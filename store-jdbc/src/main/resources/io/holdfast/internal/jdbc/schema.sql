@@ -117,6 +117,23 @@ CREATE TABLE {prefix}INBOX (
   PRIMARY KEY (writer_id, post_no)
 );
 
+CREATE TABLE {prefix}SEND (
+  id {identity},
+  destination {text} NOT NULL,
+  destination_type {text}{null},
+  jms_type {text}{null},
+  correlation_id {text}{null},
+  group_id {text}{null},
+  dedup_id {text}{null},
+  priority {integer}{null},
+  delay_millis {long}{null},
+  properties {long_text}{null},
+  body {long_text}{null},
+  PRIMARY KEY (id),
+  CHECK ({length}(properties) <= 65536),
+  CHECK ({length}(body) <= 16000000)
+);
+
 CREATE TABLE {prefix}WRITER (
   writer_id {string_id} NOT NULL,
   last_batch {long} NOT NULL,

@@ -1,4 +1,5 @@
 package io.holdfast.internal.jdbc;
+import io.holdfast.internal.model.InboxChange;
 
 import static io.holdfast.testkit.Samples.ORDERS;
 import static io.holdfast.testkit.Samples.message;
@@ -144,9 +145,9 @@ abstract class JdbcStoreContract extends SharedStoreContract {
                     ConnectionSource.of(given, new DialectChoice(given)).connect()) {
                 connection.setAutoCommit(false);
                 store.inbox()
-                        .postWithin(connection, "w", 1, new InboxEntry.Send(Samples.adds(ORDERS, message("undone"))));
+                        .postWithin(connection, "w", 0, InboxChange.of(new InboxEntry.Send(Samples.adds(ORDERS, message("undone")))));
                 connection.rollback();
-                store.inbox().postWithin(connection, "w", 2, kept);
+                store.inbox().postWithin(connection, "w", 1, InboxChange.of(kept));
                 connection.commit();
             }
 

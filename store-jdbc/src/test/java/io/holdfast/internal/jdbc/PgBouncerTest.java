@@ -1,4 +1,5 @@
 package io.holdfast.internal.jdbc;
+import io.holdfast.internal.model.InboxChange;
 
 import static io.holdfast.internal.jdbc.JdbcStoreContract.with;
 import static io.holdfast.internal.jdbc.Workload.assertMisconfigured;
@@ -131,7 +132,7 @@ class PgBouncerTest {
             application.setAutoCommit(false);
             for (int number = 1; number <= 10; number++) {
                 store.inbox()
-                        .postWithin(application, "w", number, new InboxEntry.Send(Samples.adds(ORDERS, message("m"))));
+                        .postWithin(application, "w", number, InboxChange.of(new InboxEntry.Send(Samples.adds(ORDERS, message("m")))));
             }
 
             assertThat(column(application, LEFT_BEHIND)).isEmpty();

@@ -65,7 +65,7 @@ record JournalInbox(Supplier<Journal> journal) implements Inbox {
     }
 
     @Override
-    public void postWithin(Object transaction, String writer, long number, InboxEntry entry) {
+    public void postWithin(Object transaction, String writer, long previousRow, InboxChange change) {
         throw StoreException.rejected(
                 "A one-commit send needs a store in the application's database, and this store is a journal");
     }

@@ -1,4 +1,4 @@
-package io.holdfast.internal.client;
+package io.holdfast.internal.message;
 
 import io.holdfast.internal.model.Envelope;
 import jakarta.jms.DeliveryMode;
@@ -7,7 +7,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 
 /** What a producer decides about a message. */
-record SendOptions(int deliveryMode, int priority, long timeToLive, long delay) {
+public record SendOptions(int deliveryMode, int priority, long timeToLive, long delay) {
     /** Sets the header fields that a send must set. */
     void stamp(Message message, Destination destination, String id, long now) throws JMSException {
         message.setJMSDeliveryMode(checkedMode(deliveryMode));
@@ -31,14 +31,14 @@ record SendOptions(int deliveryMode, int priority, long timeToLive, long delay) 
         return now + Math.min(Math.max(millis, 0), Long.MAX_VALUE - now);
     }
 
-    static int checkedMode(int deliveryMode) throws JMSException {
+    public static int checkedMode(int deliveryMode) throws JMSException {
         if (deliveryMode != DeliveryMode.PERSISTENT && deliveryMode != DeliveryMode.NON_PERSISTENT) {
             throw new JMSException("There is no delivery mode " + deliveryMode);
         }
         return deliveryMode;
     }
 
-    static int checkedPriority(int priority) throws JMSException {
+    public static int checkedPriority(int priority) throws JMSException {
         if (priority < 0 || priority > Envelope.MAX_PRIORITY) {
             throw new JMSException("Priority %s is not between 0 and %s".formatted(priority, Envelope.MAX_PRIORITY));
         }

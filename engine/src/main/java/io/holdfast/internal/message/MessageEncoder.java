@@ -1,14 +1,12 @@
-package io.holdfast.internal.client;
+package io.holdfast.internal.message;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
-import io.holdfast.internal.dispatch.DeadLetters;
-import io.holdfast.internal.message.EncodedMessage;
-import io.holdfast.internal.message.Messages;
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.Envelope;
-import io.holdfast.internal.node.Node;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -18,11 +16,14 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Turns an application's message into what is stored. */
-record MessageEncoder(Node node, Messages messages) {
-    private static final String DEDUP_ID = "HoldfastDedupId";
+public record MessageEncoder(Messages messages, Supplier<String> messageIds, LongSupplier clock) {
+public static final String DEDUP_ID = "HoldfastDedupId";
+
+/** The id that a dead letter had when it was sent. */
+public static final String ORIGINAL_ID = "HoldfastOriginalId";
 
     /** Sets the message's header fields, and returns an encoded copy. */
-    Change.Add encode(
+    public Change.Add encode(
             Destination destination,
             DestinationName name,
             @Nullable Message message,
@@ -35,8 +36,8 @@ record MessageEncoder(Node node, Messages messages) {
         }
         boolean persistent = options.deliveryMode() == DeliveryMode.PERSISTENT;
 
-        String id = node.newMessageId();
-        long now = node.scheduler().currentTimeMillis();
+        String id = messageIds.get();
+        long now = clock.getAsLong();
         options.stamp(message, destination, id, now);
 
         // A foreign message may throw when it is asked for a property that it lacks.
@@ -63,7 +64,7 @@ record MessageEncoder(Node node, Messages messages) {
             return "";
         }
         // A dead letter that is sent back would otherwise count as a duplicate of itself.
-        String origin = Objects.toString(message.getStringProperty(DeadLetters.ORIGINAL_ID), "");
+        String origin = Objects.toString(message.getStringProperty(ORIGINAL_ID), "");
         return Bytes.utf8(name.digest() + origin + "\n" + dedupId).digest();
     }
 }

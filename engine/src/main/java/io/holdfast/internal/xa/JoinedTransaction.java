@@ -1,0 +1,107 @@
+package io.holdfast.internal.xa;
+import io.holdfast.internal.model.Change;
+import io.holdfast.internal.work.Background;
+import io.holdfast.internal.node.Delivery;
+import io.holdfast.internal.node.StoreWork;
+import java.util.ArrayList;
+import java.util.List;
+import io.holdfast.internal.model.StoreException;
+
+import io.holdfast.internal.node.Node;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The messaging work of one {@link HostTransaction}. The work is written through that transaction's connection, and so
+ * commits with the application's rows. The host calls {@link #beforeCommit} and {@link #ended}.
+ */
+public final class JoinedTransaction {
+private final Node node;
+private final HostTransaction host;
+private final List<StoreWork> written = new ArrayList<>();
+
+/** The work that has not been written yet. */
+private Transaction pending;
+
+private @Nullable StoreException failure;
+private boolean committing;
+private boolean received;
+private boolean ended;
+
+public JoinedTransaction(Node node, HostTransaction host) {
+this.node = node;
+this.host = host;
+this.pending = Transactions.begin(node); }
+
+/** Whoever adds to this work must then call {@link #changed}. */
+public synchronized Transaction pending() { return pending; }
+
+public synchronized boolean hasReceived() { return received; }
+
+/** Returns false if the transaction has ended. What does not fit in memory is written at once. */
+public synchronized boolean send(Change.Add add) {
+boolean full = pending.mustStage(add);
+boolean taken = pending.send(add);
+if (taken && (full || committing)) { write(); }
+return taken; }
+
+/**
+ * Waits for the message's grant, since a snapshot that the application takes later must show that row. Unless this
+ * returns true, the caller still has the Delivery.
+ */
+public boolean receive(Delivery delivery) {
+node.awaitWrite(delivery.obtainGrant());
+synchronized (this) {
+boolean taken = pending.receive(delivery);
+received |= taken;
+try { changed(); } catch (StoreException e) {
+// The Delivery is this transaction's now, and goes back with its rollback.
+Background.report("Consuming during a commit", e); }
+return taken; } }
+
+/** Work that comes after {@link #beforeCommit}, as from a JPA listener during the flush, is written at once. */
+public synchronized void changed() { if (committing) { write(); } }
+
+/** Throws {@link StoreException} if the transaction must roll back. */
+public synchronized void beforeCommit() {
+committing = true;
+if (failure != null) { throw failure; }
+write(); }
+
+/** Undoes the work that has not been written, and keeps the host's transaction from committing. */
+public synchronized void fail(StoreException cause) {
+if (!ended && failure == null) {
+failure = cause;
+pending.rollback();
+host.setRollbackOnly(); } }
+
+private void write() {
+if (pending.isEmpty()) { return; }
+boolean whole = false;
+try {
+List<StoreWork> parts = pending.handOver();
+written.addAll(parts);
+pending = Transactions.begin(node);
+for (StoreWork part : parts) {
+node.at(part.broker()).awaitOpen();
+node.awaitWrite(part.obtainGrants()); }
+host.withConnection(connection -> parts.forEach(part -> part.writeWithin(connection)));
+whole = true;
+} catch (StoreException e) {
+StoreException explained = explained(e);
+fail(explained);
+throw explained;
+} finally {
+if (!whole) { fail(StoreException.unavailable("The transaction's messages could not be written")); } } }
+
+private static StoreException explained(StoreException failure) {
+return failure.kind() == StoreException.Kind.CONFLICT
+? new StoreException(StoreException.Kind.NOT_MASTER, failure.getMessage() + ". Either this node was silent for too long, or the transaction took its snapshot before it received.", failure)
+: failure; }
+
+/** @param committed false if the outcome is unknown too */
+public synchronized void ended(boolean committed) {
+ended = true;
+written.forEach(part -> part.endedWithin(committed));
+written.clear();
+pending.rollback(); }
+}

@@ -1,0 +1,49 @@
+package io.holdfast.internal.jdbc;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.holdfast.internal.model.SendRow;
+import io.holdfast.internal.model.InboxRow;
+import io.holdfast.internal.store.Inbox;
+import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
+
+/** The rows that applications insert with SQL. */
+final class SendTable {
+static final int IDS_AT_ONCE = 50;
+private static final int PAGE_ROWS = 500;
+private static final long PAGE_LENGTH = 2 << 20;
+
+private record Listed(long id, long length) {}
+
+private SendTable() {}
+
+/** Lists the rows first, so that a page of large bodies is never in memory. */
+static List<SendRow> page(StoreConnection connection, long afterId) throws SQLException {
+List<Long> ids = new ArrayList<>();
+long length = 0;
+for (Listed listed : connection.queryFirstInCommitOrder(PAGE_ROWS, Sql.PAGE_SENDS,
+row -> new Listed(row.getLong(1), row.getLong(2) + row.getLong(3)), row -> new Inbox.End(SendRow.WRITER, row.id()), afterId)) {
+length += listed.length();
+if (length > PAGE_LENGTH && !ids.isEmpty()) { break; }
+ids.add(listed.id()); }
+List<SendRow> rows = new ArrayList<>();
+for (int from = 0; from < ids.size(); from += IDS_AT_ONCE) {
+Object[] some = IntStream.range(from, from + IDS_AT_ONCE).mapToObj(at -> ids.get(Math.min(at, ids.size() - 1))).toArray();
+rows.addAll(connection.query(Sql.READ_SENDS, SendTable::read, some)); }
+return rows; }
+
+private static SendRow read(ResultSet row) throws SQLException {
+return new SendRow(row.getLong(1), requireNonNullElse(row.getString(2), ""), row.getString(3), row.getString(4), row.getString(5), row.getString(6), row.getString(7), number(row, 8), number(row, 9), row.getString(10), row.getString(11)); }
+
+private static @Nullable Long number(ResultSet row, int column) throws SQLException {
+long value = row.getLong(column);
+return row.wasNull() ? null : value; }
+
+/** Returns how many of the rows were gone. */
+static int delete(Writes writes, List<InboxRow> rows) throws SQLException {
+return writes.countMisses(Sql.DELETE_SEND, rows, row -> StoreConnection.values(row.number())); }
+}

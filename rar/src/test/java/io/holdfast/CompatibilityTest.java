@@ -78,7 +78,7 @@ class CompatibilityTest {
                                                 .filter(key -> isKey("stores.a." + key))),
                                 listOf(
                                         "statements",
-                                        Stream.of("integer", "long", "stringId", "text", "binary")
+                                        Stream.of("integer", "long", "stringId", "text", "binary", "longText", "identity")
                                                 .map(type -> type + "DataType")
                                                 .filter(CompatibilityTest::replacesAType)))
                         .flatMap(items -> items));

@@ -60,7 +60,7 @@ class ArchiveIT {
                         "uninstall.cli", "rar/target",
                         "holdfast-cli.jar", "cli/target",
                         "sample/orders.ear", "ear-sample/ear/target",
-                        "sample/orders-on-postgresql.cli", "ear-sample/ear/target",
+                        "sample/orders-on-postgresql.cli", "ear-sample/ear/target", "sample/orders-in-one-commit.cli", "ear-sample/ear/target",
                         "sample/derby/derby.jar", "ear-sample/ear/target",
                         "LICENSE", ".",
                         "docs/wildfly.md", ".")

@@ -22,14 +22,17 @@ class ManualIT {
             import io.holdfast.jms.*;
             import jakarta.annotation.*;
             import jakarta.ejb.*;
+            import jakarta.inject.Inject;
             import jakarta.jms.*;
             import jakarta.resource.ConnectionFactoryDefinition;
             import jakarta.resource.spi.TransactionSupport.TransactionSupportLevel;
             import java.sql.Connection;
+            import java.sql.PreparedStatement;
             import java.sql.SQLException;
             import java.sql.Statement;
             import java.util.Optional;
             import java.util.Properties;
+            import javax.sql.DataSource;
             """;
 
     static List<Manual.Block> snippets() {

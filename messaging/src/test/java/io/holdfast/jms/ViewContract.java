@@ -57,7 +57,7 @@ take(context.createConsumer(origin), 2);
 context.rollback();
 soon().until(() -> master.count("HF_DEAD_LETTERS") == 2);
 
-String reason = "It was delivered 1 times, and maxDeliveries is 1";
+String reason = "It was delivered once, and maxDeliveries is 1";
 assertThat(rows(master, "SELECT * FROM HF_DEAD_LETTERS ORDER BY priority DESC")).containsExactly(
 List.of("DLQ", typed.getJMSMessageID(), "" + typed.getJMSTimestamp(), "8", "invoice ⚓", "c".repeat(300), origin.getQueueName(), reason),
 List.of("DLQ", bare.getJMSMessageID(), "" + bare.getJMSTimestamp(), "4", "null", "null", origin.getQueueName(), reason));

@@ -22,7 +22,8 @@ return new SchemaObject(name, "CREATE VIEW %s AS\n%s".formatted(name, catalog.ex
 private String depths() {
 return """
         SELECT %s AS destination,
-          LOWER(d.kind) AS kind, COALESCE(m.depth, 0) AS depth, COALESCE(m.not_due, 0) AS not_due,
+          CASE d.kind WHEN 'Q' THEN 'queue' ELSE 'subscription' END AS kind,
+          COALESCE(m.depth, 0) AS depth, COALESCE(m.not_due, 0) AS not_due,
           (%s) - m.oldest AS oldest_age_millis
         FROM {prefix}DESTINATION d LEFT JOIN (
           SELECT destination_id, COUNT(*) AS depth, SUM(CASE WHEN priority < 0 THEN 1 ELSE 0 END) AS not_due,

@@ -164,6 +164,20 @@ assertThat(drain(tag)).isEmpty();
 assertThat(shop.rows(tag)).isZero(); }
 
 @Order(2)
+@ParameterizedTest
+@ValueSource(strings = {"row,doom,receive", "receive,row,doom,inject", "receive,row,outlive"})
+void aTransactionThatCannotCommitGivesBackWhatItReceived(String steps) throws Exception {
+String tag = newTag();
+try (JMSContext context = observer.createContext()) {
+context.createProducer().send(context.createQueue(tag), "question");
+
+assertThat(shop.run("user", tag, steps).status()).isEqualTo(500);
+
+assertThat(context.createConsumer(context.createQueue(tag)).receiveBody(String.class, 30_000)).isEqualTo("question"); }
+assertThat(drain(tag)).isEmpty();
+assertThat(shop.rows(tag)).isZero(); }
+
+@Order(2)
 @Test
 void aBeanThatThrowsIsRetriedAndThenDeadLettered() throws Exception {
 try (JMSContext context = observer.createContext()) {

@@ -69,7 +69,7 @@ class ArchiveIT {
     }
 
     @Test
-    void theAdapterHasOnlyItsOwnClassesAndDerby() throws IOException {
+    void theAdapterHasOnlyItsOwnClassesDerbyAndNanojson() throws IOException {
         Map<String, byte[]> adapter = filesOf(Files.readAllBytes(home.resolve("holdfast.rar")));
         adapter.keySet().removeIf(name -> name.startsWith("META-INF/"));
 
@@ -78,7 +78,7 @@ class ArchiveIT {
             assertThat(filesOf(jar).keySet())
                     .filteredOn(name -> name.endsWith(".class"))
                     .isNotEmpty()
-                    .allMatch(name -> name.matches("(io/holdfast/(?!testkit)|org/apache/derby/).*"));
+                    .allMatch(name -> name.matches("(io/holdfast/(?!testkit)|org/apache/derby/|com/grack/nanojson/).*"));
         }
     }
 

@@ -1,4 +1,5 @@
 package io.holdfast.jms;
+import java.sql.ResultSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.internal.xa.HostTransaction;
 import io.holdfast.internal.runtime.NodeHandle;
@@ -46,6 +47,9 @@ public void withConnection(Consumer<Object> work) { work.accept(connection); }
 public void setRollbackOnly() { rollbackOnly = true; }
 
 void execute(String sql) throws SQLException { try (Statement statement = connection.createStatement()) { statement.execute(sql); } }
+
+boolean has(String rows) throws SQLException {
+try (Statement statement = connection.createStatement(); ResultSet found = statement.executeQuery("SELECT 1 FROM " + rows)) { return found.next(); } }
 
 JdbcHost send(Destination destination, String text) { jms.createProducer().send(destination, text); return this; }
 

@@ -7,7 +7,7 @@ import jakarta.jms.JMSProducer;
 import org.junit.jupiter.params.provider.ValueSource;
 import jakarta.jms.Message;
 import java.util.Random;
-import java.sql.ResultSet;
+
 import java.util.stream.Stream;
 import java.util.ArrayList;
 import org.junit.jupiter.api.BeforeEach;
@@ -141,17 +141,34 @@ assertThat(next(subscriber)).isEqualTo(large);
 assertThat(consumer.receiveNoWait()).isNull(); }
 
 @Test
-void whatDoesNotFitInMemoryIsWrittenEarlyAndStillRollsBack() throws SQLException {
+void sendsThatDoNotFitInMemoryAreWrittenEarlyAndTheReceiveIsNot() throws SQLException {
 JdbcHost host = host(master);
+master.send("a");
+answer(host);
 String large = "x".repeat(9_000_000);
-Stream.of(1, 2, 3, 4).forEach(number -> host.send(QUEUE, large));
-try (ResultSet rows = host.connection.createStatement().executeQuery("SELECT post_no FROM HF_INBOX")) { assertThat(rows.next()).as("written before the commit").isTrue(); }
+
+Stream.of(1, 2, 3, 4).forEach(number -> host.send(REPLIES, large));
+
+assertThat(host.has("HF_INBOX")).isTrue();
+assertThat(host.has("HF_GRANT WHERE state = 'OPEN'")).isTrue();
 
 host.rollback();
-host.send(QUEUE, "next").commit();
-
-assertThat(master.drain()).containsExactly("next");
+assertThat(master.drain()).containsExactly("a#2");
+assertThat(drain(master, REPLIES)).isEmpty();
 assertThat(master.count("HF_CHUNK")).isZero(); }
+
+@Test
+void aSendBetweenTheCommitAndItsCallbackDoesNotOvertake() throws SQLException {
+JdbcHost host = host(master);
+JMSProducer plain = context(master).createProducer();
+
+for (String text : numbered(20)) {
+host.send(QUEUE, text).beginCommit();
+host.connection.commit();
+plain.send(QUEUE, text + " after");
+host.finishCommit(true); }
+
+assertThat(master.drain()).isEqualTo(numbered(20).stream().flatMap(text -> Stream.of(text, text + " after")).toList()); }
 
 @ParameterizedTest(name = "on a standby: {0}")
 @ValueSource(booleans = {false, true})

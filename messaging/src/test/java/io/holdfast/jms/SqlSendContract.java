@@ -21,7 +21,7 @@ static final Queue DLQ = new HoldfastQueue("DLQ");
 
 SqlSendContract(Map<String, String> store) { super(store); }
 
-static String insert(String body) { return "INSERT INTO HF_SEND (destination, body) VALUES ('orders', '" + body + "')"; }
+static String insert(String body) { return "INSERT INTO hf_send (destination, body) VALUES ('orders', '" + body + "')"; }
 
 @Test
 void aRowIsAMessageIfAndOnlyIfItCommits() throws SQLException {

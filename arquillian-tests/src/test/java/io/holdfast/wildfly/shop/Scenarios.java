@@ -1,4 +1,5 @@
 package io.holdfast.wildfly.shop;
+import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.List;
 import java.io.IOException;
 import jakarta.jms.JMSContext;
@@ -30,6 +31,9 @@ private transient UserTransaction transaction;
 
 @Resource
 private transient ConnectionFactory factory;
+
+@Resource
+private transient TransactionSynchronizationRegistry registry;
 
 @PersistenceContext
 private transient EntityManager entities;
@@ -64,6 +68,7 @@ case "publish" -> checkout.publish(tag, "published");
 case "factory" -> kept.createProducer().send(kept.createQueue(tag), "from the factory");
 case "receive" -> { try (JMSConsumer consumer = kept.createConsumer(kept.createQueue(tag))) { checkout.send(tag, "re " + consumer.receiveBody(String.class, 30_000)); } }
 case "nested" -> checkout.inNewTransaction(() -> { Steps.write(tag, 2); kept.createProducer().send(kept.createQueue(tag), "nested"); });
+case "doom" -> registry.setRollbackOnly();
 case "outlive" -> awaitTimeOut();
 default -> throw new IllegalStateException("Failing as asked"); } }
 

@@ -68,7 +68,7 @@ return hasBegun() && round.posted() >= entries.count() && round.heldUp().isEmpty
     /** Says whether a message that went straight there might overtake a message that this node has in the inbox. */
     boolean isBehind(DestinationName destination) {
         Round round = last;
-        return entries.lastFor(destination) > round.posted() || round.heldUp().contains(destination) || entries.mayHaveUnannounced(destination);
+        return entries.mayHaveUnannounced(destination) || entries.lastFor(destination) > round.posted() || round.heldUp().contains(destination);
     }
 
     /** Completes when this node's rows for those destinations have been drained, or sooner if that takes several Batches. */

@@ -61,7 +61,7 @@ boolean due = sqlRows;
 sqlRows = false;
 return due ? sendRows.firstPage() : List.of(); }
         Inbox.Page page = inbox.read(ends.element(), after);
-        if (page.more()) {
+        if (page.more() && !page.rows().isEmpty()) {
             after = page.rows().get(page.rows().size() - 1).number();
         } else {
             ends.remove();

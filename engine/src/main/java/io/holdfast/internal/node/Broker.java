@@ -1,4 +1,5 @@
 package io.holdfast.internal.node;
+import io.holdfast.internal.write.RecentEntries;
 import io.holdfast.internal.store.Doorbell;
 
 import io.holdfast.internal.lease.LeaseKeeper;
@@ -200,18 +201,15 @@ public final class Broker {
 
 /** For a transaction whose end this node will not hear of. See {@link Inbox#postWithin}. */
 public void sendWithin(Object transaction, Change.Add add) {
-context.inboxWriter().recent().recordUnannounced(add.destination());
+recentEntries().recordUnannounced(add.destination());
 postWithin(transaction, InboxChange.of(new InboxEntry.Send(List.of(add))));
 expectInboxRow(); }
 
 void postWithin(Object transaction, InboxChange change) { context.inboxWriter().postWithin(transaction, change); }
 
-/** For when the transaction of {@link #postWithin} has ended, and may have committed. */
-void postedWithin(InboxChange change) {
-context.inboxWriter().recent().record(change.entries());
-expectInboxRow(); }
+RecentEntries recentEntries() { return context.inboxWriter().recent(); }
 
-private void expectInboxRow() {
+void expectInboxRow() {
 master().ifPresentOrElse(current -> current.epoch().expectInboxRow(),
 () -> context.reader().later(Duration.ZERO, () -> context.store().doorbell().ifPresent(Doorbell::ringMaster))); }
 

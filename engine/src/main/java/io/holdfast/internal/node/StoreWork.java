@@ -1,4 +1,7 @@
 package io.holdfast.internal.node;
+import io.holdfast.internal.model.DestinationName;
+import java.util.Set;
+import java.util.stream.Collectors;
 import io.holdfast.internal.model.InboxChange;
 
 import static java.util.Objects.requireNonNull;
@@ -21,7 +24,7 @@ public final class StoreWork {
     private final List<Change.Add> sends = new ArrayList<>();
     private final List<Receipt> receipts = new ArrayList<>();
     private volatile @Nullable Branch intent;
-private @Nullable InboxChange postedWithin;
+private @Nullable Set<DestinationName> postedTo;
 
     public StoreWork(Broker broker) {
         this.broker = broker;
@@ -137,13 +140,17 @@ private List<Long> grants() { return receipts.stream().map(receipt -> ((Receipt.
 /** Writes the work in the application's transaction, once {@link #obtainGrants} has ended. {@link #endedWithin} must follow, after a failure too. */
 public void writeWithin(Object transaction) {
 InboxChange change = committing(List.of()).forInbox(grants());
-broker.postWithin(transaction, change);
-postedWithin = change; }
+Set<DestinationName> destinations = sends.stream().map(Change.Add::destination).collect(Collectors.toSet());
+// The transaction may go on for long, and the database has the bodies now.
+sends.clear();
+broker.recentEntries().opened(destinations);
+postedTo = destinations;
+broker.postWithin(transaction, change); }
 
 /** A transaction that is not known to have committed gives its messages back. If it did commit, their grants say so. */
 public void endedWithin(boolean committed) {
 if (committed) { broker.remote().settled(grants()); } else { undo(); }
-if (postedWithin != null) { broker.postedWithin(postedWithin); } }
+if (postedTo != null) { broker.recentEntries().closed(postedTo); broker.expectInboxRow(); } }
 
     /** A node that has lost a message is told so as a master is that has lost the lease. */
     private static StoreException asLoss(StoreException failure) {

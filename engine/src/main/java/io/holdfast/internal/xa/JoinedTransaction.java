@@ -1,4 +1,5 @@
 package io.holdfast.internal.xa;
+import java.util.function.Supplier;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.work.Background;
 import io.holdfast.internal.node.Delivery;
@@ -37,11 +38,12 @@ public synchronized Transaction pending() { return pending; }
 
 public synchronized boolean hasReceived() { return received; }
 
-/** Returns false if the transaction has ended. What does not fit in memory is written at once. */
+/** Returns false if the transaction has ended. Sends that do not fit in memory are written at once. */
 public synchronized boolean send(Change.Add add) {
 boolean full = pending.mustStage(add);
 boolean taken = pending.send(add);
-if (taken && (full || committing)) { write(); }
+if (taken && full && !committing) { write(pending::handOverSends); }
+changed();
 return taken; }
 
 /**
@@ -59,13 +61,12 @@ Background.report("Consuming during a commit", e); }
 return taken; } }
 
 /** Work that comes after {@link #beforeCommit}, as from a JPA listener during the flush, is written at once. */
-public synchronized void changed() { if (committing) { write(); } }
+public synchronized void changed() { if (committing && !pending.isEmpty()) { write(this::handOverAll); } }
 
 /** Throws {@link StoreException} if the transaction must roll back. */
 public synchronized void beforeCommit() {
 committing = true;
-if (failure != null) { throw failure; }
-write(); }
+if (failure != null) { throw failure; } changed(); }
 
 /** Undoes the work that has not been written, and keeps the host's transaction from committing. */
 public synchronized void fail(StoreException cause) {
@@ -74,29 +75,24 @@ failure = cause;
 pending.rollback();
 host.setRollbackOnly(); } }
 
-private void write() {
-if (pending.isEmpty()) { return; }
+private List<StoreWork> handOverAll() {
+List<StoreWork> parts = pending.handOver();
+pending = Transactions.begin(node);
+return parts; }
+
+/** Does not wait for the node's role: after an outage, the node may need the very connection that this transaction holds. */
+private void write(Supplier<List<StoreWork>> work) {
 boolean whole = false;
 try {
-List<StoreWork> parts = pending.handOver();
-written.addAll(parts);
-pending = Transactions.begin(node);
-for (StoreWork part : parts) {
-node.at(part.broker()).awaitOpen();
-node.awaitWrite(part.obtainGrants()); }
+List<StoreWork> parts = work.get(); written.addAll(parts); parts.forEach(part -> node.awaitWrite(part.obtainGrants()));
 host.withConnection(connection -> parts.forEach(part -> part.writeWithin(connection)));
 whole = true;
 } catch (StoreException e) {
-StoreException explained = explained(e);
-fail(explained);
-throw explained;
+fail(e); throw e;
 } finally {
 if (!whole) { fail(StoreException.unavailable("The transaction's messages could not be written")); } } }
 
-private static StoreException explained(StoreException failure) {
-return failure.kind() == StoreException.Kind.CONFLICT
-? new StoreException(StoreException.Kind.NOT_MASTER, failure.getMessage() + ". Either this node was silent for too long, or the transaction took its snapshot before it received.", failure)
-: failure; }
+
 
 /** @param committed false if the outcome is unknown too */
 public synchronized void ended(boolean committed) {

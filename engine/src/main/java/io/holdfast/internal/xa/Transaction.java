@@ -28,7 +28,8 @@ public final class Transaction {
     private List<Change.Add> adds = new ArrayList<>();
     private List<Receipt> receipts = new ArrayList<>();
     private Set<String> deleted = new HashSet<>();
-    private long sentBytes;
+    private int sentEarly;
+private long sentBytes;
     private long receivedBytes;
     private boolean ended;
 
@@ -38,7 +39,7 @@ public final class Transaction {
     }
 
     public synchronized boolean isFull() {
-        return budget.isFull(adds.size() + receipts.size(), sentBytes, receivedBytes);
+        return budget.isFull(sentEarly + adds.size() + receipts.size(), sentBytes, receivedBytes);
     }
 
     /** Says whether there is no room to keep that message's body until the commit. */
@@ -149,6 +150,17 @@ List<StoreWork> handOver() {
 List<StoreWork> parts = takeParts();
 releaseBudget();
 return parts; }
+
+/** Leaves the new messages so far for the caller to write. A message that replaces another stays with the receipts. */
+synchronized List<StoreWork> handOverSends() {
+Map<Broker, StoreWork> parts = new LinkedHashMap<>(4);
+for (Change.Add add : adds) {
+if (add.sequence() == 0) {
+parts.computeIfAbsent(homeOf(add), StoreWork::new).send(add);
+countSent(-add.envelope().weight());
+sentEarly++; } }
+adds.removeIf(add -> add.sequence() == 0);
+return List.copyOf(parts.values()); }
 
     /** Does nothing if the transaction has ended already. */
     public void rollback() {

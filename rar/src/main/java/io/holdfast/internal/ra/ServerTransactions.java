@@ -36,12 +36,14 @@ public Optional<JoinedTransaction> join() {
 int status = registry.getTransactionStatus();
 if (status != Status.STATUS_ACTIVE && status != Status.STATUS_MARKED_ROLLBACK) { return Optional.empty(); }
 if (registry.getResource(node) instanceof JoinedTransaction joined) { return Optional.of(joined); }
+
 check.await();
 JoinedTransaction joined = new JoinedTransaction(node, dataSource);
 try {
 registry.registerInterposedSynchronization(new Completion(joined));
-registry.putResource(node, joined);
-return Optional.of(joined);
+// WildFly ignores a synchronization once the transaction is marked for rollback, so nothing would end the work.
+if (registry.getTransactionStatus() != Status.STATUS_ACTIVE) { return Optional.empty(); }
+registry.putResource(node, joined); return Optional.of(joined);
 } catch (IllegalStateException rollingBack) { return Optional.empty(); } }
 
 private final class Completion implements Synchronization {

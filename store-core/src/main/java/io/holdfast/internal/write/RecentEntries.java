@@ -1,4 +1,5 @@
 package io.holdfast.internal.write;
+import java.util.stream.Stream;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -14,24 +15,30 @@ public final class RecentEntries {
     private static final int MAX_DESTINATIONS = 1000;
 
     private final Map<DestinationName, Long> lastByDestination = new LinkedHashMap<>(16, 0.75f, true);
-    private final Set<DestinationName> unannounced = ConcurrentHashMap.newKeySet();
+    private final Map<DestinationName, Integer> open = new ConcurrentHashMap<>();
+private final Set<DestinationName> unannounced = ConcurrentHashMap.newKeySet();
 private volatile long count;
 
     /** Stands for every destination that has been forgotten. */
     private long lastOfOthers;
 
-    /** For a Batch that has committed, before any of its callers is told so. */
-    public synchronized void record(List<InboxEntry> entries) {
-        count++;
-        entries.stream()
-                .flatMap(entry -> entry.destinations().stream())
-                .forEach(destination -> lastByDestination.put(destination, count));
-        for (Iterator<Long> oldest = lastByDestination.values().iterator();
-                lastByDestination.size() > MAX_DESTINATIONS; ) {
-            lastOfOthers = Math.max(lastOfOthers, oldest.next());
-            oldest.remove();
-        }
-    }
+/** For a Batch that has committed, before any of its callers is told so. */
+public void record(List<InboxEntry> entries) { record(entries.stream().flatMap(entry -> entry.destinations().stream())); }
+
+private synchronized void record(Stream<DestinationName> destinations) {
+count++;
+destinations.forEach(destination -> lastByDestination.put(destination, count));
+for (Iterator<Long> oldest = lastByDestination.values().iterator(); lastByDestination.size() > MAX_DESTINATIONS; ) {
+lastOfOthers = Math.max(lastOfOthers, oldest.next());
+oldest.remove(); } }
+
+/** For rows in a transaction that may commit a moment before this node hears of it, by {@link #closed}. */
+public void opened(Set<DestinationName> destinations) { destinations.forEach(destination -> open.merge(destination, 1, Integer::sum)); }
+
+/** The transaction may have committed or not. */
+public void closed(Set<DestinationName> destinations) {
+record(destinations.stream());
+destinations.forEach(destination -> open.computeIfPresent(destination, (unused, rows) -> rows == 1 ? null : rows - 1)); }
 
     public long count() {
         return count;
@@ -47,5 +54,5 @@ public void recordUnannounced(DestinationName destination) {
 if (unannounced.size() <= MAX_DESTINATIONS) { unannounced.add(destination); } }
 
 public boolean mayHaveUnannounced(DestinationName destination) {
-return unannounced.size() > MAX_DESTINATIONS || unannounced.contains(destination); }
+return unannounced.size() > MAX_DESTINATIONS || unannounced.contains(destination) || open.containsKey(destination); }
 }

@@ -75,6 +75,9 @@ abstract class MySqlFamily implements Dialect, Tuning, SessionSetup {
     }
 
 @Override
+public boolean mayMindCaseOfTables() { return true; }
+
+@Override
 public Optional<ViewFunctions> viewFunctions() { return Optional.of(ViewFunctions.MYSQL); }
 
     @Override

@@ -48,4 +48,7 @@ default String lengthFunction() { return "LENGTH"; }
 
 /** Returns the functions from which the monitoring views are made, if this database has views. */
 default Optional<ViewFunctions> viewFunctions() { return Optional.empty(); }
+
+/** Says whether the server may tell a table's name from the same name in lower case. */
+default boolean mayMindCaseOfTables() { return false; }
 }

@@ -170,7 +170,7 @@ catalog.dialect().firstRows(catalog.expand("SELECT '', id, 0, NULL FROM {prefix}
 List<Stored> found = connection.rows(both, row -> stored(connection, row));
 boolean sqlRows = found.removeIf(row -> row.writer().isEmpty());
 found.sort(Comparator.comparing(Stored::writer).thenComparingLong(Stored::number));
-return pageOf(connection, found, sqlRows); }); }
+return pageOf(connection, new FirstRows<>(found, found.size() == PAGE_ROWS), sqlRows); }); }
 
 @Override
 public List<SendRow> sendRows(long afterId) { return database.shared().read(connection -> SendTable.page(connection, afterId)); }
@@ -183,20 +183,20 @@ public List<SendRow> sendRows(long afterId) { return database.shared().read(conn
 private static Stored stored(StoreConnection connection, ResultSet row) throws SQLException {
 return new Stored(row.getString(1), row.getLong(2), row.getInt(3), connection.bytes(row, 4)); }
 
-private static List<Stored> firstRows(StoreConnection connection, Sql query, Object... values) throws SQLException {
-return connection.queryFirstInCommitOrder(PAGE_ROWS, query, row -> stored(connection, row), row -> new End(row.writer(), row.number()), values); }
+private static FirstRows<Stored> firstRows(StoreConnection connection, Sql query, Object... values) throws SQLException {
+return FirstRows.of(connection, PAGE_ROWS, query, row -> stored(connection, row), row -> new End(row.writer(), row.number()), values); }
 
-private static Page pageOf(StoreConnection connection, List<Stored> found, boolean sqlRows) throws SQLException {
+private static Page pageOf(StoreConnection connection, FirstRows<Stored> found, boolean sqlRows) throws SQLException {
 List<InboxRow> rows = new ArrayList<>();
 long bytes = 0;
-for (Stored stored : found) {
+for (Stored stored : found.rows()) {
 bytes += Math.max(stored.length(), 0);
 if (bytes > PAGE_BYTES && !rows.isEmpty()) { return new Page(rows, true, sqlRows); }
 Bytes content = stored.length() > INLINE_BYTES
 ? Chunks.readWhatIsThere(connection, chunkOwner(stored.writer(), stored.number()))
 : stored.content();
 rows.add(new InboxRow(stored.writer(), stored.number(), InboxEntryCodec.decode(content), content)); }
-return new Page(rows, rows.size() == PAGE_ROWS, sqlRows); }
+return new Page(rows, found.more(), sqlRows); }
 
     /** By key and never by a high-water mark, since rows of different writers commit in any order. */
     static void delete(Writes writes, List<InboxRow> drained) throws SQLException {

@@ -115,7 +115,7 @@ makeViews();
 void makeViews() {
 try { makeMissing(Views.of(database.catalog())); } catch (StoreException e) {
 e.rethrowUnless(Kind.MISCONFIGURED);
-Database.LOG.log(Level.INFO, "The views for monitoring could not be made. 'holdfast schema' prints them for a DBA. " + e.getMessage()); } }
+Database.LOG.log(Level.INFO, "The views for those who use SQL could not be made. 'holdfast schema' prints them for a DBA. " + e.getMessage()); } }
 
     private void makeMissing(List<SchemaObject> objects, Optional<String> lock) {
         for (SchemaObject object : objects) {
@@ -182,9 +182,10 @@ Database.LOG.log(Level.INFO, "The views for monitoring could not be made. 'holdf
 
     void drop() {
         List<SchemaObject> objects = new ArrayList<>(database.catalog().objects());
-        objects.addAll(Views.of(database.catalog()));
+        objects.addAll(Views.forMonitoring(database.catalog()));
 Collections.reverse(objects);
         objects.stream().filter(this::works).forEach(object -> execute(object.drop()));
+Views.lowerCaseSend(database.catalog()).ifPresent(view -> execute(view.drop()));
     }
 
     /** Outside a transaction, since some databases refuse DDL inside one. */

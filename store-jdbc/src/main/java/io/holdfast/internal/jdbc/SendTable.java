@@ -25,8 +25,7 @@ private SendTable() {}
 static List<SendRow> page(StoreConnection connection, long afterId) throws SQLException {
 List<Long> ids = new ArrayList<>();
 long length = 0;
-for (Listed listed : connection.queryFirstInCommitOrder(PAGE_ROWS, Sql.PAGE_SENDS,
-row -> new Listed(row.getLong(1), row.getLong(2) + row.getLong(3)), row -> new Inbox.End(SendRow.WRITER, row.id()), afterId)) {
+for (Listed listed : list(connection, afterId)) {
 length += listed.length();
 if (length > PAGE_LENGTH && !ids.isEmpty()) { break; }
 ids.add(listed.id()); }
@@ -35,6 +34,12 @@ for (int from = 0; from < ids.size(); from += IDS_AT_ONCE) {
 Object[] some = IntStream.range(from, from + IDS_AT_ONCE).mapToObj(at -> ids.get(Math.min(at, ids.size() - 1))).toArray();
 rows.addAll(connection.query(Sql.READ_SENDS, SendTable::read, some)); }
 return rows; }
+
+/** MySQL reads a body to measure it, so the list grows in steps, and only while its rows are small. */
+private static List<Listed> list(StoreConnection connection, long afterId) throws SQLException {
+for (int limit = PAGE_ROWS / 100; ; limit *= 10) {
+FirstRows<Listed> listed = FirstRows.of(connection, limit, Sql.PAGE_SENDS, row -> new Listed(row.getLong(1), row.getLong(2) + row.getLong(3)), row -> new Inbox.End(SendRow.WRITER, row.id()), afterId);
+if (!listed.more() || limit == PAGE_ROWS || listed.rows().stream().mapToLong(Listed::length).sum() > PAGE_LENGTH / 2) { return listed.rows(); } } }
 
 private static SendRow read(ResultSet row) throws SQLException {
 return new SendRow(row.getLong(1), requireNonNullElse(row.getString(2), ""), row.getString(3), row.getString(4), row.getString(5), row.getString(6), row.getString(7), number(row, 8), number(row, 9), row.getString(10), row.getString(11)); }

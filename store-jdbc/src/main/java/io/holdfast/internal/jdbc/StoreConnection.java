@@ -1,9 +1,9 @@
 package io.holdfast.internal.jdbc;
-import java.util.Set;
-import java.util.HashSet;
-import io.holdfast.internal.write.InboxWriter;
-import java.util.HashMap;
-import io.holdfast.internal.store.Inbox;
+
+
+
+
+
 
 import static java.util.Objects.requireNonNull;
 
@@ -74,6 +74,8 @@ final class StoreConnection implements Writes {
     Connection jdbc() {
         return borrowed.connection();
     }
+
+Dialect dialect() { return dialect; }
 
     List<String> notifications(Notifications dialects, String channel) throws SQLException {
         return borrowed.notifications(dialects, channel);
@@ -205,23 +207,7 @@ final class StoreConnection implements Writes {
         return rows(dialect.firstRows(catalog.text(sql), limit), reader, values);
     }
 
-/**
- * Like {@link #queryFirst}, for rows that concurrent transactions insert. A scan that takes locks rather than a snapshot
- * can see a row and miss one that was committed before it. A second scan sees those, up to where the first scan ended.
- */
-<T> List<T> queryFirstInCommitOrder(int limit, Sql sql, RowReader<T> reader, Function<T, Inbox.End> place, Object... values) throws SQLException {
-List<T> first = queryFirst(limit, sql, reader, values);
-if (first.isEmpty() || dialect.snapshot().isPresent()) { return first; }
-Map<String, Long> ends = new HashMap<>();
-first.stream().map(place).forEach(end -> ends.put(end.writer(), end.number()));
-Set<String> cutOff = new HashSet<>();
-List<T> second = queryFirst(limit, sql, reader, values);
-second.removeIf(row -> {
-Inbox.End at = place.apply(row);
-String node = InboxWriter.nodeOf(at.writer());
-if (!ends.containsKey(at.writer()) || at.number() > ends.get(at.writer())) { cutOff.add(node); }
-return cutOff.contains(node); });
-return second; }
+
 
     <T> Optional<T> queryOne(Sql sql, RowReader<T> reader, @Nullable Object... values) throws SQLException {
         return query(sql, reader, values).stream().findFirst();

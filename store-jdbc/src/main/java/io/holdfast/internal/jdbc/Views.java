@@ -1,4 +1,7 @@
 package io.holdfast.internal.jdbc;
+import java.util.Locale;
+import java.util.stream.Stream;
+import java.util.Optional;
 import java.util.HexFormat;
 import io.holdfast.dialect.SchemaObject;
 import io.holdfast.internal.dialect.Tuning;
@@ -6,14 +9,25 @@ import java.util.List;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.dialect.ViewFunctions;
 
-/** The views for those who monitor with SQL. Holdfast itself never reads them. */
+/** The views for those who send and monitor with SQL. Holdfast itself never reads them. */
 record Views(SqlCatalog catalog, ViewFunctions functions) {
 /** In stored headers, this byte stands before a value that is a string. */
 private static final String STRING_TAG = "0a";
 
 static List<SchemaObject> of(SqlCatalog catalog) {
+return Stream.concat(forMonitoring(catalog).stream(), lowerCaseSend(catalog).stream()).toList(); }
+
+static List<SchemaObject> forMonitoring(SqlCatalog catalog) {
 return Tuning.of(catalog.dialect()).viewFunctions().map(functions -> new Views(catalog, functions))
 .map(views -> List.of(views.view("DEPTHS", views.depths()), views.view("DEAD_LETTERS", views.deadLetters()))).orElse(List.of()); }
+
+/** Lets one INSERT work on every database. Where the case of names does not count, the table itself answers the probe. */
+static Optional<SchemaObject> lowerCaseSend(SqlCatalog catalog) {
+String table = catalog.expand("{prefix}SEND");
+int afterSchema = table.indexOf('.') + 1;
+String name = table.substring(0, afterSchema) + table.substring(afterSchema).toLowerCase(Locale.ROOT);
+return Optional.of(new SchemaObject(name, "-- Only if lower_case_table_names is 0.\nCREATE VIEW %s AS SELECT * FROM %s".formatted(name, table), "SELECT 1 FROM %s WHERE 1 = 0".formatted(name), "DROP VIEW IF EXISTS " + name))
+.filter(alias -> Tuning.of(catalog.dialect()).mayMindCaseOfTables()); }
 
 private SchemaObject view(String suffix, String query) {
 String name = catalog.expand("{prefix}" + suffix);

@@ -1,4 +1,6 @@
 package io.holdfast.internal.jdbc;
+import io.holdfast.internal.model.Change;
+import io.holdfast.internal.model.SendRow;
 import io.holdfast.internal.model.InboxChange;
 
 import static io.holdfast.testkit.Samples.ORDERS;
@@ -153,6 +155,21 @@ abstract class JdbcStoreContract extends SharedStoreContract {
 
             assertThat(store.inbox().read().rows()).extracting(InboxRow::entry).containsExactly(kept);
         }
+
+@Test
+void mayBeInsertedWithSql() throws SQLException {
+Settings given = Settings.of(settings);
+try (Connection connection = ConnectionSource.of(given, new DialectChoice(given)).connect(); Statement statement = connection.createStatement()) {
+statement.execute("INSERT INTO hf_send (destination, body) VALUES ('orders', 'first')");
+statement.execute("INSERT INTO hf_send (destination, destination_type, jms_type, correlation_id, group_id, dedup_id, priority, delay_millis, properties, body)"
++ " VALUES ('news', 'topic', 't', 'c', 'g', 'k', 7, 300, '{}', 'second')"); }
+
+assertThat(store.inbox().read().sqlRows()).isTrue();
+List<SendRow> rows = store.inbox().sendRows(Long.MIN_VALUE);
+assertThat(rows).containsExactly(new SendRow(rows.get(0).id(), "orders", null, null, null, null, null, null, null, null, "first"),
+new SendRow(rows.get(1).id(), "news", "topic", "t", "c", "g", "k", 7L, 300L, "{}", "second"));
+Master.takeOver(store, "a").write(Change.draining(InboxRow.of(SendRow.WRITER, rows.get(0).id(), new InboxEntry.Send(List.of()))));
+assertThat(store.inbox().sendRows(Long.MIN_VALUE)).containsExactly(rows.get(1)); }
     }
 
     @Nested

@@ -1,4 +1,5 @@
 package io.holdfast.internal.jdbc;
+import io.holdfast.internal.model.SendRow;
 
 import static io.holdfast.internal.jdbc.JdbcStoreContract.with;
 import static io.holdfast.internal.jdbc.Workload.assertMisconfigured;
@@ -273,7 +274,11 @@ class MySqlModesTest {
         @ParameterizedTest
         @ValueSource(strings = {"innodb_force_primary_key=1", "sql_mode='ORACLE,EMPTY_STRING_IS_NULL'"})
         void aModeOfItsOwnIsHarmless(String assignment) throws SQLException {
-            assertHarmless(assignment);
-        }
-    }
-}
+            assertHarmless(assignment); }
+
+@Test
+void aSessionInOracleModeSendsWithTheBodyInBackticks() throws SQLException {
+try (Store store = Workload.open(admin)) {
+sql("SET SESSION sql_mode = 'ORACLE'", "INSERT INTO hf_send (destination, `body`) VALUES ('orders', 'sent')");
+
+assertThat(store.inbox().sendRows(Long.MIN_VALUE)).extracting(SendRow::body).containsExactly("sent"); } } } }

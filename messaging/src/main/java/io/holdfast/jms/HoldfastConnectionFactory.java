@@ -1,4 +1,8 @@
 package io.holdfast.jms;
+import jakarta.jms.QueueConnectionFactory;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.TopicConnectionFactory;
+import jakarta.jms.XAConnectionFactory;
 
 import io.holdfast.internal.client.Client;
 import io.holdfast.internal.client.Domain;
@@ -29,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A user name and password are checked against the setting {@code users}, if it is given.
  */
 public final class HoldfastConnectionFactory extends FactoryMethods
-        implements XAQueueConnectionFactory, XATopicConnectionFactory, AutoCloseable {
+        implements ConnectionFactory, QueueConnectionFactory, TopicConnectionFactory, XAConnectionFactory, XAQueueConnectionFactory, XATopicConnectionFactory, AutoCloseable {
 
     private final NodeHandle handle;
     private final Client client;

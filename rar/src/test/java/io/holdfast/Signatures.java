@@ -64,9 +64,10 @@ final class Signatures {
     }
 
     /** An internal class is no promise. */
-private static Stream<Class<?>> supertypes(Class<?> type) {
+    private static Stream<Class<?>> supertypes(Class<?> type) {
         return Stream.concat(Stream.<Class<?>>ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()))
-                .filter(above -> !above.getPackageName().startsWith("io.holdfast.internal.")).filter(above -> !Objects.equals(above.getPackageName(), "java.lang") || above.isInterface());
+                .filter(above -> !above.getPackageName().startsWith("io.holdfast.internal."))
+                .filter(above -> !Objects.equals(above.getPackageName(), "java.lang") || above.isInterface());
     }
 
     private static boolean has(Class<?> type, String name, Class<?>... parameters) {

@@ -1,9 +1,9 @@
 package io.holdfast.simulation;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import static io.holdfast.simulation.Timeline.MILLI;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.Envelope;
@@ -182,25 +182,27 @@ class GrantFaultsTest {
         }
     }
 
-@Test
-void aStandbyWhoseFirstRequestMeetsAFullHeapStillReceives() {
-int failed = 0;
-for (long seed = 1; seed <= 60; seed++) {
-ScriptedCluster run = new ScriptedCluster(seed);
-run.master.send(numbers(1));
-Receiver first = run.standby.receiver();
-run.standby.machine.heap.fill(MILLI, () -> {});
-run.time.heapInUse = run.standby.machine.heap;
-Throwable failure = catchThrowable(first::request);
-run.time.heapInUse = null;
-if (failure != null) {
-failed++;
-first.close();
-assertThat(idOf(run.receive(run.standby.receiver()))).as("seed " + seed).startsWith("ID:1");
-}
-}
-assertThat(failed).isPositive();
-}
+    @Test
+    void aStandbyWhoseFirstRequestMeetsAFullHeapStillReceives() {
+        int failed = 0;
+        for (long seed = 1; seed <= 60; seed++) {
+            ScriptedCluster run = new ScriptedCluster(seed);
+            run.master.send(numbers(1));
+            Receiver first = run.standby.receiver();
+            run.standby.machine.heap.fill(MILLI, () -> {});
+            run.time.heapInUse = run.standby.machine.heap;
+            Throwable failure = catchThrowable(first::request);
+            run.time.heapInUse = null;
+            if (failure != null) {
+                failed++;
+                first.close();
+                assertThat(idOf(run.receive(run.standby.receiver())))
+                        .as("seed " + seed)
+                        .startsWith("ID:1");
+            }
+        }
+        assertThat(failed).isPositive();
+    }
 
     private static void consume(ScriptedCluster run, Receiver consumer) {
         run.standby.machine.when(

@@ -21,8 +21,6 @@ public final class MemoryStoreTest extends SharedStoreContract {
         return Map.of("storeUrl", url);
     }
 
-
-
     @Override
     protected void discard(Map<String, String> used) {
         DATABASES.remove(used.get("storeUrl"));

@@ -1,8 +1,4 @@
 package io.holdfast.jms;
-import jakarta.jms.QueueConnectionFactory;
-import jakarta.jms.ConnectionFactory;
-import jakarta.jms.TopicConnectionFactory;
-import jakarta.jms.XAConnectionFactory;
 
 import io.holdfast.internal.client.Client;
 import io.holdfast.internal.client.Domain;
@@ -14,8 +10,12 @@ import io.holdfast.internal.runtime.NodeHandle;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.work.ThreadScheduler;
 import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
+import jakarta.jms.QueueConnectionFactory;
+import jakarta.jms.TopicConnectionFactory;
 import jakarta.jms.XAConnection;
+import jakarta.jms.XAConnectionFactory;
 import jakarta.jms.XAJMSContext;
 import jakarta.jms.XAQueueConnection;
 import jakarta.jms.XAQueueConnectionFactory;
@@ -33,7 +33,13 @@ import org.jspecify.annotations.Nullable;
  * <p>A user name and password are checked against the setting {@code users}, if it is given.
  */
 public final class HoldfastConnectionFactory extends FactoryMethods
-        implements ConnectionFactory, QueueConnectionFactory, TopicConnectionFactory, XAConnectionFactory, XAQueueConnectionFactory, XATopicConnectionFactory, AutoCloseable {
+        implements ConnectionFactory,
+                QueueConnectionFactory,
+                TopicConnectionFactory,
+                XAConnectionFactory,
+                XAQueueConnectionFactory,
+                XATopicConnectionFactory,
+                AutoCloseable {
 
     private final NodeHandle handle;
     private final Client client;

@@ -18,7 +18,6 @@ import static io.holdfast.testkit.StoreFixture.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.Change;
@@ -39,22 +38,17 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Grants, and what the node list records for them. */
 abstract class GrantContract extends StoreCase {
     private static final String NODE = "node";
 
-    
     private final Poster poster = new Poster(NODE + "00000001");
 
     GrantContract(StoreContract subject) {
         super(subject);
-        
     }
-
-
 
     private static Grant lending(long number, StoredMessage message) {
         return new Grant(new Grant.Id(NODE, number), message.position(), Bytes.utf8("grant " + number));

@@ -16,8 +16,6 @@ public abstract class StoreContract {
         return 2500;
     }
 
-
-
     @Nested
     class Messages extends MessageContract {
         Messages() {
@@ -45,8 +43,6 @@ public abstract class StoreContract {
             super(StoreContract.this);
         }
     }
-
-
 
     @Nested
     class Fence extends FenceContract {

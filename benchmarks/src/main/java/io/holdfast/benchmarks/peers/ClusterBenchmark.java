@@ -38,7 +38,7 @@ import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 
-/** Measures consumers on nodes that are not the master, on PostgreSQL. See docs/benchmarks.md. */
+/** Measures consumers on nodes that are not the master. See docs/benchmarks.md. */
 public final class ClusterBenchmark implements Benchmark {
     private static final Queue QUEUE = new HoldfastQueue("work");
     private static final int SESSIONS = 8;
@@ -60,6 +60,8 @@ public final class ClusterBenchmark implements Benchmark {
     @Override
     public Map<String, String> defaults() {
         return Map.of(
+                "database",
+                "postgresql",
                 "parts",
                 "beans,latency,silence,reply,idle,nodes,heap",
                 "warmUpSeconds",
@@ -83,10 +85,13 @@ public final class ClusterBenchmark implements Benchmark {
     @Override
     public void run(Options options) throws Exception {
         java.util.logging.Logger.getLogger("").setLevel(java.util.logging.Level.WARNING);
-        try (DatabaseServer server = Product.POSTGRESQL.start()) {
-            server.execute(server.createDatabase(), "ALTER SYSTEM SET max_connections = 400");
-            server.stop();
-            server.start();
+        Product product = options.choices("database", Product.class).get(0);
+        try (DatabaseServer server = product.start()) {
+            if (product == Product.POSTGRESQL) {
+                server.execute(server.createDatabase(), "ALTER SYSTEM SET max_connections = 400");
+                server.stop();
+                server.start();
+            }
             for (Part part : options.choices("parts", Part.class)) {
                 switch (part) {
                     case BEANS -> beans(server, options);

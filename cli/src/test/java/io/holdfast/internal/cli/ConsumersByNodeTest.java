@@ -172,7 +172,8 @@ class ConsumersByNodeTest {
     @Test
     void sendAndReceiveWorkBesideTheMasterAndLeaveTheRestUntouched() throws JMSException {
         // Two producers keep no order between them while their messages are in the inbox.
-send(master, ORDERS, numbers(40)); cli.output("send", "orders", "--text", "last");
+        send(master, ORDERS, numbers(40));
+        cli.output("send", "orders", "--text", "last");
 
         assertThat(cli.output("receive", "orders", "--count", "30").lines()).containsExactly(numbers(30));
 

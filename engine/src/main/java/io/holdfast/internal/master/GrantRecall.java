@@ -7,7 +7,6 @@ import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.request.ConsumerReport;
 import io.holdfast.internal.request.ConsumerReport.Return;
-import io.holdfast.internal.work.Background;
 import io.holdfast.internal.work.Futures;
 import io.holdfast.internal.work.LockPause;
 import java.time.Duration;
@@ -20,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes granted messages back. The grant's row decides, by the same compare-and-set with which its node commits, so
@@ -70,12 +70,17 @@ public final class GrantRecall {
         CompletableFuture<Void> written =
                 Futures.all(recalls.stream().map(recall -> recall.granted().written()));
         epoch.state().whenDone(written.thenCompose(all -> attempt(recalls)), (done, failure) -> {
-            if (failure != null) {
-                epoch.state().markBroken();
-            }
+            breakOn(failure);
             tried.complete(null);
         });
         return tried;
+    }
+
+    /** Every step tries again after a failure of the Store, so any other failure leaves a recall that nothing would finish. */
+    private void breakOn(@Nullable Throwable failure) {
+        if (failure != null) {
+            epoch.state().markBroken();
+        }
     }
 
     /** Says whether that grant is being taken back already. */
@@ -119,7 +124,7 @@ public final class GrantRecall {
     private void later(Duration delay, Supplier<CompletableFuture<Void>> step) {
         context.reader().later(delay, () -> {
             if (epoch.state().isLive()) {
-                Background.run("Taking messages back", step.get());
+                epoch.state().whenDone(step.get(), (done, failure) -> breakOn(failure));
             }
         });
     }

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-
 /** The thread that reads a standby's grants, and keeps the node on the node list while it consumes. */
 final class GrantPoller {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
@@ -44,10 +43,20 @@ final class GrantPoller {
 
     /** A node that never consumes as a standby never takes the thread. */
     void wake() {
-        if (!started) { start(); } runner.wake(); }
+        if (!started) {
+            start();
+        }
+        runner.wake();
+    }
 
-/** Records the start last, so that the next call tries again after an Error. */
-private synchronized void start() { if (!started && !stopping) { checkedAtNanos = now(); runner.start(this::step); started = true; } }
+    /** Records the start last, so that the next call tries again after an Error. */
+    private synchronized void start() {
+        if (!started && !stopping) {
+            checkedAtNanos = now();
+            runner.start(this::step);
+            started = true;
+        }
+    }
 
     void expectAnswer() {
         if (pause.traffic()) {

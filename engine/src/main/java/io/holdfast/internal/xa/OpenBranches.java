@@ -10,7 +10,6 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
@@ -39,9 +38,18 @@ final class OpenBranches {
         if (open.putIfAbsent(id, branch) != null) {
             return Optional.empty();
         }
-        if (deadline.isPresent() && !watching) { watch(); } return Optional.of(branch); }
+        if (deadline.isPresent() && !watching) {
+            watch();
+        }
+        return Optional.of(branch);
+    }
 
-private synchronized void watch() { if (!watching) { node.brokers().timer().repeat(CHECK_PERIOD, this::endOverdue); watching = true; } }
+    private synchronized void watch() {
+        if (!watching) {
+            node.brokers().timer().repeat(CHECK_PERIOD, this::endOverdue);
+            watching = true;
+        }
+    }
 
     private void endOverdue() {
 

@@ -1,5 +1,4 @@
 package io.holdfast.internal.xa;
-import java.util.function.Function;
 
 import io.holdfast.internal.memory.TransactionBudget;
 import io.holdfast.internal.model.BranchId;
@@ -18,7 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Sends and receipts that take effect together. A Transaction is used once, and may be shared between threads. */
@@ -136,8 +135,10 @@ public final class Transaction {
                         .toList();
     }
 
-/** Commits in one phase, on any node unless the transaction has received. On any failure what was received goes back. */
-public CompletableFuture<Void> commit() { return end(parts -> parts.isEmpty() ? CompletableFuture.completedFuture(null) : brokers.commit(parts)); }
+    /** Commits in one phase, on any node unless the transaction has received. On any failure what was received goes back. */
+    public CompletableFuture<Void> commit() {
+        return end(parts -> parts.isEmpty() ? CompletableFuture.completedFuture(null) : brokers.commit(parts));
+    }
 
     /** Like {@link #commit}, but records a Branch, which from then on is the Store's. The transaction must not be empty. */
     public CompletableFuture<Void> prepare(BranchId id) {
@@ -151,29 +152,37 @@ public CompletableFuture<Void> commit() { return end(parts -> parts.isEmpty() ? 
             if (ended) {
                 return;
             }
-            parts = takeParts(); releaseBudget();
+            parts = takeParts();
+            releaseBudget();
         }
         parts.forEach(StoreWork::undo);
     }
 
-private CompletableFuture<Void> end(Function<List<StoreWork>, CompletableFuture<Void>> write) {
-List<StoreWork> parts = takeParts();
-try {
-CompletableFuture<Void> written = write.apply(parts);
-Background.whenDone(written, (none, failure) -> releaseBudget());
-return written;
-} catch (RuntimeException | Error e) { releaseBudget(); throw e; } }
+    private CompletableFuture<Void> end(Function<List<StoreWork>, CompletableFuture<Void>> write) {
+        List<StoreWork> parts = takeParts();
+        try {
+            CompletableFuture<Void> written = write.apply(parts);
+            Background.whenDone(written, (none, failure) -> releaseBudget());
+            return written;
+        } catch (RuntimeException | Error e) {
+            releaseBudget();
+            throw e;
+        }
+    }
 
-/** Ends the transaction and lets go of its messages, since a pooled XAResource may refer to it for long. */
-private synchronized List<StoreWork> takeParts() {
-if (ended) { throw new IllegalStateException("The transaction has ended already"); }
-ended = true;
-List<StoreWork> parts = parts();
-adds = new ArrayList<>();
-receipts = new ArrayList<>();
-deleted = new HashSet<>();
-receivedBytes = 0;
-return parts; }
+    /** Ends the transaction and lets go of its messages, since a pooled XAResource may refer to it for long. */
+    private synchronized List<StoreWork> takeParts() {
+        if (ended) {
+            throw new IllegalStateException("The transaction has ended already");
+        }
+        ended = true;
+        List<StoreWork> parts = parts();
+        adds = new ArrayList<>();
+        receipts = new ArrayList<>();
+        deleted = new HashSet<>();
+        receivedBytes = 0;
+        return parts;
+    }
 
     private Broker homeOf(Change.Add add) {
         return brokers.knownHomeOf(add.destination()).orElseThrow();

@@ -44,15 +44,15 @@ class DispatchFailureTest {
         assertThat(request.outcome()).isEqualTo("b");
     }
 
-@Test
-void aBrokenEpochAnswersNobodyUntilItEnds() {
-orders.send("a");
-orders.epoch.markBroken();
+    @Test
+    void aBrokenEpochAnswersNobodyUntilItEnds() {
+        orders.send("a");
+        orders.epoch.markBroken();
 
-Request request = orders.receiveNoWait();
+        Request request = orders.receiveNoWait();
 
-assertThat(request.outcome()).isEqualTo(WAITING);
-}
+        assertThat(request.outcome()).isEqualTo(WAITING);
+    }
 
     @Test
     void anEndedEpochSendsEveryConsumerOnAndGivesItsMemoryBack() {

@@ -1,5 +1,4 @@
 package io.holdfast.internal.lease;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
@@ -126,10 +126,17 @@ class LeaseKeeperTest {
     @Test
     void aNodeThatCannotBeMasterStopsUsingAStoreThatItsPolicyRefuses() {
         AtomicBoolean relocated = new AtomicBoolean();
-claims = seen -> { if (relocated.get()) { throw StoreException.misconfigured("Destinations have been relocated"); } return true; };
-canBeMaster = false; start(); assertThat(status.role()).isEqualTo(Role.STANDBY);
+        claims = seen -> {
+            if (relocated.get()) {
+                throw StoreException.misconfigured("Destinations have been relocated");
+            }
+            return true;
+        };
+        canBeMaster = false;
+        start();
+        assertThat(status.role()).isEqualTo(Role.STANDBY);
 
-relocated.set(true);
+        relocated.set(true);
         scheduler.advance(MOMENT);
 
         assertThat(status.role()).isEqualTo(Role.MISCONFIGURED);

@@ -1,6 +1,7 @@
 package io.holdfast.internal.jdbc;
 
 import io.holdfast.internal.dialect.Notifications;
+import io.holdfast.internal.dialect.Tuning;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.store.Doorbell;
 import io.holdfast.internal.work.PollPause;
@@ -10,34 +11,36 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The Doorbell of a database that has notifications. It listens on the connection that writes to the inbox, which an idle
- * node does not use, and so takes neither a connection nor a thread.
+ * The Doorbell of a database server. Each read of the lease also tells whether to poll. Where the database has notifications,
+ * the Doorbell listens on the connection that writes to the inbox, which an idle node does not use.
  */
 final class DatabaseDoorbell implements Doorbell {
     /** A node that has had traffic polls often for twice this long, and needs no ring. Rings make commits take turns. */
     private static final long QUIET_NANOS = PollPause.IDLE_AFTER_NANOS / 2;
 
     private final Database database;
-    private final Notifications notifications;
+    private final @Nullable Notifications notifications;
     private final String channel;
     private final LeaseTable leases;
     private final Map<String, Long> rungAtNanos = new ConcurrentHashMap<>();
     private final Set<String> heard = ConcurrentHashMap.newKeySet();
     private final Set<String> listeners = ConcurrentHashMap.newKeySet();
+    private final Map<String, LeaseReader.Look> polledAfter = new ConcurrentHashMap<>();
     private volatile boolean refused;
 
-    private DatabaseDoorbell(Database database, LeaseTable leases, Notifications notifications, UUID store) {
+    private DatabaseDoorbell(Database database, LeaseTable leases, UUID store) {
         this.leases = leases;
         this.database = database;
-        this.notifications = notifications;
+        this.notifications = database.dialect() instanceof Notifications own ? own : null;
         this.channel = "holdfast_" + store.toString().replace("-", "");
     }
 
     static Optional<DatabaseDoorbell> on(Database database, LeaseTable leases, UUID store) {
-        return database.dialect() instanceof Notifications own
-                ? Optional.of(new DatabaseDoorbell(database, leases, own, store))
+        return Tuning.of(database.dialect()).nestsQueries()
+                ? Optional.of(new DatabaseDoorbell(database, leases, store))
                 : Optional.empty();
     }
 
@@ -45,24 +48,42 @@ final class DatabaseDoorbell implements Doorbell {
     void ring(ConnectionPool pool, String node) {
         long now = System.nanoTime();
         Long last = rungAtNanos.get(node);
-        if (last == null || now - last >= QUIET_NANOS) {
+        if (notifications != null && (last == null || now - last >= QUIET_NANOS)) {
             rungAtNanos.values().removeIf(earlier -> now - earlier >= QUIET_NANOS);
             rungAtNanos.put(node, now);
             attempt(pool, connection -> connection.rows(notifications.notifyQuery(), row -> true, channel, node));
         }
     }
 
-    /** The master reads its lease as often as it would poll, and that read looks at the inbox too. */
     @Override
     public boolean shouldPoll(String node, boolean overdue) {
         listeners.add(node);
         collect();
-        return heard.remove(node) || (overdue && !(node.equals(MASTER) && leases.hasJustSeenEmptyInbox()));
+        boolean rung = heard.remove(node);
+        LeaseReader.Look look = leases.recentLook().orElse(null);
+        if (look == null) {
+            return rung || overdue;
+        }
+        LeaseReader.Look before = polledAfter.get(node);
+        boolean due = rung || (!look.equals(before) && callsForPoll(node, look, before));
+        if (due) {
+            polledAfter.put(node, look);
+        }
+        return due;
+    }
+
+    /** A grant comes with a Batch. A standby also polls halfway between two reads of the lease, which halves its wait. */
+    private static boolean callsForPoll(String node, LeaseReader.Look look, LeaseReader.@Nullable Look before) {
+        return node.equals(MASTER)
+                ? look.posts()
+                : before == null
+                        || look.lastBatch() != before.lastBatch()
+                        || System.nanoTime() - look.atNanos() >= PollPause.IDLE_NANOS / 2;
     }
 
     /** Takes the notifications from the driver, which would otherwise keep all that come while this node is busy. */
     void collect() {
-        if (!listeners.isEmpty()) {
+        if (notifications != null && !listeners.isEmpty()) {
             attempt(database.inbox(), connection -> {
                 connection.notifications(notifications, channel).stream()
                         .filter(listeners::contains)

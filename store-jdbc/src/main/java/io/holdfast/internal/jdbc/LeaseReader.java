@@ -12,12 +12,14 @@ import io.holdfast.internal.work.PollPause;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Reads who holds the lease, in one statement where possible, since every node does so several times a second. */
 final class LeaseReader {
+    /** What a read of the lease has seen beside the lease. A standby does not look at the inbox, and so has {@code posts}. */
+    record Look(long atNanos, boolean posts, long lastBatch) {}
+
     private final Database database;
     private final boolean nested;
     private final OptionalStatement sessionLookup;
@@ -27,7 +29,7 @@ final class LeaseReader {
 
     private final AtomicReference<@Nullable String> seenAlive = new AtomicReference<>();
 
-    private volatile OptionalLong inboxEmptyAtNanos = OptionalLong.empty();
+    private volatile @Nullable Look lastLook;
 
     LeaseReader(Database database) {
         this.database = database;
@@ -70,24 +72,26 @@ final class LeaseReader {
         long beganNanos = System.nanoTime();
         String mayHavePosts = asMaster ? database.catalog().expand("EXISTS (SELECT 1 FROM {prefix}INBOX)") : "TRUE";
         String isAlive = session == null ? "FALSE" : "EXISTS (" + liveSessionQuery() + ")";
-        String query = "SELECT lease_row.*, (%s), %s, %s FROM (%s) lease_row"
+        String query = "SELECT lease_row.*, (%s), %s, %s, (%s) FROM (%s) lease_row"
                 .formatted(
                         database.catalog().clock(),
                         isAlive,
                         mayHavePosts,
+                        database.catalog().expand("SELECT last_batch FROM {prefix}LEASE WHERE id = 2"),
                         database.catalog().text(Sql.READ_HOLDER));
         RowReader<LeaseState> reader = row -> {
             seenAlive.set(row.getBoolean(10) ? session : null);
-            inboxEmptyAtNanos = row.getBoolean(11) ? OptionalLong.empty() : OptionalLong.of(beganNanos);
+            lastLook = new Look(beganNanos, row.getBoolean(11), row.getLong(12));
             return stateIn(row, row.getLong(9));
         };
         Object[] values = session == null ? new Object[0] : new Object[] {Long.valueOf(session)};
         return connection.rows(query, reader, values).stream().findFirst();
     }
 
-    boolean hasJustSeenEmptyInbox() {
-        return inboxEmptyAtNanos.stream()
-                .anyMatch(at -> System.nanoTime() - at < PollPause.IDLE_NANOS + PollPause.LIVELY_NANOS);
+    /** Returns nothing unless the lease is being read several times a second, and in one statement. */
+    Optional<Look> recentLook() {
+        return Optional.ofNullable(lastLook)
+                .filter(look -> System.nanoTime() - look.atNanos() < PollPause.IDLE_NANOS + PollPause.LIVELY_NANOS);
     }
 
     /** A session counts as alive if this user may not look for it. */

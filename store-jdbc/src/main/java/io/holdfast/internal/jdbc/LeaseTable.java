@@ -51,8 +51,8 @@ final class LeaseTable implements LeaseRow {
         return state;
     }
 
-    boolean hasJustSeenEmptyInbox() {
-        return reader.hasJustSeenEmptyInbox();
+    Optional<LeaseReader.Look> recentLook() {
+        return reader.recentLook();
     }
 
     /** Says whether this node has claimed the lease, and has not seen another do so since. */

@@ -67,8 +67,6 @@ abstract class JdbcStoreContract extends SharedStoreContract {
         return with(database, "tablePrefix", "HF_TEST_%07d_".formatted(STORES.incrementAndGet()));
     }
 
-
-
     @Override
     protected void discard(Map<String, String> used) {
         JdbcTools.drop(Settings.of(used));

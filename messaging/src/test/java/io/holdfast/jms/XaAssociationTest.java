@@ -1,4 +1,5 @@
 package io.holdfast.jms;
+import jakarta.jms.JMSConsumer;
 
 import static io.holdfast.jms.TestNode.QUEUE;
 import static io.holdfast.jms.XaProtocolTest.assertXaError;
@@ -240,4 +241,36 @@ class XaAssociationTest extends OnNode {
 
         assertThat(node.drain()).containsExactly("free");
     }
+
+@Test
+void aSendAfterARollbackOfTheCurrentBranchIsToldOfIt() throws XAException {
+resource.start(FIRST, TMNOFLAGS);
+
+resource.rollback(FIRST);
+
+assertSendFails(TransactionRolledBackRuntimeException.class);
+assertXaError(XAException.XAER_NOTA, () -> resource.end(FIRST, TMSUCCESS)); }
+
+@Test
+void anotherNodesResourceIsAnotherManagersAndOnlyTheStartOfAScanLists() throws XAException {
+work(context, FIRST, TMNOFLAGS, "prepared");
+resource.prepare(FIRST);
+
+try (TestNode stranger = new TestNode(TestNode.memoryDerby())) { assertThat(resource.isSameRM(stranger.factory.createXAContext().getXAResource())).isFalse(); }
+assertThat(resource.recover(TMSTARTRSCAN)).hasSize(1);
+assertThat(resource.recover(XAResource.TMENDRSCAN)).isEmpty(); }
+
+@Test
+void onlyABranchWhoseTimeIsUpIsRolledBack() throws XAException {
+assertThat(other.setTransactionTimeout(3600)).isTrue();
+assertThat(other.getTransactionTimeout()).isEqualTo(3600);
+work(otherContext, SECOND, TMNOFLAGS, "in time");
+other.setTransactionTimeout(0);
+node.send("request"); JMSConsumer consumer = context.createConsumer(QUEUE); resource.setTransactionTimeout(2); resource.start(FIRST, TMNOFLAGS); assertThat(consumer.receiveNoWait()).isNotNull();
+
+assertThat(OnContexts.next(node.factory.createContext().createConsumer(QUEUE))).isEqualTo("request#2");
+
+assertXaError(XAException.XA_RBTIMEOUT, () -> resource.end(FIRST, TMSUCCESS));
+other.commit(SECOND, true);
+assertThat(node.drain()).containsExactly("in time"); }
 }

@@ -7,7 +7,6 @@ import io.holdfast.benchmarks.peers.ClusterBenchmark;
 import io.holdfast.benchmarks.peers.DistanceBenchmark;
 import io.holdfast.benchmarks.peers.EnduranceBenchmark;
 import io.holdfast.benchmarks.peers.PeersBenchmark;
-import io.holdfast.benchmarks.peers.StandbyBenchmark;
 import io.holdfast.benchmarks.scaling.ScalingBenchmark;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +21,6 @@ public final class Benchmarks {
             Map.entry("peers", new PeersBenchmark()),
             Map.entry("distance", new DistanceBenchmark()),
             Map.entry("endurance", new EnduranceBenchmark()),
-            Map.entry("standby", new StandbyBenchmark()),
             Map.entry("cluster", new ClusterBenchmark()),
             Map.entry("breadth", new BreadthBenchmark()),
             Map.entry("backlog", new BacklogBenchmark()),

@@ -183,7 +183,9 @@ final class RoutedWorld {
     private boolean isBalanced() {
         List<Long> counts = holders();
         long most = counts.get(counts.size() - 1);
-        return counts.stream().mapToLong(Long::longValue).sum() == STORES.size()
+        // A frozen node may still count a lease that it has lost, and so make up for one that is free.
+        return databases.values().stream().allMatch(database -> database.tables().holder != null)
+                && counts.stream().mapToLong(Long::longValue).sum() == STORES.size()
                 && (spread ? most - counts.get(0) <= 1 : most == STORES.size());
     }
 

@@ -1,5 +1,4 @@
 package io.holdfast.jms;
-import jakarta.jms.JMSConsumer;
 
 import static io.holdfast.jms.TestNode.QUEUE;
 import static io.holdfast.jms.XaProtocolTest.assertXaError;
@@ -15,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import jakarta.jms.IllegalStateRuntimeException;
+import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSException;
 import jakarta.jms.TransactionRolledBackRuntimeException;
 import jakarta.jms.XAConnection;
@@ -242,35 +242,46 @@ class XaAssociationTest extends OnNode {
         assertThat(node.drain()).containsExactly("free");
     }
 
-@Test
-void aSendAfterARollbackOfTheCurrentBranchIsToldOfIt() throws XAException {
-resource.start(FIRST, TMNOFLAGS);
+    @Test
+    void aSendAfterARollbackOfTheCurrentBranchIsToldOfIt() throws XAException {
+        resource.start(FIRST, TMNOFLAGS);
 
-resource.rollback(FIRST);
+        resource.rollback(FIRST);
 
-assertSendFails(TransactionRolledBackRuntimeException.class);
-assertXaError(XAException.XAER_NOTA, () -> resource.end(FIRST, TMSUCCESS)); }
+        assertSendFails(TransactionRolledBackRuntimeException.class);
+        assertXaError(XAException.XAER_NOTA, () -> resource.end(FIRST, TMSUCCESS));
+    }
 
-@Test
-void anotherNodesResourceIsAnotherManagersAndOnlyTheStartOfAScanLists() throws XAException {
-work(context, FIRST, TMNOFLAGS, "prepared");
-resource.prepare(FIRST);
+    @Test
+    void anotherNodesResourceIsAnotherManagersAndOnlyTheStartOfAScanLists() throws XAException {
+        work(context, FIRST, TMNOFLAGS, "prepared");
+        resource.prepare(FIRST);
 
-try (TestNode stranger = new TestNode(TestNode.memoryDerby())) { assertThat(resource.isSameRM(stranger.factory.createXAContext().getXAResource())).isFalse(); }
-assertThat(resource.recover(TMSTARTRSCAN)).hasSize(1);
-assertThat(resource.recover(XAResource.TMENDRSCAN)).isEmpty(); }
+        try (TestNode stranger = new TestNode(TestNode.memoryDerby())) {
+            assertThat(resource.isSameRM(stranger.factory.createXAContext().getXAResource()))
+                    .isFalse();
+        }
+        assertThat(resource.recover(TMSTARTRSCAN)).hasSize(1);
+        assertThat(resource.recover(XAResource.TMENDRSCAN)).isEmpty();
+    }
 
-@Test
-void onlyABranchWhoseTimeIsUpIsRolledBack() throws XAException {
-assertThat(other.setTransactionTimeout(3600)).isTrue();
-assertThat(other.getTransactionTimeout()).isEqualTo(3600);
-work(otherContext, SECOND, TMNOFLAGS, "in time");
-other.setTransactionTimeout(0);
-node.send("request"); JMSConsumer consumer = context.createConsumer(QUEUE); resource.setTransactionTimeout(2); resource.start(FIRST, TMNOFLAGS); assertThat(consumer.receiveNoWait()).isNotNull();
+    @Test
+    void onlyABranchWhoseTimeIsUpIsRolledBack() throws XAException {
+        assertThat(other.setTransactionTimeout(3600)).isTrue();
+        assertThat(other.getTransactionTimeout()).isEqualTo(3600);
+        work(otherContext, SECOND, TMNOFLAGS, "in time");
+        other.setTransactionTimeout(0);
+        node.send("request");
+        JMSConsumer consumer = context.createConsumer(QUEUE);
+        resource.setTransactionTimeout(2);
+        resource.start(FIRST, TMNOFLAGS);
+        assertThat(consumer.receiveNoWait()).isNotNull();
 
-assertThat(OnContexts.next(node.factory.createContext().createConsumer(QUEUE))).isEqualTo("request#2");
+        assertThat(OnContexts.next(node.factory.createContext().createConsumer(QUEUE)))
+                .isEqualTo("request#2");
 
-assertXaError(XAException.XA_RBTIMEOUT, () -> resource.end(FIRST, TMSUCCESS));
-other.commit(SECOND, true);
-assertThat(node.drain()).containsExactly("in time"); }
+        assertXaError(XAException.XA_RBTIMEOUT, () -> resource.end(FIRST, TMSUCCESS));
+        other.commit(SECOND, true);
+        assertThat(node.drain()).containsExactly("in time");
+    }
 }

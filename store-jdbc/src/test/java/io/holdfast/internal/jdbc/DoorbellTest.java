@@ -38,15 +38,15 @@ class DoorbellTest {
             try (Store master = Workload.open(settings);
                     Store standby = Workload.open(settings)) {
                 Master writer = Master.takeOver(master, "a");
-master.leaseRow().read();
-// A node listens on the connection that it writes to the inbox with.
-master.inbox().wasPosted("any", 1);
-standby.inbox().wasPosted("any", 1);
-assertThat(rings(master, Doorbell.MASTER)).isFalse();
-assertThat(rings(standby, NODE)).isFalse();
+                master.leaseRow().read();
+                // A node listens on the connection that it writes to the inbox with.
+                master.inbox().wasPosted("any", 1);
+                standby.inbox().wasPosted("any", 1);
+                assertThat(rings(master, Doorbell.MASTER)).isFalse();
+                assertThat(rings(standby, NODE)).isFalse();
 
-new Poster(NODE + "00000001").post(standby, SEND);
-await().until(() -> rings(master, Doorbell.MASTER));
+                new Poster(NODE + "00000001").post(standby, SEND);
+                await().until(() -> rings(master, Doorbell.MASTER));
                 writer.write(Change.NONE.withGrants(
                         List.of(new Grant(new Grant.Id(NODE, 1), null, Bytes.utf8("notice"))), List.of()));
                 await().until(() -> rings(standby, NODE));

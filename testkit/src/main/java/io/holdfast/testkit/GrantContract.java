@@ -28,6 +28,7 @@ import io.holdfast.internal.model.InboxRow;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.store.Depth;
+import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.NodeList;
 import io.holdfast.internal.store.Store;
 import java.time.Duration;
@@ -283,7 +284,9 @@ abstract class GrantContract extends StoreCase {
             });
             assertThat(store.grants().revoke(List.of(grant.id()))).containsEntry(grant.id(), committing.join());
         }
-        assertThat(store.inbox().read().rows()).hasSize(Collections.frequency(states(), CONSUMED));
+        assertThat(store.inbox().ends().stream().mapToLong(Inbox.End::number).sum())
+                .as("the rows posted")
+                .isEqualTo(Collections.frequency(states(), CONSUMED));
     }
 
     @Test

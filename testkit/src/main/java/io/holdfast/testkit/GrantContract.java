@@ -18,7 +18,6 @@ import static io.holdfast.testkit.StoreFixture.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.Change;
@@ -29,6 +28,7 @@ import io.holdfast.internal.model.InboxRow;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.store.Depth;
+import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.NodeList;
 import io.holdfast.internal.store.Store;
 import java.time.Duration;
@@ -39,22 +39,17 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Grants, and what the node list records for them. */
 abstract class GrantContract extends StoreCase {
     private static final String NODE = "node";
 
-    
     private final Poster poster = new Poster(NODE + "00000001");
 
     GrantContract(StoreContract subject) {
         super(subject);
-        
     }
-
-
 
     private static Grant lending(long number, StoredMessage message) {
         return new Grant(new Grant.Id(NODE, number), message.position(), Bytes.utf8("grant " + number));
@@ -289,7 +284,9 @@ abstract class GrantContract extends StoreCase {
             });
             assertThat(store.grants().revoke(List.of(grant.id()))).containsEntry(grant.id(), committing.join());
         }
-        assertThat(store.inbox().read().rows()).hasSize(Collections.frequency(states(), CONSUMED));
+        assertThat(store.inbox().ends().stream().mapToLong(Inbox.End::number).sum())
+                .as("the rows posted")
+                .isEqualTo(Collections.frequency(states(), CONSUMED));
     }
 
     @Test

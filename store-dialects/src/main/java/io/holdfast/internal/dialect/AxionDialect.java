@@ -1,4 +1,6 @@
 package io.holdfast.internal.dialect;
+import io.holdfast.dialect.SchemaObject;
+import java.util.List;
 
 import io.holdfast.dialect.ColumnType;
 import io.holdfast.dialect.Dialect;
@@ -29,12 +31,17 @@ public final class AxionDialect implements Dialect {
 
     @Override
     public String type(ColumnType type) {
-        return switch (type) { case LONG_TEXT -> "VARCHAR(16000000)"; case IDENTITY -> "LONG GENERATED ALWAYS AS IDENTITY";
+        return switch (type) { case LONG_TEXT -> "VARCHAR(16000000)"; case IDENTITY -> "LONG DEFAULT {prefix}SEND_ID.nextval";
             case LONG -> "LONG";
             case BINARY -> "VARBINARY(1048576)";
             default -> type.standard();
         };
     }
+
+/** Axion has no identity columns. */
+@Override
+public List<SchemaObject> schemaObjects() {
+return List.of(new SchemaObject("{prefix}SEND_ID", "CREATE SEQUENCE {prefix}SEND_ID", "SELECT {prefix}SEND_ID.nextval", "DROP SEQUENCE {prefix}SEND_ID")); }
 
     @Override
     public String clockQuery() {

@@ -63,8 +63,9 @@ final class FormatUpgrade {
         this.schema = schema;
     }
 
-    static List<SchemaObject> newTables(SqlCatalog catalog) {
-        List<String> names = Stream.of("MEMBER", "GRANT", "SEND").map(table -> catalog.expand("{prefix}" + table)).toList();
+    /** Includes the sequence of a Dialect that has no identity columns. */
+static List<SchemaObject> newTables(SqlCatalog catalog) {
+        List<String> names = Stream.of("MEMBER", "GRANT", "SEND", "SEND_ID").map(table -> catalog.expand("{prefix}" + table)).toList();
         return catalog.objects().stream()
                 .filter(object -> names.contains(object.name()))
                 .toList();

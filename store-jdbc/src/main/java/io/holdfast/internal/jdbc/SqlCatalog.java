@@ -137,7 +137,7 @@ boolean nestsQueries() { return Tuning.of(dialect).nestsQueries() && isStandard(
     List<Table> tables() {
         String script = expand(script()).replaceAll("(?m)^--.*$", "").replace("{null}", dialect.nullable());
         for (ColumnType type : ColumnType.values()) {
-            script = script.replace("{" + type.name().toLowerCase(Locale.ROOT) + "}", overrides.type(type, dialect));
+            script = script.replace("{" + type.name().toLowerCase(Locale.ROOT) + "}", expand(overrides.type(type, dialect)));
         }
         List<Table> tables = new ArrayList<>();
         for (String ddl : script.split(";", -1)) {

@@ -130,8 +130,8 @@ CREATE TABLE {prefix}SEND (
   properties {long_text}{null},
   body {long_text}{null},
   PRIMARY KEY (id),
-  CHECK ({length}(properties) <= 65536),
-  CHECK ({length}(body) <= 16000000)
+  CHECK (properties IS NULL OR {length}(properties) <= 65536),
+  CHECK (body IS NULL OR {length}(body) <= 16000000)
 );
 
 CREATE TABLE {prefix}WRITER (

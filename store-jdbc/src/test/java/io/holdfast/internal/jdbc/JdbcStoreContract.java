@@ -1,4 +1,5 @@
 package io.holdfast.internal.jdbc;
+import java.util.Locale;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.SendRow;
 import io.holdfast.internal.model.InboxChange;
@@ -158,8 +159,9 @@ abstract class JdbcStoreContract extends SharedStoreContract {
 void mayBeInsertedWithSql() throws SQLException {
 Settings given = Settings.of(settings);
 try (Connection connection = ConnectionSource.of(given, new DialectChoice(given)).connect(); Statement statement = connection.createStatement()) {
-statement.execute("INSERT INTO hf_send (destination, body) VALUES ('orders', 'first')");
-statement.execute("INSERT INTO hf_send (destination, destination_type, jms_type, correlation_id, group_id, dedup_id, priority, delay_millis, properties, body)"
+String insert = "INSERT INTO " + given.text(Setting.TABLE_PREFIX).toLowerCase(Locale.ROOT) + "send";
+statement.execute(insert + " (destination, body) VALUES ('orders', 'first')");
+statement.execute(insert + " (destination, destination_type, jms_type, correlation_id, group_id, dedup_id, priority, delay_millis, properties, body)"
 + " VALUES ('news', 'topic', 't', 'c', 'g', 'k', 7, 300, '{}', 'second')"); }
 
 assertThat(store.inbox().read().sqlRows()).isTrue();

@@ -84,12 +84,14 @@ final class Index implements Closeable {
         }
     }
 
+    private final IndexFile file;
     private final MVStore store;
     private final Tree entries;
     private final Tree aliases;
     private final Tree meta;
 
-    private Index(MVStore store) {
+    private Index(IndexFile file, MVStore store) {
+        this.file = file;
         this.store = store;
         this.entries = new Tree(store, "entries");
         this.aliases = new Tree(store, "aliases");
@@ -98,37 +100,38 @@ final class Index implements Closeable {
 
     /** Locks the index file too, which keeps other processes out even if the folder's lock file has been deleted. */
     static Index open(Disk disk, Path file, long cacheBytes) {
-        return open(new MVStore.Builder(), disk, file, cacheBytes);
+        return open(false, disk, file, cacheBytes);
     }
 
     static Index openToRead(Disk disk, Path file) {
-        return open(new MVStore.Builder().readOnly(), disk, file, 1 << 20);
+        return open(true, disk, file, 1 << 20);
     }
 
-    private static Index open(MVStore.Builder builder, Disk disk, Path file, long cacheBytes) {
-        MVStore store;
+    private static Index open(boolean readOnly, Disk disk, Path path, long cacheBytes) {
+        IndexFile file = new IndexFile(disk.nameForIndex(path), cacheBytes);
+        boolean opened = false;
         try {
-            store = builder.fileName(disk.nameForIndex(file))
-                    .cacheSize((int) (cacheBytes >> 20))
-                    .cacheConcurrency(2)
+            MVStore store = new MVStore.Builder()
+                    .adoptFileStore(file.open(readOnly))
                     .autoCommitDisabled()
                     .autoCommitBufferSize(0)
                     .open();
-        } catch (RuntimeException | AssertionError e) {
-            if (e instanceof MVStoreException known && known.getErrorCode() == DataUtils.ERROR_FILE_LOCKED) {
-                throw new StoreException(
-                        StoreException.Kind.UNAVAILABLE, "Another process still has " + file + " open", e);
-            }
-            throw failure(e);
-        }
-        try {
             // Each version is synced before the next is written, so an old one's room is soon free.
             store.setRetentionTime(0);
             store.setVersionsToKeep(2);
-            return new Index(store);
+            Index index = new Index(file, store);
+            opened = true;
+            return index;
         } catch (RuntimeException | AssertionError e) {
-            store.closeImmediately();
+            if (e instanceof MVStoreException known && known.getErrorCode() == DataUtils.ERROR_FILE_LOCKED) {
+                throw new StoreException(
+                        StoreException.Kind.UNAVAILABLE, "Another process still has " + path + " open", e);
+            }
             throw failure(e);
+        } finally {
+            if (!opened) {
+                file.close();
+            }
         }
     }
 
@@ -209,6 +212,10 @@ final class Index implements Closeable {
     /** Drops what came after the last checkpoint. */
     @Override
     public void close() {
-        store.closeImmediately();
+        try {
+            store.closeImmediately();
+        } finally {
+            file.close();
+        }
     }
 }

@@ -52,7 +52,8 @@ private HoldfastConnectionFactory observer;
 void boot() throws Exception {
 postgres = PostgresServer.startOrSkip();
 restartDatabase("max_prepared_transactions = 0", "shared_preload_libraries = pg_stat_statements");
-shop = new Shop(Installation.stock("one-commit", Ports.anyFree()), postgres, "shop", url -> url);
+// The statistics miss a COMMIT that the driver has prepared.
+shop = new Shop(Installation.stock("one-commit", Ports.anyFree()), postgres, "shop", url -> url + "?prepareThreshold=0");
 firstMaster = shop.node(true);
 firstMaster.createConnection().close();
 observer = shop.node(false);
@@ -222,11 +223,12 @@ String tag = newTag();
 Map<Path, FileTime> records = transactionRecords();
 shop.run("user", tag, "inject,row").bodyOfSuccess();
 assertThat(transactionRecords()).as("alone, it commits in one phase").isEqualTo(records);
-// The other database refuses at its prepare, when the message has been written.
-postgres.execute(shop.otherTables.url(), "ALTER TABLE steps ADD UNIQUE (tag) DEFERRABLE INITIALLY DEFERRED");
-assertThat(shop.run("user", tag, "factory,row,otherXaRow,otherXaRow").body()).contains("RollbackException");
 
 shop.run("user", tag, "inject,row,otherXaRow").bodyOfSuccess();
+// The other database now refuses at its prepare, when the message has been written.
+postgres.execute(shop.otherTables.url(), "ALTER TABLE steps ADD UNIQUE (tag) DEFERRABLE INITIALLY DEFERRED");
+assertThat(shop.run("user", tag, "factory,row,otherXaRow").body()).contains("RollbackException");
+
 
 assertThat(drain(tag)).containsExactly("injected", "injected");
 assertThat(shop.rows(tag)).isEqualTo(2);

@@ -23,6 +23,7 @@ import java.util.logging.Logger;
  */
 enum StandIn {
     ORACLE_ON_H2(Vendor.ORACLE, h2("Oracle;NON_KEYWORDS=VALUE"), """
+            AS IDENTITY (ORDER) => AS IDENTITY
             SYS_EXTRACT_UTC(SYSTIMESTAMP)       => {utc}
             SYS_CONTEXT('USERENV', 'NLS_SORT')  => 'BINARY'
             ALTER SESSION SET NLS_SORT = BINARY => SELECT 0
@@ -30,21 +31,26 @@ enum StandIn {
             COMMIT WRITE IMMEDIATE WAIT         => COMMIT
             """),
     ORACLE_ON_HSQLDB(Vendor.ORACLE, hsqldb("ora"), """
+            AS IDENTITY (ORDER) => AS IDENTITY
             SYS_CONTEXT('USERENV', 'NLS_SORT') => 'BINARY'
             COMMIT WRITE IMMEDIATE WAIT        => COMMIT
             """),
     SQLSERVER_ON_H2(Vendor.SQLSERVER, h2("MSSQLServer"), """
+            DATALENGTH => LENGTH
             DATEDIFF_BIG(MILLISECOND, '19700101', SYSUTCDATETIME()) => {millis}
             @@LOCK_TIMEOUT                                          => LOCK_TIMEOUT()
             @@OPTIONS                                               => 0
             """),
     SQLSERVER_ON_HSQLDB(Vendor.SQLSERVER, hsqldb("mss"), """
+            DATALENGTH => LENGTH
             DATEDIFF_BIG(MILLISECOND, '19700101', SYSUTCDATETIME()) => UNIX_MILLIS()
             @@LOCK_TIMEOUT                                          => 0
             SET LOCK_TIMEOUT                                        => VALUES
             @@OPTIONS                                               => 0
             """),
     DB2_ON_H2(Vendor.DB2, h2("DB2"), """
+            AS IDENTITY (ORDER) => AS IDENTITY
+            INLINE LENGTH 250 =>
             CURRENT TIMESTAMP - CURRENT TIMEZONE => {utc}
             SELECT CURRENT LOCK TIMEOUT          => SELECT LOCK_TIMEOUT() / 1000
             SET CURRENT LOCK TIMEOUT =           => SET LOCK_TIMEOUT 1000 *
@@ -52,6 +58,8 @@ enum StandIn {
             INLINE LENGTH 1500                   =>
             """),
     DB2_ON_HSQLDB(Vendor.DB2, hsqldb("db2"), """
+            AS IDENTITY (ORDER) => AS IDENTITY
+            INLINE LENGTH 250 =>
             CURRENT TIMESTAMP - CURRENT TIMEZONE => SYS_EXTRACT_UTC(CURRENT_TIMESTAMP)
             SYSIBM.SYSDUMMY1                     => (VALUES 0)
             SELECT CURRENT LOCK TIMEOUT          => SELECT 0
@@ -61,6 +69,8 @@ enum StandIn {
             """),
     // Neither has a mode for the next three, so their types are replaced too.
     SYBASE_ON_H2(Vendor.SYBASE, h2("MSSQLServer"), """
+            DATALENGTH => LENGTH
+            UNITEXT => CLOB
             UNIVARCHAR                 => VARCHAR
             LOCK DATAROWS              =>
             GETUTCDATE()               => {utc}

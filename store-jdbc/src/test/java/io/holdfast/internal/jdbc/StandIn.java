@@ -84,6 +84,7 @@ enum StandIn {
             """),
     INFORMIX_ON_H2(Vendor.INFORMIX, h2("Regular"), """
             LVARCHAR                                  => VARCHAR
+            BIGSERIAL                                 => BIGINT GENERATED ALWAYS AS IDENTITY
             BYTE                                      => BLOB
             LOCK MODE ROW                             =>
             DBINFO('utc_current')                     => {millis} / 1000
@@ -97,6 +98,8 @@ enum StandIn {
             sysmaster:'informix'.                     =>
             """),
     MAXDB_ON_H2(Vendor.MAXDB, h2("Regular"), """
+            DEFAULT SERIAL => GENERATED ALWAYS AS IDENTITY
+            LONG UNICODE => CLOB
             FIXED(19) => NUMERIC(19)
             UNICODE   =>
             LONG BYTE => BLOB

@@ -78,7 +78,14 @@ class CompatibilityTest {
                                                 .filter(key -> isKey("stores.a." + key))),
                                 listOf(
                                         "statements",
-                                        Stream.of("integer", "long", "stringId", "text", "binary", "longText", "identity")
+                                        Stream.of(
+                                                        "integer",
+                                                        "long",
+                                                        "stringId",
+                                                        "text",
+                                                        "binary",
+                                                        "longText",
+                                                        "identity")
                                                 .map(type -> type + "DataType")
                                                 .filter(CompatibilityTest::replacesAType)))
                         .flatMap(items -> items));

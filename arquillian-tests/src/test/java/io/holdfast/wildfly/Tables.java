@@ -1,6 +1,4 @@
 package io.holdfast.wildfly;
-import java.util.HashSet;
-import java.util.Set;
 
 import io.holdfast.testkit.DatabaseServer;
 import java.sql.Connection;
@@ -8,6 +6,8 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashSet;
+import java.util.Set;
 
 /** A look into a database from outside the servers. */
 record Tables(DatabaseServer database, String url) {
@@ -21,9 +21,15 @@ record Tables(DatabaseServer database, String url) {
         }
     }
 
-Set<String> column(String query) throws SQLException {
-try (Connection connection = DriverManager.getConnection(url, database.user(), database.password()); Statement statement = connection.createStatement(); ResultSet rows = statement.executeQuery(query)) {
-Set<String> values = new HashSet<>();
-while (rows.next()) { values.add(rows.getString(1)); }
-return values; } }
+    Set<String> column(String query) throws SQLException {
+        try (Connection connection = DriverManager.getConnection(url, database.user(), database.password());
+                Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery(query)) {
+            Set<String> values = new HashSet<>();
+            while (rows.next()) {
+                values.add(rows.getString(1));
+            }
+            return values;
+        }
+    }
 }

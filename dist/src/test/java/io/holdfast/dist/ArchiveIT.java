@@ -55,15 +55,26 @@ class ArchiveIT {
     @Test
     void holdsWhatWasBuilt() {
         Map.of(
-                        "holdfast.rar", "rar/target",
-                        "install.cli", "rar/target",
-                        "uninstall.cli", "rar/target",
-                        "holdfast-cli.jar", "cli/target",
-                        "sample/orders.ear", "ear-sample/ear/target",
-                        "sample/orders-on-postgresql.cli", "ear-sample/ear/target", "sample/orders-in-one-commit.cli", "ear-sample/ear/target",
-                        "sample/derby/derby.jar", "ear-sample/ear/target",
-                        "LICENSE", ".",
-                        "docs/wildfly.md", ".")
+                        "holdfast.rar",
+                        "rar/target",
+                        "install.cli",
+                        "rar/target",
+                        "uninstall.cli",
+                        "rar/target",
+                        "holdfast-cli.jar",
+                        "cli/target",
+                        "sample/orders.ear",
+                        "ear-sample/ear/target",
+                        "sample/orders-on-postgresql.cli",
+                        "ear-sample/ear/target",
+                        "sample/orders-in-one-commit.cli",
+                        "ear-sample/ear/target",
+                        "sample/derby/derby.jar",
+                        "ear-sample/ear/target",
+                        "LICENSE",
+                        ".",
+                        "docs/wildfly.md",
+                        ".")
                 .forEach((file, built) -> assertThat(home.resolve(file))
                         .hasSameBinaryContentAs(Path.of("..", built, file.replace("sample/", ""))));
     }
@@ -78,7 +89,8 @@ class ArchiveIT {
             assertThat(filesOf(jar).keySet())
                     .filteredOn(name -> name.endsWith(".class"))
                     .isNotEmpty()
-                    .allMatch(name -> name.matches("(io/holdfast/(?!testkit)|org/apache/derby/|com/grack/nanojson/).*"));
+                    .allMatch(
+                            name -> name.matches("(io/holdfast/(?!testkit)|org/apache/derby/|com/grack/nanojson/).*"));
         }
     }
 

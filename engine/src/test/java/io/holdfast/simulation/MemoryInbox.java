@@ -1,9 +1,8 @@
 package io.holdfast.simulation;
-import io.holdfast.internal.model.InboxChange;
 
 import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.InboxBatch;
-import io.holdfast.internal.model.InboxEntry;
+import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxRow;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;

@@ -1,6 +1,4 @@
 package io.holdfast.jms;
-import io.holdfast.internal.settings.SettingException;
-import io.holdfast.internal.settings.Setting;
 
 import io.holdfast.internal.client.Client;
 import io.holdfast.internal.client.Domain;
@@ -9,6 +7,8 @@ import io.holdfast.internal.client.HoldfastConnection;
 import io.holdfast.internal.context.Contexts;
 import io.holdfast.internal.context.Unchecked;
 import io.holdfast.internal.runtime.NodeHandle;
+import io.holdfast.internal.settings.Setting;
+import io.holdfast.internal.settings.SettingException;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.work.ThreadScheduler;
 import jakarta.jms.Connection;
@@ -55,8 +55,10 @@ public final class HoldfastConnectionFactory extends FactoryMethods
      */
     public HoldfastConnectionFactory(Properties properties) {
         Settings settings = Settings.of(properties);
-if (settings.find(Setting.JOIN_DATA_SOURCE).isPresent()) {
-throw new SettingException("Setting joinDataSource is for the resource adapter, since it needs the server's transactions. In plain Java, use MessageStore.sendWithin."); }
+        if (settings.find(Setting.JOIN_DATA_SOURCE).isPresent()) {
+            throw new SettingException(
+                    "Setting joinDataSource is for the resource adapter, since it needs the server's transactions. In plain Java, use MessageStore.sendWithin.");
+        }
         this.handle = NodeHandle.open(settings, ThreadScheduler.onDaemonThreads());
         this.client = new Client(handle, settings);
     }

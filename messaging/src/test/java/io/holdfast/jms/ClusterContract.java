@@ -42,9 +42,17 @@ abstract class ClusterContract {
         }
     }
 
-@Nested
-class Joining extends JoinContract { Joining() { super(emptyStore()); } }
+    @Nested
+    class Joining extends JoinContract {
+        Joining() {
+            super(emptyStore());
+        }
+    }
 
-@Nested
-class SendingWithSql extends SqlSendContract { SendingWithSql() { super(emptyStore()); } }
+    @Nested
+    class SendingWithSql extends SqlSendContract {
+        SendingWithSql() {
+            super(emptyStore());
+        }
+    }
 }

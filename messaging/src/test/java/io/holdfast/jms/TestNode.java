@@ -1,9 +1,9 @@
 package io.holdfast.jms;
-import io.holdfast.internal.settings.Settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.holdfast.internal.settings.Settings;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
@@ -141,11 +141,15 @@ final class TestNode implements AutoCloseable {
         return this;
     }
 
-    java.sql.Connection jdbc() throws SQLException { return jdbc(settings); }
+    java.sql.Connection jdbc() throws SQLException {
+        return jdbc(settings);
+    }
 
-Settings settings() { return Settings.of(settings); }
+    Settings settings() {
+        return Settings.of(settings);
+    }
 
-private static java.sql.Connection jdbc(Map<String, String> settings) throws SQLException {
+    private static java.sql.Connection jdbc(Map<String, String> settings) throws SQLException {
         return DriverManager.getConnection(
                 settings.get("storeUrl"), settings.get("storeUser"), settings.get("storePassword"));
     }

@@ -155,7 +155,9 @@ public final class HoldfastResourceAdapter implements ResourceAdapter {
         set(Setting.DATA_SOURCE_JNDI_NAME, value);
     }
 
-public void setJoinDataSource(@Nullable String value) { set(Setting.JOIN_DATA_SOURCE, value); }
+    public void setJoinDataSource(@Nullable String value) {
+        set(Setting.JOIN_DATA_SOURCE, value);
+    }
 
     public void setDialect(@Nullable String value) {
         set(Setting.DIALECT, value);

@@ -12,10 +12,10 @@ public enum ColumnType {
     TEXT("VARCHAR(400)"),
     /** From none to 512 KiB, kept exactly, trailing zeros too. It is never compared or indexed. */
     BINARY("BLOB"),
-/** Up to 16,000,000 Unicode characters, which an INSERT can give as a literal. It is never compared or indexed. */
-LONG_TEXT("CLOB"),
-/** A primary key of 64 bits that the database fills in, in rising order within each session. */
-IDENTITY("BIGINT GENERATED ALWAYS AS IDENTITY");
+    /** Up to 16,000,000 Unicode characters, which an INSERT can give as a literal. It is never compared or indexed. */
+    LONG_TEXT("CLOB"),
+    /** A primary key of 64 bits that the database fills in, in rising order within each session. */
+    IDENTITY("BIGINT GENERATED ALWAYS AS IDENTITY");
 
     private final String standard;
 

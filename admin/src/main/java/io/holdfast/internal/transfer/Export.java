@@ -1,10 +1,9 @@
 package io.holdfast.internal.transfer;
-import io.holdfast.internal.master.SendRowMessages;
-import io.holdfast.internal.model.SendRow;
 
 import static java.util.Objects.requireNonNull;
 
 import io.holdfast.internal.admin.Refusal;
+import io.holdfast.internal.master.SendRowMessages;
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.Change;
@@ -16,6 +15,7 @@ import io.holdfast.internal.model.ImportCodec;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.InboxRow;
 import io.holdfast.internal.model.MessageRef;
+import io.holdfast.internal.model.SendRow;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.model.StoredMessage;
@@ -82,8 +82,9 @@ public final class Export {
             try (FileOutputStream bytes = new FileOutputStream(draft.toFile())) {
                 EntryWriter out = new EntryWriter(bytes, progress);
                 Export export = new Export(store, out);
-export.writeAll(info);
-export.writeSendRows(new SendRowMessages(settings, () -> UUID.randomUUID().toString(), System::currentTimeMillis));
+                export.writeAll(info);
+                export.writeSendRows(
+                        new SendRowMessages(settings, () -> UUID.randomUUID().toString(), System::currentTimeMillis));
                 checkUnchanged.run();
                 Totals totals = out.end();
                 bytes.getFD().sync();
@@ -218,9 +219,13 @@ export.writeSendRows(new SendRowMessages(settings, () -> UUID.randomUUID().toStr
         }
     }
 
-private void writeSendRows(SendRowMessages messages) {
-for (List<SendRow> rows = store.inbox().sendRows(Long.MIN_VALUE); !rows.isEmpty(); rows = store.inbox().sendRows(rows.get(rows.size() - 1).id())) {
-rows.forEach(row -> write(Entry.MESSAGE, messages.of(row))); } }
+    private void writeSendRows(SendRowMessages messages) {
+        for (List<SendRow> rows = store.inbox().sendRows(Long.MIN_VALUE);
+                !rows.isEmpty();
+                rows = store.inbox().sendRows(rows.get(rows.size() - 1).id())) {
+            rows.forEach(row -> write(Entry.MESSAGE, messages.of(row)));
+        }
+    }
 
     private void writeKeys() {
         for (List<Change.DedupKey> page = store.dedupKeys("", KEYS_AT_ONCE);

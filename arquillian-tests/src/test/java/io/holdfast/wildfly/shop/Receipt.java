@@ -10,11 +10,13 @@ import jakarta.persistence.Table;
 @Entity
 @Table(name = "steps")
 public class Receipt {
-@Id
-String tag;
+    @Id
+    String tag;
 
-int step = 1;
+    int step = 1;
 
-@PostPersist
-void announce() { CDI.current().select(Checkout.class).get().send(tag, "from the flush"); }
+    @PostPersist
+    void announce() {
+        CDI.current().select(Checkout.class).get().send(tag, "from the flush");
+    }
 }

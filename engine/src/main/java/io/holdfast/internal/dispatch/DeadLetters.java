@@ -1,9 +1,9 @@
 package io.holdfast.internal.dispatch;
-import io.holdfast.internal.message.MessageEncoder;
 
 import static java.util.Objects.requireNonNullElse;
 
 import io.holdfast.internal.message.EncodedMessage;
+import io.holdfast.internal.message.MessageEncoder;
 import io.holdfast.internal.message.Messages;
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Bytes;
@@ -124,10 +124,11 @@ public final class DeadLetters {
         }
     }
 
-/** For a dead letter that never was a message, and so has no origin to go back to. */
-public static void explain(Message letter, String reason) throws JMSException {
-LOG.log(Level.WARNING, Text.printable("Making a dead letter in %s. %s".formatted(QUEUE, shortened(reason))));
-letter.setStringProperty(REASON, shortened(reason)); }
+    /** For a dead letter that never was a message, and so has no origin to go back to. */
+    public static void explain(Message letter, String reason) throws JMSException {
+        LOG.log(Level.WARNING, Text.printable("Making a dead letter in %s. %s".formatted(QUEUE, shortened(reason))));
+        letter.setStringProperty(REASON, shortened(reason));
+    }
 
     private static String shortened(String reason) {
         return reason.length() > MAX_REASON ? reason.substring(0, MAX_REASON) : reason;

@@ -1,6 +1,6 @@
 package io.holdfast.internal.master;
-import io.holdfast.internal.model.Change;
 
+import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
@@ -59,21 +59,32 @@ public final class DrainProgress {
         return hasBegun() && last.posted() >= entries.count();
     }
 
-/** Says whether those messages may all go straight into their queues. */
-boolean isClearFor(List<Change.Add> adds) {
-Round round = last;
-for (Change.Add add : adds) { if (entries.mayHaveUnannounced(add.destination())) { return false; } }
-return hasBegun() && round.posted() >= entries.count() && round.heldUp().isEmpty(); }
+    /** Says whether those messages may all go straight into their queues. */
+    boolean isClearFor(List<Change.Add> adds) {
+        Round round = last;
+        for (Change.Add add : adds) {
+            if (entries.mayHaveUnannounced(add.destination())) {
+                return false;
+            }
+        }
+        return hasBegun() && round.posted() >= entries.count() && round.heldUp().isEmpty();
+    }
 
     /** Says whether a message that went straight there might overtake a message that this node has in the inbox. */
     boolean isBehind(DestinationName destination) {
         Round round = last;
-        return entries.mayHaveUnannounced(destination) || entries.lastFor(destination) > round.posted() || round.heldUp().contains(destination);
+        return entries.mayHaveUnannounced(destination)
+                || entries.lastFor(destination) > round.posted()
+                || round.heldUp().contains(destination);
     }
 
     /** Completes when this node's rows for those destinations have been drained, or sooner if that takes several Batches. */
     CompletableFuture<Void> briefly(Set<DestinationName> destinations) {
-        long posted = destinations.stream().filter(destination -> !entries.mayHaveUnannounced(destination)).mapToLong(entries::lastFor).max().orElse(0);
+        long posted = destinations.stream()
+                .filter(destination -> !entries.mayHaveUnannounced(destination))
+                .mapToLong(entries::lastFor)
+                .max()
+                .orElse(0);
         long step = steps.get();
         return until(() -> (hasBegun() && last.posted() >= posted) || steps.get() > step);
     }

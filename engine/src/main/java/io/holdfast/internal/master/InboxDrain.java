@@ -28,7 +28,7 @@ final class InboxDrain {
     private final NonPersistentMessages memory;
     private final FanOut fanOut;
     private final Grants grants;
-private final SendRows sendRows;
+    private final SendRows sendRows;
     private final Runner runner;
     private final DrainProgress progress;
     private final PollPause pause;
@@ -44,8 +44,14 @@ private final SendRows sendRows;
 
     private boolean failing;
 
-    InboxDrain(StoreContext context, ChangeWriter writer, FanOut fanOut, NonPersistentMessages memory, Grants grants, SendRows sendRows) {
-this.sendRows = sendRows;
+    InboxDrain(
+            StoreContext context,
+            ChangeWriter writer,
+            FanOut fanOut,
+            NonPersistentMessages memory,
+            Grants grants,
+            SendRows sendRows) {
+        this.sendRows = sendRows;
         this.grants = grants;
         this.memory = memory;
         this.context = context;

@@ -20,7 +20,7 @@ import java.util.function.Consumer;
  */
 final class InboxRound {
     private final Inbox inbox;
-private final SendRows sendRows;
+    private final SendRows sendRows;
     private final Consumer<InboxRow> onLeft;
     private final Deque<Inbox.End> ends = new ArrayDeque<>();
 
@@ -29,11 +29,11 @@ private final SendRows sendRows;
 
     private boolean begun;
     private boolean deep;
-private boolean sqlRows;
+    private boolean sqlRows;
     private long after;
 
     InboxRound(Inbox inbox, SendRows sendRows, Consumer<InboxRow> onLeft) {
-this.sendRows = sendRows;
+        this.sendRows = sendRows;
         this.onLeft = onLeft;
         this.inbox = inbox;
     }
@@ -47,7 +47,7 @@ this.sendRows = sendRows;
             Inbox.Page first = inbox.read();
             begun = true;
             deep = first.more();
-sqlRows = first.sqlRows();
+            sqlRows = first.sqlRows();
             return first.rows();
         }
         // Only after the first page, so that the drain gets on even if this scan keeps failing.
@@ -56,10 +56,11 @@ sqlRows = first.sqlRows();
             deep = false;
         }
         if (ends.isEmpty()) {
-// One page in each round, so that a large insert holds no node up.
-boolean due = sqlRows;
-sqlRows = false;
-return due ? sendRows.firstPage() : List.of(); }
+            // One page in each round, so that a large insert holds no node up.
+            boolean due = sqlRows;
+            sqlRows = false;
+            return due ? sendRows.firstPage() : List.of();
+        }
         Inbox.Page page = inbox.read(ends.element(), after);
         if (page.more() && !page.rows().isEmpty()) {
             after = page.rows().get(page.rows().size() - 1).number();

@@ -54,8 +54,8 @@ public final class MasterEpoch implements ChangeWriter {
 
         void arrived(DestinationName queue);
 
-/** Says whether the destination belongs in this store. */
-CompletableFuture<Boolean> isHomeOf(DestinationName destination);
+        /** Says whether the destination belongs in this store. */
+        CompletableFuture<Boolean> isHomeOf(DestinationName destination);
 
         void requested(InboxEntry.Admin request);
 

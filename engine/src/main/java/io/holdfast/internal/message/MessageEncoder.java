@@ -1,6 +1,4 @@
 package io.holdfast.internal.message;
-import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Bytes;
@@ -13,14 +11,16 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
 import java.util.Objects;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns an application's message into what is stored. */
 public record MessageEncoder(Messages messages, Supplier<String> messageIds, LongSupplier clock) {
-public static final String DEDUP_ID = "HoldfastDedupId";
+    public static final String DEDUP_ID = "HoldfastDedupId";
 
-/** The id that a dead letter had when it was sent. */
-public static final String ORIGINAL_ID = "HoldfastOriginalId";
+    /** The id that a dead letter had when it was sent. */
+    public static final String ORIGINAL_ID = "HoldfastOriginalId";
 
     /** Sets the message's header fields, and returns an encoded copy. */
     public Change.Add encode(

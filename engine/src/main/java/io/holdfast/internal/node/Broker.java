@@ -1,6 +1,4 @@
 package io.holdfast.internal.node;
-import io.holdfast.internal.write.RecentEntries;
-import io.holdfast.internal.store.Doorbell;
 
 import io.holdfast.internal.lease.LeaseKeeper;
 import io.holdfast.internal.lease.LeasePolicy;
@@ -22,6 +20,7 @@ import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.store.Doorbell;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.NodeList;
@@ -34,6 +33,7 @@ import io.holdfast.internal.work.Scheduler;
 import io.holdfast.internal.work.TaskQueue;
 import io.holdfast.internal.write.BatchWindow;
 import io.holdfast.internal.write.InboxWriter;
+import io.holdfast.internal.write.RecentEntries;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -199,27 +199,40 @@ public final class Broker {
         return Optional.of(new StoreException(StoreException.Kind.NOT_MASTER, message));
     }
 
-/** For a transaction whose end this node will not hear of. See {@link Inbox#postWithin}. */
-public void sendWithin(Object transaction, Change.Add add) {
-recentEntries().recordUnannounced(add.destination());
-postWithin(transaction, InboxChange.of(new InboxEntry.Send(List.of(add))));
-expectInboxRow(); }
+    /** For a transaction whose end this node will not hear of. See {@link Inbox#postWithin}. */
+    public void sendWithin(Object transaction, Change.Add add) {
+        recentEntries().recordUnannounced(add.destination());
+        postWithin(transaction, InboxChange.of(new InboxEntry.Send(List.of(add))));
+        expectInboxRow();
+    }
 
-void postWithin(Object transaction, InboxChange change) { context.inboxWriter().postWithin(transaction, change); }
+    void postWithin(Object transaction, InboxChange change) {
+        context.inboxWriter().postWithin(transaction, change);
+    }
 
-RecentEntries recentEntries() { return context.inboxWriter().recent(); }
+    RecentEntries recentEntries() {
+        return context.inboxWriter().recent();
+    }
 
-void expectInboxRow() {
-master().ifPresentOrElse(current -> current.epoch().expectInboxRow(),
-() -> context.reader().later(Duration.ZERO, () -> context.store().doorbell().ifPresent(Doorbell::ringMaster))); }
+    void expectInboxRow() {
+        master().ifPresentOrElse(
+                        current -> current.epoch().expectInboxRow(),
+                        () -> context.reader()
+                                .later(
+                                        Duration.ZERO,
+                                        () -> context.store().doorbell().ifPresent(Doorbell::ringMaster)));
+    }
 
-/** Fails unless {@link #postWithin} can send and consume in that transaction, which the caller must then roll back. */
-public void tryPostingWithin(Object transaction) {
-postWithin(transaction, InboxChange.of(new InboxEntry.Send(List.of())));
-try {
-// No grant has this number.
-postWithin(transaction, InboxChange.of(new InboxEntry.Send(List.of(), List.of(0L))));
-} catch (StoreException e) { e.rethrowUnless(StoreException.Kind.CONFLICT); } }
+    /** Fails unless {@link #postWithin} can send and consume in that transaction, which the caller must then roll back. */
+    public void tryPostingWithin(Object transaction) {
+        postWithin(transaction, InboxChange.of(new InboxEntry.Send(List.of())));
+        try {
+            // No grant has this number.
+            postWithin(transaction, InboxChange.of(new InboxEntry.Send(List.of(), List.of(0L))));
+        } catch (StoreException e) {
+            e.rethrowUnless(StoreException.Kind.CONFLICT);
+        }
+    }
 
     /** Reads the durable subscription of that name. A master answers from memory, once it has passed the fence. */
     public CompletableFuture<Optional<Subscription>> subscription(Subscription.Key key) {

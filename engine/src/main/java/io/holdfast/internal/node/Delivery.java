@@ -1,13 +1,13 @@
 package io.holdfast.internal.node;
-import java.util.ArrayList;
-import io.holdfast.internal.work.Futures;
-import java.util.concurrent.CompletableFuture;
 
 import io.holdfast.internal.dispatch.RedeliveryPolicy;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.request.ConsumerReport;
+import io.holdfast.internal.work.Futures;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** A message in a consumer's hands. A Delivery ends in exactly one of the ways below. */
 public final class Delivery {
@@ -73,14 +73,17 @@ public final class Delivery {
         receipt.broker().remote().giveBack(List.of((Receipt.Granted) receipt), outcome, reason);
     }
 
-/**
- * Puts a delivery of the master's own under a grant, so that a transaction other than the master's Batch can consume it.
- * After a failure the caller still has the Delivery.
- */
-public CompletableFuture<Void> obtainGrant() {
-List<CompletableFuture<Void>> writes = new ArrayList<>(1);
-if (receipt instanceof Receipt.Local local) { receipt = local.broker().remote().borrow(local, message, writes); }
-return Futures.all(writes.stream()); }
+    /**
+     * Puts a delivery of the master's own under a grant, so that a transaction other than the master's Batch can consume it.
+     * After a failure the caller still has the Delivery.
+     */
+    public CompletableFuture<Void> obtainGrant() {
+        List<CompletableFuture<Void>> writes = new ArrayList<>(1);
+        if (receipt instanceof Receipt.Local local) {
+            receipt = local.broker().remote().borrow(local, message, writes);
+        }
+        return Futures.all(writes.stream());
+    }
 
     public Receipt receipt() {
         return receipt;

@@ -158,8 +158,10 @@ public final class LocalMaster {
             broker.brokers().arrived(broker, queue);
         }
 
-@Override
-public CompletableFuture<Boolean> isHomeOf(DestinationName destination) { return broker.brokers().homeOf(destination).thenApply(broker::equals); }
+        @Override
+        public CompletableFuture<Boolean> isHomeOf(DestinationName destination) {
+            return broker.brokers().homeOf(destination).thenApply(broker::equals);
+        }
 
         @Override
         public void requested(InboxEntry.Admin request) {

@@ -43,10 +43,10 @@ public final class RemoteMaster {
     private final Map<Long, RemoteConsumer> consumersById = new HashMap<>();
     private volatile boolean serving;
 
-/** Whether this node is a standby that reports. One that does not consume must still account for the grants that it had as master. */
-private boolean reporting;
+    /** Whether this node is a standby that reports. One that does not consume must still account for the grants that it had as master. */
+    private boolean reporting;
 
-private boolean hasBorrowed;
+    private boolean hasBorrowed;
     private long epoch;
     private @Nullable LocalMaster own;
 
@@ -173,18 +173,20 @@ private boolean hasBorrowed;
     }
 
     /**
- * Gives a message of this master's own a grant, for a transaction that must commit through the inbox.
- *
- * @param message with the count that it keeps if the application never sees it
- */
-synchronized Receipt.Granted borrow(Receipt.Local receipt, StoredMessage message, List<CompletableFuture<Void>> writes) {
+     * Gives a message of this master's own a grant, for a transaction that must commit through the inbox.
+     *
+     * @param message with the count that it keeps if the application never sees it
+     */
+    synchronized Receipt.Granted borrow(
+            Receipt.Local receipt, StoredMessage message, List<CompletableFuture<Void>> writes) {
         if (!receipt.master().equals(own)) {
             throw StoreWork.leaseChangedHands();
         }
         long number = reports.nextOwnGrant();
         reports.held().add(number);
         hasBorrowed = true;
-receipt.queue().move(message, InFlight.Place.GRANTED); Notice.Lent terms = new Notice.Lent(0, 0, 0, receipt.message().deliveryCount(), null);
+        receipt.queue().move(message, InFlight.Place.GRANTED);
+        Notice.Lent terms = new Notice.Lent(0, 0, 0, receipt.message().deliveryCount(), null);
         writes.add(receipt.master()
                 .epoch()
                 .grants()
@@ -249,7 +251,9 @@ receipt.queue().move(message, InFlight.Place.GRANTED); Notice.Lent terms = new N
     synchronized void roleChanged(NodeStatus status) {
         if (status.role() != Role.STANDBY) {
             stopServing();
-        } else if (enabled || hasBorrowed) { serving = enabled; reporting = true;
+        } else if (enabled || hasBorrowed) {
+            serving = enabled;
+            reporting = true;
             epoch = status.epoch();
             if (epoch != reports.epoch()) {
                 reports.detach();
@@ -259,14 +263,16 @@ receipt.queue().move(message, InFlight.Place.GRANTED); Notice.Lent terms = new N
     }
 
     private void stopServing() {
-        serving = false; reporting = false;
+        serving = false;
+        reporting = false;
         reports.detach();
         List.copyOf(consumers.values()).forEach(RemoteConsumer::endForRetry);
     }
 
     /** Once a node has had grants, each master must hear which of them the node still holds. */
     private boolean needsAttaching() {
-        return reporting && !reports.isAttached()
+        return reporting
+                && !reports.isAttached()
                 && (reports.generation() > 0 || !consumers.isEmpty() || !calls.isEmpty());
     }
 
@@ -349,7 +355,8 @@ receipt.queue().move(message, InFlight.Place.GRANTED); Notice.Lent terms = new N
     /** Hands back all that the application has not seen. The result completes when the master can learn of that. */
     CompletableFuture<Void> stop() {
         synchronized (this) {
-            serving = false; reporting = false;
+            serving = false;
+            reporting = false;
             List.copyOf(consumers.values()).forEach(RemoteConsumer::endForRetry);
         }
         return CompletableFuture.allOf(allReported(), poller.stop());

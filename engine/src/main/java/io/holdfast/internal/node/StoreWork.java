@@ -1,21 +1,21 @@
 package io.holdfast.internal.node;
-import io.holdfast.internal.model.DestinationName;
-import java.util.Set;
-import java.util.stream.Collectors;
-import io.holdfast.internal.model.InboxChange;
 
 import static java.util.Objects.requireNonNull;
 
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.Change;
+import io.holdfast.internal.model.DestinationName;
+import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.MessageRef;
 import io.holdfast.internal.model.MultiStoreTransaction;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.work.Futures;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What one store gets of a transaction. The work is written once or undone once, and a write that fails undoes it. */
@@ -24,7 +24,7 @@ public final class StoreWork {
     private final List<Change.Add> sends = new ArrayList<>();
     private final List<Receipt> receipts = new ArrayList<>();
     private volatile @Nullable Branch intent;
-private @Nullable Set<DestinationName> postedTo;
+    private @Nullable Set<DestinationName> postedTo;
 
     public StoreWork(Broker broker) {
         this.broker = broker;
@@ -118,39 +118,62 @@ private @Nullable Set<DestinationName> postedTo;
                 StoreException.Kind.NOT_MASTER, "The lease changed hands between two receives of this transaction");
     }
 
-/** If this node has become master in the middle of the transaction, its later receives get grants too. */
-private CompletableFuture<Void> postWithGrants(Work work) {
-CompletableFuture<Void> granted = obtainGrants();
-List<Long> grants = grants();
-return granted.thenCompose(all -> broker.post(work.forInbox(grants))).handle((posted, failure) -> {
-if (failure != null) { throw asLoss(StoreException.of(failure)); }
-broker.remote().settled(grants);
-broker.master().ifPresent(master -> master.epoch().expectInboxRow());
-return null; }); }
+    /** If this node has become master in the middle of the transaction, its later receives get grants too. */
+    private CompletableFuture<Void> postWithGrants(Work work) {
+        CompletableFuture<Void> granted = obtainGrants();
+        List<Long> grants = grants();
+        return granted.thenCompose(all -> broker.post(work.forInbox(grants))).handle((posted, failure) -> {
+            if (failure != null) {
+                throw asLoss(StoreException.of(failure));
+            }
+            broker.remote().settled(grants);
+            broker.master().ifPresent(master -> master.epoch().expectInboxRow());
+            return null;
+        });
+    }
 
-/** Puts what has come from this master's own queues under grants. */
-public CompletableFuture<Void> obtainGrants() {
-List<CompletableFuture<Void>> granting = new ArrayList<>(0);
-receipts.replaceAll(receipt -> receipt instanceof Receipt.Local local ? broker.remote().borrow(local, local.message(), granting) : receipt);
-return Futures.all(granting.stream()).exceptionally(failure -> {
-throw new StoreException(StoreException.Kind.NOT_MASTER, StoreException.of(failure).getMessage(), failure); }); }
+    /** Puts what has come from this master's own queues under grants. */
+    public CompletableFuture<Void> obtainGrants() {
+        List<CompletableFuture<Void>> granting = new ArrayList<>(0);
+        receipts.replaceAll(receipt -> receipt instanceof Receipt.Local local
+                ? broker.remote().borrow(local, local.message(), granting)
+                : receipt);
+        return Futures.all(granting.stream()).exceptionally(failure -> {
+            throw new StoreException(
+                    StoreException.Kind.NOT_MASTER, StoreException.of(failure).getMessage(), failure);
+        });
+    }
 
-private List<Long> grants() { return receipts.stream().map(receipt -> ((Receipt.Granted) receipt).grant()).toList(); }
+    private List<Long> grants() {
+        return receipts.stream()
+                .map(receipt -> ((Receipt.Granted) receipt).grant())
+                .toList();
+    }
 
-/** Writes the work in the application's transaction, once {@link #obtainGrants} has ended. {@link #endedWithin} must follow, after a failure too. */
-public void writeWithin(Object transaction) {
-InboxChange change = committing(List.of()).forInbox(grants());
-Set<DestinationName> destinations = sends.stream().map(Change.Add::destination).collect(Collectors.toSet());
-// The transaction may go on for long, and the database has the bodies now.
-sends.clear();
-broker.recentEntries().opened(destinations);
-postedTo = destinations;
-broker.postWithin(transaction, change); }
+    /** Writes the work in the application's transaction, once {@link #obtainGrants} has ended. {@link #endedWithin} must follow, after a failure too. */
+    public void writeWithin(Object transaction) {
+        InboxChange change = committing(List.of()).forInbox(grants());
+        Set<DestinationName> destinations =
+                sends.stream().map(Change.Add::destination).collect(Collectors.toSet());
+        // The transaction may go on for long, and the database has the bodies now.
+        sends.clear();
+        broker.recentEntries().opened(destinations);
+        postedTo = destinations;
+        broker.postWithin(transaction, change);
+    }
 
-/** A transaction that is not known to have committed gives its messages back. If it did commit, their grants say so. */
-public void endedWithin(boolean committed) {
-if (committed) { broker.remote().settled(grants()); } else { undo(); }
-if (postedTo != null) { broker.recentEntries().closed(postedTo); broker.expectInboxRow(); } }
+    /** A transaction that is not known to have committed gives its messages back. If it did commit, their grants say so. */
+    public void endedWithin(boolean committed) {
+        if (committed) {
+            broker.remote().settled(grants());
+        } else {
+            undo();
+        }
+        if (postedTo != null) {
+            broker.recentEntries().closed(postedTo);
+            broker.expectInboxRow();
+        }
+    }
 
     /** A node that has lost a message is told so as a master is that has lost the lease. */
     private static StoreException asLoss(StoreException failure) {

@@ -1,14 +1,14 @@
 package io.holdfast.internal.xa;
-import java.util.function.Supplier;
+
 import io.holdfast.internal.model.Change;
-import io.holdfast.internal.work.Background;
+import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.node.Delivery;
+import io.holdfast.internal.node.Node;
 import io.holdfast.internal.node.StoreWork;
+import io.holdfast.internal.work.Background;
 import java.util.ArrayList;
 import java.util.List;
-import io.holdfast.internal.model.StoreException;
-
-import io.holdfast.internal.node.Node;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,88 +16,118 @@ import org.jspecify.annotations.Nullable;
  * commits with the application's rows. The host calls {@link #beforeCommit} and {@link #ended}.
  */
 public final class JoinedTransaction {
-private final Node node;
-private final HostTransaction host;
-private final List<StoreWork> written = new ArrayList<>();
+    private final Node node;
+    private final HostTransaction host;
+    private final List<StoreWork> written = new ArrayList<>();
 
-/** The work that has not been written yet. */
-private Transaction pending;
+    /** The work that has not been written yet. */
+    private Transaction pending;
 
-private @Nullable StoreException failure;
-private boolean committing;
-private boolean received;
-private boolean ended;
+    private @Nullable StoreException failure;
+    private boolean committing;
+    private boolean received;
+    private boolean ended;
 
-public JoinedTransaction(Node node, HostTransaction host) {
-this.node = node;
-this.host = host;
-this.pending = Transactions.begin(node); }
+    public JoinedTransaction(Node node, HostTransaction host) {
+        this.node = node;
+        this.host = host;
+        this.pending = Transactions.begin(node);
+    }
 
-/** Whoever adds to this work must then call {@link #changed}. */
-public synchronized Transaction pending() { return pending; }
+    /** Whoever adds to this work must then call {@link #changed}. */
+    public synchronized Transaction pending() {
+        return pending;
+    }
 
-public synchronized boolean hasReceived() { return received; }
+    public synchronized boolean hasReceived() {
+        return received;
+    }
 
-/** Returns false if the transaction has ended. Sends that do not fit in memory are written at once. */
-public synchronized boolean send(Change.Add add) {
-boolean full = pending.mustStage(add);
-boolean taken = pending.send(add);
-if (taken && full && !committing) { write(pending::handOverSends); }
-changed();
-return taken; }
+    /** Returns false if the transaction has ended. Sends that do not fit in memory are written at once. */
+    public synchronized boolean send(Change.Add add) {
+        boolean full = pending.mustStage(add);
+        boolean taken = pending.send(add);
+        if (taken && full && !committing) {
+            write(pending::handOverSends);
+        }
+        changed();
+        return taken;
+    }
 
-/**
- * Waits for the message's grant, since a snapshot that the application takes later must show that row. Unless this
- * returns true, the caller still has the Delivery.
- */
-public boolean receive(Delivery delivery) {
-node.awaitWrite(delivery.obtainGrant());
-synchronized (this) {
-boolean taken = pending.receive(delivery);
-received |= taken;
-try { changed(); } catch (StoreException e) {
-// The Delivery is this transaction's now, and goes back with its rollback.
-Background.report("Consuming during a commit", e); }
-return taken; } }
+    /**
+     * Waits for the message's grant, since a snapshot that the application takes later must show that row. Unless this
+     * returns true, the caller still has the Delivery.
+     */
+    public boolean receive(Delivery delivery) {
+        node.awaitWrite(delivery.obtainGrant());
+        synchronized (this) {
+            boolean taken = pending.receive(delivery);
+            received |= taken;
+            try {
+                changed();
+            } catch (StoreException e) {
+                // The Delivery is this transaction's now, and goes back with its rollback.
+                Background.report("Consuming during a commit", e);
+            }
+            return taken;
+        }
+    }
 
-/** Work that comes after {@link #beforeCommit}, as from a JPA listener during the flush, is written at once. */
-public synchronized void changed() { if (committing && !pending.isEmpty()) { write(this::handOverAll); } }
+    /** Work that comes after {@link #beforeCommit}, as from a JPA listener during the flush, is written at once. */
+    public synchronized void changed() {
+        if (committing && !pending.isEmpty()) {
+            write(this::handOverAll);
+        }
+    }
 
-/** Throws {@link StoreException} if the transaction must roll back. */
-public synchronized void beforeCommit() {
-committing = true;
-if (failure != null) { throw failure; } changed(); }
+    /** Throws {@link StoreException} if the transaction must roll back. */
+    public synchronized void beforeCommit() {
+        committing = true;
+        if (failure != null) {
+            throw failure;
+        }
+        changed();
+    }
 
-/** Undoes the work that has not been written, and keeps the host's transaction from committing. */
-public synchronized void fail(StoreException cause) {
-if (!ended && failure == null) {
-failure = cause;
-pending.rollback();
-host.setRollbackOnly(); } }
+    /** Undoes the work that has not been written, and keeps the host's transaction from committing. */
+    public synchronized void fail(StoreException cause) {
+        if (!ended && failure == null) {
+            failure = cause;
+            pending.rollback();
+            host.setRollbackOnly();
+        }
+    }
 
-private List<StoreWork> handOverAll() {
-List<StoreWork> parts = pending.handOver();
-pending = Transactions.begin(node);
-return parts; }
+    private List<StoreWork> handOverAll() {
+        List<StoreWork> parts = pending.handOver();
+        pending = Transactions.begin(node);
+        return parts;
+    }
 
-/** Does not wait for the node's role: after an outage, the node may need the very connection that this transaction holds. */
-private void write(Supplier<List<StoreWork>> work) {
-boolean whole = false;
-try {
-List<StoreWork> parts = work.get(); written.addAll(parts); parts.forEach(part -> node.awaitWrite(part.obtainGrants()));
-host.withConnection(connection -> parts.forEach(part -> part.writeWithin(connection)));
-whole = true;
-} catch (StoreException e) {
-fail(e); throw e;
-} finally {
-if (!whole) { fail(StoreException.unavailable("The transaction's messages could not be written")); } } }
+    /** Does not wait for the node's role: after an outage, the node may need the very connection that this transaction holds. */
+    private void write(Supplier<List<StoreWork>> work) {
+        boolean whole = false;
+        try {
+            List<StoreWork> parts = work.get();
+            written.addAll(parts);
+            parts.forEach(part -> node.awaitWrite(part.obtainGrants()));
+            host.withConnection(connection -> parts.forEach(part -> part.writeWithin(connection)));
+            whole = true;
+        } catch (StoreException e) {
+            fail(e);
+            throw e;
+        } finally {
+            if (!whole) {
+                fail(StoreException.unavailable("The transaction's messages could not be written"));
+            }
+        }
+    }
 
-
-
-/** @param committed false if the outcome is unknown too */
-public synchronized void ended(boolean committed) {
-ended = true;
-written.forEach(part -> part.endedWithin(committed));
-written.clear();
-pending.rollback(); }
+    /** @param committed false if the outcome is unknown too */
+    public synchronized void ended(boolean committed) {
+        ended = true;
+        written.forEach(part -> part.endedWithin(committed));
+        written.clear();
+        pending.rollback();
+    }
 }

@@ -28,7 +28,7 @@ public final class Transaction {
     private List<Receipt> receipts = new ArrayList<>();
     private Set<String> deleted = new HashSet<>();
     private int sentEarly;
-private long sentBytes;
+    private long sentBytes;
     private long receivedBytes;
     private boolean ended;
 
@@ -146,22 +146,26 @@ private long sentBytes;
         return end(parts -> brokers.prepare(parts, id));
     }
 
-/** Ends the transaction, and leaves its work for the caller to write or undo. */
-List<StoreWork> handOver() {
-List<StoreWork> parts = takeParts();
-releaseBudget();
-return parts; }
+    /** Ends the transaction, and leaves its work for the caller to write or undo. */
+    List<StoreWork> handOver() {
+        List<StoreWork> parts = takeParts();
+        releaseBudget();
+        return parts;
+    }
 
-/** Leaves the new messages so far for the caller to write. A message that replaces another stays with the receipts. */
-synchronized List<StoreWork> handOverSends() {
-Map<Broker, StoreWork> parts = new LinkedHashMap<>(4);
-for (Change.Add add : adds) {
-if (add.sequence() == 0) {
-parts.computeIfAbsent(homeOf(add), StoreWork::new).send(add);
-countSent(-add.envelope().weight());
-sentEarly++; } }
-adds.removeIf(add -> add.sequence() == 0);
-return List.copyOf(parts.values()); }
+    /** Leaves the new messages so far for the caller to write. A message that replaces another stays with the receipts. */
+    synchronized List<StoreWork> handOverSends() {
+        Map<Broker, StoreWork> parts = new LinkedHashMap<>(4);
+        for (Change.Add add : adds) {
+            if (add.sequence() == 0) {
+                parts.computeIfAbsent(homeOf(add), StoreWork::new).send(add);
+                countSent(-add.envelope().weight());
+                sentEarly++;
+            }
+        }
+        adds.removeIf(add -> add.sequence() == 0);
+        return List.copyOf(parts.values());
+    }
 
     /** Does nothing if the transaction has ended already. */
     public void rollback() {

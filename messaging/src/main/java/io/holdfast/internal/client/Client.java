@@ -1,12 +1,12 @@
 package io.holdfast.internal.client;
-import io.holdfast.internal.message.SendOptions;
-import io.holdfast.internal.message.MessageEncoder;
 
 import static java.util.Objects.requireNonNullElse;
 
 import io.holdfast.internal.message.Acknowledger;
 import io.holdfast.internal.message.HoldfastMessage;
+import io.holdfast.internal.message.MessageEncoder;
 import io.holdfast.internal.message.Messages;
+import io.holdfast.internal.message.SendOptions;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.Envelope;
@@ -46,7 +46,8 @@ public final class Client {
                 Envelope.MAX_HEADER_BYTES,
                 Math.toIntExact(settings.bytes(Setting.MAX_MESSAGE_BYTES)),
                 TemporaryDestinations::inHeader);
-        this.encoder = new MessageEncoder(messages, handle.node()::newMessageId, handle.node().scheduler()::currentTimeMillis);
+        this.encoder = new MessageEncoder(
+                messages, handle.node()::newMessageId, handle.node().scheduler()::currentTimeMillis);
         this.loader = new MessageLoader(handle.node(), messages);
         this.clientId = settings.find(Setting.CLIENT_ID).orElse(null);
     }

@@ -5,7 +5,6 @@ import io.holdfast.internal.xa.HoldfastXAResource;
 import io.holdfast.internal.xa.Transaction;
 import jakarta.jms.JMSException;
 
-
 /** Work that goes to the Branch which a transaction manager has started. */
 final class EnlistedMode extends ManagedMode {
     private final HoldfastXAResource xaResource;
@@ -29,10 +28,4 @@ final class EnlistedMode extends ManagedMode {
                 ? ended()
                 : JmsErrors.illegalState("The session's XAResource is not enlisted in a transaction");
     }
-
-
-
-
-
-
 }

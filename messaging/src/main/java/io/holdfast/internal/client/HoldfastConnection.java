@@ -207,9 +207,11 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
         SessionMode outside = new AcknowledgedMode(
                 client.node(), code == Session.DUPS_OK_ACKNOWLEDGE ? code : Session.AUTO_ACKNOWLEDGE);
         if (server instanceof Container.Joining joining) {
-SessionMode joined = new JoinedMode(client.node(), joining);
-return () -> server.threadHasTransaction() ? joined : outside; }
-return () -> { HoldfastXAResource xaResource = ((Container.Enlisting) server).xaResource();
+            SessionMode joined = new JoinedMode(client.node(), joining);
+            return () -> server.threadHasTransaction() ? joined : outside;
+        }
+        return () -> {
+            HoldfastXAResource xaResource = ((Container.Enlisting) server).xaResource();
             boolean enlisted = xaResource.current().isPresent();
             // After a time-out the bean still runs in its transaction, and its sends must not commit by themselves.
             return enlisted || (xaResource.lastFailed() && server.threadHasTransaction())

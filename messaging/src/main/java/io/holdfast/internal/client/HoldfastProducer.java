@@ -1,8 +1,8 @@
 package io.holdfast.internal.client;
-import io.holdfast.internal.message.SendOptions;
 
 import static java.util.Objects.requireNonNull;
 
+import io.holdfast.internal.message.SendOptions;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.StoreException;

@@ -1,10 +1,10 @@
 package io.holdfast.internal.ra;
-import io.holdfast.internal.xa.JoinedTransaction;
-import io.holdfast.internal.model.StoreException;
 
 import io.holdfast.internal.client.Client;
+import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.node.Delivery;
 import io.holdfast.internal.xa.HoldfastXAResource;
+import io.holdfast.internal.xa.JoinedTransaction;
 import io.holdfast.internal.xa.Transaction;
 import io.holdfast.internal.xa.Transactions;
 import jakarta.jms.JMSException;
@@ -30,13 +30,18 @@ final class BeanDelivery {
     private final Method onMessage;
     private final boolean transacted;
 
-/** Is empty unless the bean's transactions are joined rather than enlisted in. */
-private final Optional<ServerTransactions> joining;
+    /** Is empty unless the bean's transactions are joined rather than enlisted in. */
+    private final Optional<ServerTransactions> joining;
 
     private final Set<Thread> inBean = new HashSet<>();
     private boolean cutShort;
 
-    BeanDelivery(Client client, XaResourceWrapping wrapping, Optional<ServerTransactions> joining, MessageEndpointFactory factory) throws ResourceException {
+    BeanDelivery(
+            Client client,
+            XaResourceWrapping wrapping,
+            Optional<ServerTransactions> joining,
+            MessageEndpointFactory factory)
+            throws ResourceException {
         this.client = client;
         this.wrapping = wrapping;
         this.factory = factory;
@@ -44,11 +49,15 @@ private final Optional<ServerTransactions> joining;
             this.onMessage = MessageListener.class.getMethod("onMessage", Message.class);
             this.transacted = factory.isDeliveryTransacted(onMessage);
         } catch (NoSuchMethodException e) {
-            throw new NotSupportedException("The bean must implement jakarta.jms.MessageListener", e); }
-this.joining = joining.filter(unused -> transacted); }
+            throw new NotSupportedException("The bean must implement jakarta.jms.MessageListener", e);
+        }
+        this.joining = joining.filter(unused -> transacted);
+    }
 
-/** Says whether a delivery could commit. */
-boolean isReady() { return joining.map(transactions -> transactions.check().hasPassed()).orElse(true); }
+    /** Says whether a delivery could commit. */
+    boolean isReady() {
+        return joining.map(transactions -> transactions.check().hasPassed()).orElse(true);
+    }
 
     /** Throws if the server could not run the delivery. A bean that fails is an outcome, not an error here. */
     void deliver(Delivery delivery) throws ResourceException, JMSException {
@@ -90,7 +99,7 @@ boolean isReady() { return joining.map(transactions -> transactions.check().hasP
         private final HoldfastXAResource xaResource = wrapping.newXaResource();
         private final Transaction acknowledgement = Transactions.begin(client.node());
         private Optional<JoinedTransaction> joined = Optional.empty();
-private boolean received;
+        private boolean received;
 
         Attempt(Delivery delivery, Message message) {
             this.delivery = delivery;
@@ -98,7 +107,8 @@ private boolean received;
         }
 
         void run() throws ResourceException {
-            MessageEndpoint endpoint = factory.createEndpoint(transacted && joining.isEmpty() ? wrapping.wrap(xaResource) : null);
+            MessageEndpoint endpoint =
+                    factory.createEndpoint(transacted && joining.isEmpty() ? wrapping.wrap(xaResource) : null);
             boolean succeeded;
             try {
                 // Only this call enlists the resource: onMessage alone would run the bean without it.
@@ -121,10 +131,12 @@ private boolean received;
 
         private void receive() throws ResourceException {
             if (joining.isPresent()) {
-joined = joining.get().join();
-received = joined.isPresent() && joined.get().receive(delivery);
-} else { Optional<Transaction> transaction = transacted ? xaResource.current() : Optional.of(acknowledgement);
-            received = transaction.isPresent() && transaction.get().receive(delivery); }
+                joined = joining.get().join();
+                received = joined.isPresent() && joined.get().receive(delivery);
+            } else {
+                Optional<Transaction> transaction = transacted ? xaResource.current() : Optional.of(acknowledgement);
+                received = transaction.isPresent() && transaction.get().receive(delivery);
+            }
             if (!received) {
                 throw new ResourceException("The server did not enlist the delivery in a live transaction");
             }
@@ -143,8 +155,9 @@ received = joined.isPresent() && joined.get().receive(delivery);
             boolean succeeded = leaveBean() && returned;
             if (!succeeded) {
                 // A failure on the way to the bean does not mark the transaction, which would then commit the receive.
-xaResource.failOpenBranches();
-joined.ifPresent(transaction -> transaction.fail(StoreException.rejected("The message-driven bean has failed")));
+                xaResource.failOpenBranches();
+                joined.ifPresent(
+                        transaction -> transaction.fail(StoreException.rejected("The message-driven bean has failed")));
             }
             return succeeded;
         }

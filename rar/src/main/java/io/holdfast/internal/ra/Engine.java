@@ -24,7 +24,7 @@ public final class Engine {
     private final Client client;
     private final XaResourceWrapping wrapping;
     private final Optional<ServerTransactions> joining;
-private final Inflow inflow;
+    private final Inflow inflow;
     private final StopSignal stopSignal = new StopSignal(this::serverIsStopping);
 
     private Engine(Settings settings, BootstrapContext context) {
@@ -35,8 +35,10 @@ private final Inflow inflow;
         this.client = new Client(handle, settings);
         this.wrapping = new XaResourceWrapping(
                 handle, context.getClass().getClassLoader(), "holdfast:" + settings.storeDigest());
-        this.joining = settings.find(Setting.JOIN_DATA_SOURCE).map(name -> new ServerTransactions(handle.node(), name, context.getTransactionSynchronizationRegistry(), scheduler));
-this.inflow = new Inflow(client, wrapping, joining, context.getWorkManager(), scheduler);
+        this.joining = settings.find(Setting.JOIN_DATA_SOURCE)
+                .map(name -> new ServerTransactions(
+                        handle.node(), name, context.getTransactionSynchronizationRegistry(), scheduler));
+        this.inflow = new Inflow(client, wrapping, joining, context.getWorkManager(), scheduler);
     }
 
     public static Engine start(Settings given, BootstrapContext context) {
@@ -46,7 +48,7 @@ this.inflow = new Inflow(client, wrapping, joining, context.getWorkManager(), sc
             settings.ofEachStore().forEach(BundledDerby::prepare);
             Engine engine = new Engine(settings, context);
             engine.stopSignal.listen();
-engine.joining.ifPresent(transactions -> transactions.check().start());
+            engine.joining.ifPresent(transactions -> transactions.check().start());
             RUNNING.add(engine);
             return engine;
         }
@@ -65,8 +67,10 @@ engine.joining.ifPresent(transactions -> transactions.check().start());
         return inflow;
     }
 
-/** Is empty unless {@code joinDataSource} is set. */
-Optional<ServerTransactions> joining() { return joining; }
+    /** Is empty unless {@code joinDataSource} is set. */
+    Optional<ServerTransactions> joining() {
+        return joining;
+    }
 
     public HoldfastXAResource newXaResource() {
         return wrapping.newXaResource();
@@ -104,7 +108,7 @@ Optional<ServerTransactions> joining() { return joining; }
 
     private synchronized void stopServing() {
         joining.ifPresent(transactions -> transactions.check().stop());
-inflow.stop();
+        inflow.stop();
         handle.close();
     }
 

@@ -1,5 +1,4 @@
 package io.holdfast.internal.ra;
-import java.util.Optional;
 
 import io.holdfast.internal.client.Client;
 import io.holdfast.internal.work.Runner;
@@ -13,6 +12,7 @@ import jakarta.resource.spi.work.WorkManager;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -25,7 +25,7 @@ public final class Inflow {
 
     private final Client client;
     private final XaResourceWrapping wrapping;
-private final Optional<ServerTransactions> joining;
+    private final Optional<ServerTransactions> joining;
     private final WorkManager workManager;
     private final Runner runner;
     private final Map<Key, Activation> activations = new ConcurrentHashMap<>();
@@ -36,9 +36,15 @@ private final Optional<ServerTransactions> joining;
     private boolean started;
     private volatile boolean stopped;
 
-    Inflow(Client client, XaResourceWrapping wrapping, Optional<ServerTransactions> joining, WorkManager workManager, Scheduler scheduler) {
+    Inflow(
+            Client client,
+            XaResourceWrapping wrapping,
+            Optional<ServerTransactions> joining,
+            WorkManager workManager,
+            Scheduler scheduler) {
         this.client = client;
-        this.wrapping = wrapping; this.joining = joining;
+        this.wrapping = wrapping;
+        this.joining = joining;
         this.workManager = workManager;
         this.runner = scheduler.runner("inflow");
     }

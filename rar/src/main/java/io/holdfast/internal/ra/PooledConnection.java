@@ -58,8 +58,10 @@ public final class PooledConnection implements ManagedConnection {
             return xaResource;
         }
 
-@Override
-public boolean threadHasTransaction() { return owner.transactional && ServerTransactions.isOngoing(owner.engine.transactionStatus()); }
+        @Override
+        public boolean threadHasTransaction() {
+            return owner.transactional && ServerTransactions.isOngoing(owner.engine.transactionStatus());
+        }
     }
 
     public PooledConnection(Engine engine, @Nullable String clientId, boolean transactional) {

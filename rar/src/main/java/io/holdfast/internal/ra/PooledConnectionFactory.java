@@ -30,15 +30,16 @@ public final class PooledConnectionFactory extends FactoryMethods
     private final ConnectionManager manager;
     private final EngineSource source;
     private final Identity identity;
-private final boolean transactional;
+    private final boolean transactional;
     private @Nullable Reference reference;
 
     public PooledConnectionFactory(
             ManagedConnectionFactory managedFactory,
             ConnectionManager manager,
             EngineSource source,
-            Identity identity, boolean transactional) {
-this.transactional = transactional;
+            Identity identity,
+            boolean transactional) {
+        this.transactional = transactional;
         this.managedFactory = managedFactory;
         this.manager = manager;
         this.source = source;
@@ -49,11 +50,18 @@ this.transactional = transactional;
         return identity;
     }
 
-/** Takes nothing from the pool, and so enlists nothing. */
-public Client client() throws JMSException { return engine().client(); }
+    /** Takes nothing from the pool, and so enlists nothing. */
+    public Client client() throws JMSException {
+        return engine().client();
+    }
 
-private Engine engine() throws JMSException {
-try { return source.engine(); } catch (ResourceException e) { throw JmsErrors.caused(new JMSException(e.getMessage()), e); } }
+    private Engine engine() throws JMSException {
+        try {
+            return source.engine();
+        } catch (ResourceException e) {
+            throw JmsErrors.caused(new JMSException(e.getMessage()), e);
+        }
+    }
 
     /** Checks the login here and never gives it to the pool, so that the login that recovery makes up is never checked. */
     @Override
@@ -62,10 +70,11 @@ try { return source.engine(); } catch (ResourceException e) { throw JmsErrors.ca
         boolean given = user != null || password != null;
         client().checkLogin(given ? user : identity.user(), given ? password : identity.password());
         ServerTransactions joining = engine().joining().orElse(null);
-if (joining != null && transactional) {
-// The server would enlist a connection from its pool, and the commit would then have two phases.
-return client().connectManaged(joining, identity.clientId(), closed -> {}); }
-try {
+        if (joining != null && transactional) {
+            // The server would enlist a connection from its pool, and the commit would then have two phases.
+            return client().connectManaged(joining, identity.clientId(), closed -> {});
+        }
+        try {
             return (HoldfastConnection) manager.allocateConnection(managedFactory, null);
         } catch (ResourceException e) {
             // The server wraps the adapter's own reason in a message that gives none.

@@ -22,10 +22,16 @@ final class ServerDefaults {
         Path folder = Path.of(System.getProperty("jboss.server.data.dir", ""), "holdfast")
                 .toAbsolutePath();
         Settings named = given.orElse(Setting.NODE_NAME, () -> keptNodeName(folder.resolve("node-name")));
-        if (named.namesStore()) { return named; }
-// Messages in the default store must not be left behind in silence. The check of the DataSource refuses that store.
-Optional<String> joined = named.find(Setting.JOIN_DATA_SOURCE).filter(name -> !Files.exists(folder.resolve("derby")));
-return joined.isPresent() ? named.orElse(Setting.DATA_SOURCE_JNDI_NAME, joined::get) : named.orElse(Setting.STORE_URL, () -> "jdbc:derby:" + folder.resolve("derby") + ";create=true");
+        if (named.namesStore()) {
+            return named;
+        }
+        // Messages in the default store must not be left behind in silence. The check of the DataSource refuses that
+        // store.
+        Optional<String> joined =
+                named.find(Setting.JOIN_DATA_SOURCE).filter(name -> !Files.exists(folder.resolve("derby")));
+        return joined.isPresent()
+                ? named.orElse(Setting.DATA_SOURCE_JNDI_NAME, joined::get)
+                : named.orElse(Setting.STORE_URL, () -> "jdbc:derby:" + folder.resolve("derby") + ";create=true");
     }
 
     /** A branch records its node, so the name must outlive a change of host name, as the transaction log does. */

@@ -10,6 +10,8 @@ public record InboxRow(String writer, long number, InboxEntry entry, Bytes conte
         return new InboxRow(writer, number, entry, InboxEntryCodec.encode(entry));
     }
 
-/** Says whether this row stands for a {@link SendRow}. */
-public boolean isSendRow() { return writer.equals(SendRow.WRITER); }
+    /** Says whether this row stands for a {@link SendRow}. */
+    public boolean isSendRow() {
+        return writer.equals(SendRow.WRITER);
+    }
 }

@@ -11,7 +11,7 @@ public enum Setting {
     STORE_USER("storeUser", null, ValueFormat.text(1000)),
     STORE_PASSWORD("storePassword", null, ValueFormat.SECRET),
     DATA_SOURCE_JNDI_NAME("dataSourceJndiName", null, ValueFormat.text(1000)),
-JOIN_DATA_SOURCE("joinDataSource", null, ValueFormat.text(1000)),
+    JOIN_DATA_SOURCE("joinDataSource", null, ValueFormat.text(1000)),
     DIALECT("dialect", null, ValueFormat.text(100)),
     TABLE_PREFIX("tablePrefix", "HF_", ValueFormat.TABLE_PREFIX),
     CREATE_TABLES_ON_STARTUP("createTablesOnStartup", "true", ValueFormat.FLAG),

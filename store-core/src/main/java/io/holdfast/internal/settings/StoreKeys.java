@@ -34,7 +34,8 @@ final class StoreKeys {
             Setting.CALL_TIMEOUT_MILLIS,
             Setting.SPREAD_LEASES,
             Setting.CAN_BE_MASTER,
-            Setting.STANDBY_CONSUMES, Setting.JOIN_DATA_SOURCE,
+            Setting.STANDBY_CONSUMES,
+            Setting.JOIN_DATA_SOURCE,
             Setting.CONFIG_FILE);
 
     private final Map<String, Map<String, String>> byName = new TreeMap<>();

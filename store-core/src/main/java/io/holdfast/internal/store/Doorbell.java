@@ -14,8 +14,6 @@ public interface Doorbell {
      */
     boolean shouldPoll(String node, boolean overdue);
 
-
-
-/** For a row that the application's transaction has posted. */
-void ringMaster();
+    /** For a row that the application's transaction has posted. */
+    void ringMaster();
 }

@@ -1,11 +1,11 @@
 package io.holdfast.internal.store;
-import io.holdfast.internal.model.InboxChange;
-import io.holdfast.internal.model.SendRow;
 
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.InboxBatch;
+import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.InboxRow;
+import io.holdfast.internal.model.SendRow;
 import java.util.List;
 
 /** How a node writes without the lease. The node never touches the queues: the master drains the inbox with a {@link Change}. */
@@ -19,25 +19,28 @@ public interface Inbox {
      */
     void post(String writer, InboxBatch batch);
 
-/**
- * Marks the grants and adds the rows inside a transaction of the application's, on the calling thread, and leaves that
- * transaction open. After any failure the transaction must roll back. See {@link #post} for {@code CONFLICT}.
- *
- * @param transaction what this kind of Store knows a transaction by; anything else is {@code REJECTED}
- * @param change has only {@link InboxEntry.Send} entries, whose bodies are all inline
- */
-void postWithin(Object transaction, String writer, long previousRow, InboxChange change);
+    /**
+     * Marks the grants and adds the rows inside a transaction of the application's, on the calling thread, and leaves that
+     * transaction open. After any failure the transaction must roll back. See {@link #post} for {@code CONFLICT}.
+     *
+     * @param transaction what this kind of Store knows a transaction by; anything else is {@code REJECTED}
+     * @param change has only {@link InboxEntry.Send} entries, whose bodies are all inline
+     */
+    void postWithin(Object transaction, String writer, long previousRow, InboxChange change);
 
     /** Says for good whether a Batch of unknown outcome was committed. */
     boolean wasPosted(String writer, long batchNumber);
 
-/**
- * The first rows by writer and number, and whether others may follow them.
- *
- * @param sqlRows false if {@link #sendRows} would find nothing
- */
-record Page(List<InboxRow> rows, boolean more, boolean sqlRows) {
-public Page(List<InboxRow> rows, boolean more) { this(rows, more, false); } }
+    /**
+     * The first rows by writer and number, and whether others may follow them.
+     *
+     * @param sqlRows false if {@link #sendRows} would find nothing
+     */
+    record Page(List<InboxRow> rows, boolean more, boolean sqlRows) {
+        public Page(List<InboxRow> rows, boolean more) {
+            this(rows, more, false);
+        }
+    }
 
     /** Reads a bounded number of rows and bytes, but at least one row if there is any. */
     Page read();
@@ -56,6 +59,8 @@ public Page(List<InboxRow> rows, boolean more) { this(rows, more, false); } }
     /** Like {@link #read(End)}, from the row that follows that number. */
     Page read(End end, long after);
 
-/** Reads a bounded number of the rows that applications have inserted with SQL, in the order of their ids. */
-default List<SendRow> sendRows(long afterId) { return List.of(); }
+    /** Reads a bounded number of the rows that applications have inserted with SQL, in the order of their ids. */
+    default List<SendRow> sendRows(long afterId) {
+        return List.of();
+    }
 }

@@ -31,9 +31,9 @@ public final class InboxWriter {
     private final Scheduler scheduler;
     private final String idPrefix;
     private final RecentEntries recent = new RecentEntries();
-    
-/** All of this node's rows take their numbers from here, whichever transaction writes them, and so keep their order. */
-private final AtomicLong lastRow = new AtomicLong();
+
+    /** All of this node's rows take their numbers from here, whichever transaction writes them, and so keep their order. */
+    private final AtomicLong lastRow = new AtomicLong();
 
     private final AtomicBoolean fenced = new AtomicBoolean();
     private @Nullable GroupCommit<InboxChange> writer;
@@ -67,12 +67,15 @@ private final AtomicLong lastRow = new AtomicLong();
         return idPrefix + HexFormat.of().toHexDigits(ofGeneration);
     }
 
-/** Makes a row for the master's own Batch. The row sorts after all that this node has posted, and before all that it will. */
-public InboxRow defer(InboxEntry entry) { return InboxRow.of(writerId(generation), lastRow.incrementAndGet(), entry); }
+    /** Makes a row for the master's own Batch. The row sorts after all that this node has posted, and before all that it will. */
+    public InboxRow defer(InboxEntry entry) {
+        return InboxRow.of(writerId(generation), lastRow.incrementAndGet(), entry);
+    }
 
-/** See {@link Inbox#postWithin}. These rows need no counter, since the application never repeats its commit. */
-public void postWithin(Object transaction, InboxChange change) {
-store.inbox().postWithin(transaction, writerId(generation), lastRow.getAndAdd(change.newRows()), change); }
+    /** See {@link Inbox#postWithin}. These rows need no counter, since the application never repeats its commit. */
+    public void postWithin(Object transaction, InboxChange change) {
+        store.inbox().postWithin(transaction, writerId(generation), lastRow.getAndAdd(change.newRows()), change);
+    }
 
     /** The result is as for {@link GroupCommit#submit}. */
     public CompletableFuture<Void> submit(InboxChange change) {
@@ -108,8 +111,8 @@ store.inbox().postWithin(transaction, writerId(generation), lastRow.getAndAdd(ch
     /** The ids sort in the order of their use, which is the order in which the master drains their rows. */
     private GroupCommit<InboxChange> begin() {
         int next = generation + 1;
-generation = next;
-Sink sink = new Sink(writerId(next));
+        generation = next;
+        Sink sink = new Sink(writerId(next));
         GroupCommit<InboxChange> commits = new GroupCommit<>(sink, 0, 0, timeout, window, scheduler, sink);
         commits.start();
         return commits;

@@ -29,7 +29,7 @@ class InboxWriterTest {
     private final InboxWriter inboxWriter =
             new InboxWriter(store, new Holder("a", "process", "node"), TIMEOUT, BatchWindow.NONE, scheduler);
     private final List<String> rows = new ArrayList<>();
-private final List<String> places = new ArrayList<>();
+    private final List<String> places = new ArrayList<>();
     private Consumer<String> beforePost = writer -> {};
     private Runnable afterPost = () -> {};
 
@@ -39,12 +39,13 @@ private final List<String> places = new ArrayList<>();
             public void post(String writer, InboxBatch batch) {
                 beforePost.accept(writer);
                 rows.add(writer + " " + batch.number());
-places.add(writer + " " + (batch.previousRow() + 1));
+                places.add(writer + " " + (batch.previousRow() + 1));
                 afterPost.run();
             }
 
             @Override
-            public void postWithin(Object transaction, String writer, long previousRow, InboxChange change) { places.add(writer + " " + (previousRow + 1));
+            public void postWithin(Object transaction, String writer, long previousRow, InboxChange change) {
+                places.add(writer + " " + (previousRow + 1));
             }
 
             @Override
@@ -79,18 +80,21 @@ places.add(writer + " " + (batch.previousRow() + 1));
         throw new StoreException(kind, "scripted " + kind);
     }
 
-@Test
-void allOfANodesRowsSortInTheOrderOfTheirMakingWhoeverWritesThem() {
-inboxWriter.postWithin("transaction", InboxChange.of(InboxEntry.Send.FLUSH));
-assertThat(post()).isCompleted();
-inboxWriter.postWithin("transaction", InboxChange.of(InboxEntry.Send.FLUSH));
-InboxRow deferred = inboxWriter.defer(InboxEntry.Send.FLUSH);
-places.add(deferred.writer() + " " + deferred.number());
-assertThat(post()).isCompleted();
+    @Test
+    void allOfANodesRowsSortInTheOrderOfTheirMakingWhoeverWritesThem() {
+        inboxWriter.postWithin("transaction", InboxChange.of(InboxEntry.Send.FLUSH));
+        assertThat(post()).isCompleted();
+        inboxWriter.postWithin("transaction", InboxChange.of(InboxEntry.Send.FLUSH));
+        InboxRow deferred = inboxWriter.defer(InboxEntry.Send.FLUSH);
+        places.add(deferred.writer() + " " + deferred.number());
+        assertThat(post()).isCompleted();
 
-assertThat(places).containsExactly("node00000000 1", FIRST + " 2", FIRST + " 3", FIRST + " 4", FIRST + " 5");
-assertThat(rows).as("the writer's batches").containsExactly(FIRST + " 1", FIRST + " 2");
-assertThat(InboxWriter.nodeOf(deferred.writer())).isEqualTo(inboxWriter.node()).isEqualTo("node"); }
+        assertThat(places).containsExactly("node00000000 1", FIRST + " 2", FIRST + " 3", FIRST + " 4", FIRST + " 5");
+        assertThat(rows).as("the writer's batches").containsExactly(FIRST + " 1", FIRST + " 2");
+        assertThat(InboxWriter.nodeOf(deferred.writer()))
+                .isEqualTo(inboxWriter.node())
+                .isEqualTo("node");
+    }
 
     @Test
     void postsOnceWhetherTheRequestOrTheReplyIsLost() {
@@ -159,6 +163,4 @@ assertThat(InboxWriter.nodeOf(deferred.writer())).isEqualTo(inboxWriter.node()).
         assertThat(stopped).isCompleted();
         assertThat(rows).hasSize(1);
     }
-
-
 }

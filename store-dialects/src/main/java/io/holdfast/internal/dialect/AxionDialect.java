@@ -1,16 +1,16 @@
 package io.holdfast.internal.dialect;
-import io.holdfast.dialect.SchemaObject;
-import java.util.List;
 
 import io.holdfast.dialect.ColumnType;
 import io.holdfast.dialect.Dialect;
 import io.holdfast.dialect.Durability;
 import io.holdfast.dialect.Fault;
 import io.holdfast.dialect.Product;
+import io.holdfast.dialect.SchemaObject;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,17 +31,24 @@ public final class AxionDialect implements Dialect {
 
     @Override
     public String type(ColumnType type) {
-        return switch (type) { case LONG_TEXT -> "VARCHAR(16000000)"; case IDENTITY -> "LONG DEFAULT {prefix}SEND_ID.nextval";
+        return switch (type) {
+            case LONG_TEXT -> "VARCHAR(16000000)";
+            case IDENTITY -> "LONG DEFAULT {prefix}SEND_ID.nextval";
             case LONG -> "LONG";
             case BINARY -> "VARBINARY(1048576)";
             default -> type.standard();
         };
     }
 
-/** Axion has no identity columns. */
-@Override
-public List<SchemaObject> schemaObjects() {
-return List.of(new SchemaObject("{prefix}SEND_ID", "CREATE SEQUENCE {prefix}SEND_ID", "SELECT {prefix}SEND_ID.nextval", "DROP SEQUENCE {prefix}SEND_ID")); }
+    /** Axion has no identity columns. */
+    @Override
+    public List<SchemaObject> schemaObjects() {
+        return List.of(new SchemaObject(
+                "{prefix}SEND_ID",
+                "CREATE SEQUENCE {prefix}SEND_ID",
+                "SELECT {prefix}SEND_ID.nextval",
+                "DROP SEQUENCE {prefix}SEND_ID"));
+    }
 
     @Override
     public String clockQuery() {

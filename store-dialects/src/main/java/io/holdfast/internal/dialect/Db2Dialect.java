@@ -33,7 +33,12 @@ public final class Db2Dialect implements Dialect, UtcClock {
     /** A LOB that is not inline bypasses the buffer pool. A row with two such LOBs still fits a page of 4 KiB. */
     @Override
     public String type(ColumnType type) {
-        return switch (type) { case BINARY -> "BLOB(1M) INLINE LENGTH 1500"; case LONG_TEXT -> "CLOB(16M) INLINE LENGTH 250"; case IDENTITY -> "BIGINT GENERATED ALWAYS AS IDENTITY (ORDER)"; default -> type.standard(); };
+        return switch (type) {
+            case BINARY -> "BLOB(1M) INLINE LENGTH 1500";
+            case LONG_TEXT -> "CLOB(16M) INLINE LENGTH 250";
+            case IDENTITY -> "BIGINT GENERATED ALWAYS AS IDENTITY (ORDER)";
+            default -> type.standard();
+        };
     }
 
     @Override

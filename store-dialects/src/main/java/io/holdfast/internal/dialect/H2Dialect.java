@@ -29,7 +29,11 @@ public final class H2Dialect implements Dialect {
     /** A BLOB would be kept apart from its row, and freed only minutes after the row. */
     @Override
     public String type(ColumnType type) {
-        return switch (type) { case BINARY -> "VARBINARY(1048576)"; case LONG_TEXT -> "VARCHAR(16000000)"; default -> type.standard(); };
+        return switch (type) {
+            case BINARY -> "VARBINARY(1048576)";
+            case LONG_TEXT -> "VARCHAR(16000000)";
+            default -> type.standard();
+        };
     }
 
     /** CURRENT_TIMESTAMP is fixed at its first use in a transaction. Holdfast reads the clock only once in each. */

@@ -25,7 +25,11 @@ public final class HsqldbDialect implements Dialect {
     /** A BLOB would be kept in a file of its own, whose space comes back only at a checkpoint. */
     @Override
     public String type(ColumnType type) {
-        return switch (type) { case BINARY -> "VARBINARY(1048576)"; case LONG_TEXT -> "VARCHAR(16000000)"; default -> type.standard(); };
+        return switch (type) {
+            case BINARY -> "VARBINARY(1048576)";
+            case LONG_TEXT -> "VARCHAR(16000000)";
+            default -> type.standard();
+        };
     }
 
     /** By default a table is kept whole in the heap. */

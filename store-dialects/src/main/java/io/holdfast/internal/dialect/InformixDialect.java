@@ -35,9 +35,10 @@ public final class InformixDialect implements Dialect, SessionSetup {
     /** A VARCHAR ends at 255 bytes. A BLOB would need an sbspace, which by default is not logged. */
     @Override
     public String type(ColumnType type) {
-        return switch (type) { 
-// TEXT takes no literal, and a row has room for 32 KB.
-case LONG_TEXT -> "LVARCHAR(14000)"; case IDENTITY -> "BIGSERIAL";
+        return switch (type) {
+            // TEXT takes no literal, and a row has room for 32 KB.
+            case LONG_TEXT -> "LVARCHAR(14000)";
+            case IDENTITY -> "BIGSERIAL";
             case TEXT -> "LVARCHAR(400)";
             case BINARY -> "BYTE";
             default -> type.standard();

@@ -29,7 +29,9 @@ public final class MaxDbDialect implements Dialect, UtcClock {
 
     @Override
     public String type(ColumnType type) {
-        return switch (type) { case LONG_TEXT -> "LONG UNICODE"; case IDENTITY -> "FIXED(19) DEFAULT SERIAL";
+        return switch (type) {
+            case LONG_TEXT -> "LONG UNICODE";
+            case IDENTITY -> "FIXED(19) DEFAULT SERIAL";
             case LONG -> "FIXED(19)";
             case TEXT -> "VARCHAR(400) UNICODE";
             case BINARY -> "LONG BYTE";

@@ -30,7 +30,12 @@ abstract class MySqlFamily implements Dialect, Tuning, SessionSetup {
 
     @Override
     public String type(ColumnType type) {
-        return switch (type) { case BINARY -> "MEDIUMBLOB"; case LONG_TEXT -> "LONGTEXT"; case IDENTITY -> "BIGINT AUTO_INCREMENT"; default -> type.standard(); };
+        return switch (type) {
+            case BINARY -> "MEDIUMBLOB";
+            case LONG_TEXT -> "LONGTEXT";
+            case IDENTITY -> "BIGINT AUTO_INCREMENT";
+            default -> type.standard();
+        };
     }
 
     /** The server's defaults may be an engine with no transactions, and a character set with no room for a name. */
@@ -74,11 +79,15 @@ abstract class MySqlFamily implements Dialect, Tuning, SessionSetup {
         return true;
     }
 
-@Override
-public boolean mayMindCaseOfTables() { return true; }
+    @Override
+    public boolean mayMindCaseOfTables() {
+        return true;
+    }
 
-@Override
-public Optional<ViewFunctions> viewFunctions() { return Optional.of(ViewFunctions.MYSQL); }
+    @Override
+    public Optional<ViewFunctions> viewFunctions() {
+        return Optional.of(ViewFunctions.MYSQL);
+    }
 
     @Override
     public Optional<String> snapshot() {

@@ -32,7 +32,9 @@ public final class OracleDialect implements Dialect, UtcClock, SessionSetup {
 
     @Override
     public String type(ColumnType type) {
-        return switch (type) { case LONG_TEXT -> "CLOB"; case IDENTITY -> "NUMBER(19) GENERATED ALWAYS AS IDENTITY (ORDER)";
+        return switch (type) {
+            case LONG_TEXT -> "CLOB";
+            case IDENTITY -> "NUMBER(19) GENERATED ALWAYS AS IDENTITY (ORDER)";
             case INTEGER -> "NUMBER(10)";
             case LONG -> "NUMBER(19)";
             case STRING_ID -> "VARCHAR2(64)";

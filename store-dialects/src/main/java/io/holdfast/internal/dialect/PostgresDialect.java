@@ -40,7 +40,11 @@ public final class PostgresDialect implements Dialect, Tuning, SessionSetup, Sch
 
     @Override
     public String type(ColumnType type) {
-        return switch (type) { case BINARY -> "BYTEA"; case LONG_TEXT -> "TEXT"; default -> type.standard(); };
+        return switch (type) {
+            case BINARY -> "BYTEA";
+            case LONG_TEXT -> "TEXT";
+            default -> type.standard();
+        };
     }
 
     /** Free room in the page lets each new version of a row be written without touching an index. */
@@ -185,25 +189,30 @@ public final class PostgresDialect implements Dialect, Tuning, SessionSetup, Sch
         return true;
     }
 
-/**
- * ON CONFLICT always finds its row through the index. A scan would grow with the dead rows, and at SERIALIZABLE would
- * make every consumer conflict with every other.
- */
-@Override
-public Optional<String> consumeGrants() {
-return Optional.of("""
+    /**
+     * ON CONFLICT always finds its row through the index. A scan would grow with the dead rows, and at SERIALIZABLE would
+     * make every consumer conflict with every other.
+     */
+    @Override
+    public Optional<String> consumeGrants() {
+        return Optional.of("""
         WITH marked AS (
           INSERT INTO {prefix}GRANT AS g (instance_id, grant_no, state, destination_id, priority, seq, content_length)
           SELECT ?, CAST(unnest(string_to_array(?, ',')) AS BIGINT), 'MISSING', 0, 0, 0, 0
           ON CONFLICT (instance_id, grant_no) DO UPDATE SET state = 'CONSUMED' WHERE g.state = 'OPEN'
           RETURNING state)
-        SELECT count(*) FROM marked WHERE state = 'CONSUMED'"""); }
+        SELECT count(*) FROM marked WHERE state = 'CONSUMED'""");
+    }
 
-@Override
-public String lengthFunction() { return "octet_length"; }
+    @Override
+    public String lengthFunction() {
+        return "octet_length";
+    }
 
-@Override
-public Optional<ViewFunctions> viewFunctions() { return Optional.of(ViewFunctions.POSTGRESQL); }
+    @Override
+    public Optional<ViewFunctions> viewFunctions() {
+        return Optional.of(ViewFunctions.POSTGRESQL);
+    }
 
     @Override
     public Optional<String> snapshot() {

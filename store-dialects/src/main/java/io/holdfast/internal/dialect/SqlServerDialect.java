@@ -34,7 +34,9 @@ public final class SqlServerDialect extends TransactSqlFamily {
     /** Drivers send strings as NVARCHAR, and comparing a VARCHAR key with an NVARCHAR may force a scan. */
     @Override
     public String type(ColumnType type) {
-        return switch (type) { case LONG_TEXT -> "NVARCHAR(MAX)"; case IDENTITY -> "BIGINT IDENTITY";
+        return switch (type) {
+            case LONG_TEXT -> "NVARCHAR(MAX)";
+            case IDENTITY -> "BIGINT IDENTITY";
             case STRING_ID -> "NVARCHAR(64)";
             case TEXT -> "NVARCHAR(400)";
             case BINARY -> "VARBINARY(MAX)";

@@ -1,6 +1,6 @@
 package io.holdfast.internal.dialect;
-import io.holdfast.dialect.ColumnType;
 
+import io.holdfast.dialect.ColumnType;
 import io.holdfast.dialect.Dialect;
 import io.holdfast.dialect.Durability;
 import io.holdfast.dialect.Fault;
@@ -28,9 +28,11 @@ public final class SqliteDialect implements Dialect, SessionSetup {
         return product.name().equals("SQLite");
     }
 
-/** A primary key of exactly this type is the row id, which SQLite fills in. */
-@Override
-public String type(ColumnType type) { return type == ColumnType.IDENTITY ? "INTEGER" : type.standard(); }
+    /** A primary key of exactly this type is the row id, which SQLite fills in. */
+    @Override
+    public String type(ColumnType type) {
+        return type == ColumnType.IDENTITY ? "INTEGER" : type.standard();
+    }
 
     @Override
     public String clockQuery() {

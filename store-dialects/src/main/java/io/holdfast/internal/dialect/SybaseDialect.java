@@ -43,7 +43,9 @@ public final class SybaseDialect extends TransactSqlFamily implements UtcClock {
 
     @Override
     public String type(ColumnType type) {
-        return switch (type) { case LONG_TEXT -> "UNITEXT"; case IDENTITY -> "BIGINT IDENTITY";
+        return switch (type) {
+            case LONG_TEXT -> "UNITEXT";
+            case IDENTITY -> "BIGINT IDENTITY";
             case TEXT -> "UNIVARCHAR(400)";
             case BINARY -> "IMAGE";
             default -> type.standard();

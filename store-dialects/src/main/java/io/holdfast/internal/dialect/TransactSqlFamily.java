@@ -19,8 +19,10 @@ abstract class TransactSqlFamily implements Dialect, SessionSetup, Tuning {
         return " NULL";
     }
 
-@Override
-public String lengthFunction() { return "DATALENGTH"; }
+    @Override
+    public String lengthFunction() {
+        return "DATALENGTH";
+    }
 
     /** The query may be a user's. */
     @Override

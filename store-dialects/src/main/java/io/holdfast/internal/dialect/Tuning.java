@@ -1,6 +1,6 @@
 package io.holdfast.internal.dialect;
-import io.holdfast.dialect.ColumnType;
 
+import io.holdfast.dialect.ColumnType;
 import io.holdfast.dialect.Dialect;
 import java.time.Duration;
 import java.util.Optional;
@@ -37,18 +37,26 @@ public interface Tuning {
         return "LEFT OUTER JOIN %s %s ON %s".formatted(table, alias, key);
     }
 
-/**
- * Returns a query that marks a node's open grants as consumed and counts them, for where a plain update would scan the
- * table. The query takes the node, and the numbers with commas between. If the count is short, the caller rolls back.
- */
-default Optional<String> consumeGrants() { return Optional.empty(); }
+    /**
+     * Returns a query that marks a node's open grants as consumed and counts them, for where a plain update would scan the
+     * table. The query takes the node, and the numbers with commas between. If the count is short, the caller rolls back.
+     */
+    default Optional<String> consumeGrants() {
+        return Optional.empty();
+    }
 
-/** Returns the function that measures a {@link ColumnType#LONG_TEXT}, in characters or in bytes. */
-default String lengthFunction() { return "LENGTH"; }
+    /** Returns the function that measures a {@link ColumnType#LONG_TEXT}, in characters or in bytes. */
+    default String lengthFunction() {
+        return "LENGTH";
+    }
 
-/** Returns the functions from which the monitoring views are made, if this database has views. */
-default Optional<ViewFunctions> viewFunctions() { return Optional.empty(); }
+    /** Returns the functions from which the monitoring views are made, if this database has views. */
+    default Optional<ViewFunctions> viewFunctions() {
+        return Optional.empty();
+    }
 
-/** Says whether the server may tell a table's name from the same name in lower case. */
-default boolean mayMindCaseOfTables() { return false; }
+    /** Says whether the server may tell a table's name from the same name in lower case. */
+    default boolean mayMindCaseOfTables() {
+        return false;
+    }
 }

@@ -9,20 +9,36 @@ import java.util.UUID;
 final class CallersTransaction {
     private CallersTransaction() {}
 
-static void run(Database database, Object transaction, ConnectionPool.Work<Boolean> work) {
-if (!(transaction instanceof Connection jdbc)) { throw StoreException.rejected("A JDBC connection is needed"); }
-try {
-if (jdbc.getAutoCommit()) { throw StoreException.rejected("The connection is in auto-commit mode, so there is no transaction to send in"); }
-StoreConnection connection = StoreConnection.ofCaller(database, jdbc);
-try { work.apply(connection); } finally { connection.leave(); }
-} catch (SQLException e) {
-throw database.failures().ofStatement(database.dialect(), e, () -> true); } }
+    static void run(Database database, Object transaction, ConnectionPool.Work<Boolean> work) {
+        if (!(transaction instanceof Connection jdbc)) {
+            throw StoreException.rejected("A JDBC connection is needed");
+        }
+        try {
+            if (jdbc.getAutoCommit()) {
+                throw StoreException.rejected(
+                        "The connection is in auto-commit mode, so there is no transaction to send in");
+            }
+            StoreConnection connection = StoreConnection.ofCaller(database, jdbc);
+            try {
+                work.apply(connection);
+            } finally {
+                connection.leave();
+            }
+        } catch (SQLException e) {
+            throw database.failures().ofStatement(database.dialect(), e, () -> true);
+        }
+    }
 
-static void checkReaches(UUID storeId, Database database, StoreConnection connection) {
-if (!idOfStore(database, connection).equals(storeId.toString())) {
-throw StoreException.rejected("The connection leads to the tables of another Holdfast store, where this node would never look"); } }
+    static void checkReaches(UUID storeId, Database database, StoreConnection connection) {
+        if (!idOfStore(database, connection).equals(storeId.toString())) {
+            throw StoreException.rejected(
+                    "The connection leads to the tables of another Holdfast store, where this node would never look");
+        }
+    }
 
-    private static String idOfStore(Database database, StoreConnection connection) { try { return connection
+    private static String idOfStore(Database database, StoreConnection connection) {
+        try {
+            return connection
                     .queryOne(Sql.READ_STORE, row -> row.getString(2).strip())
                     .orElse("");
         } catch (SQLException e) {
@@ -35,6 +51,4 @@ throw StoreException.rejected("The connection leads to the tables of another Hol
                             failure);
         }
     }
-
-
 }

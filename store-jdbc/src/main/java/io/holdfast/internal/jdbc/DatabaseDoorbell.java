@@ -55,8 +55,10 @@ final class DatabaseDoorbell implements Doorbell {
         }
     }
 
-@Override
-public void ringMaster() { ring(database.inbox(), MASTER); }
+    @Override
+    public void ringMaster() {
+        ring(database.inbox(), MASTER);
+    }
 
     @Override
     public boolean shouldPoll(String node, boolean overdue) {

@@ -1,5 +1,4 @@
 package io.holdfast.internal.jdbc;
-import java.util.stream.Stream;
 
 import io.holdfast.dialect.SchemaObject;
 import io.holdfast.internal.model.StoreException;
@@ -17,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,8 +64,10 @@ final class FormatUpgrade {
     }
 
     /** Includes the sequence of a Dialect that has no identity columns. */
-static List<SchemaObject> newTables(SqlCatalog catalog) {
-        List<String> names = Stream.of("MEMBER", "GRANT", "SEND", "SEND_ID").map(table -> catalog.expand("{prefix}" + table)).toList();
+    static List<SchemaObject> newTables(SqlCatalog catalog) {
+        List<String> names = Stream.of("MEMBER", "GRANT", "SEND", "SEND_ID")
+                .map(table -> catalog.expand("{prefix}" + table))
+                .toList();
         return catalog.objects().stream()
                 .filter(object -> names.contains(object.name()))
                 .toList();
@@ -116,7 +118,7 @@ static List<SchemaObject> newTables(SqlCatalog catalog) {
         List<SchemaObject> tables = newTables(database.catalog());
         if (settings.flag(Setting.CREATE_TABLES_ON_STARTUP)) {
             schema.makeMissing(tables);
-schema.makeViews();
+            schema.makeViews();
         } else if (!tables.stream().allMatch(schema::works)) {
             schema.refuseIfIncomplete(
                     "have format 1, and createTablesOnStartup is false. Missing or not readable: %s. Run the DDL that 'holdfast schema --upgrade' prints, or set it to true. This node then finishes the upgrade.");

@@ -1,6 +1,4 @@
 package io.holdfast.internal.jdbc;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.DestinationName;
@@ -20,13 +18,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The rows of the GRANT table. A row's content begins with its message's destination, which spares the reader a join. */
 record GrantTable(Database database) implements StoredGrants {
     private static final int INLINE_BYTES = 32 * 1024;
     private static final String SERIALIZATION_FAILURE = "40001";
-private static final int PAGE_ROWS = 256;
+    private static final int PAGE_ROWS = 256;
     private static final long PAGE_BYTES = 2 << 20;
 
     static void write(Writes writes, Destinations destinations, GrantChanges changes) throws SQLException {
@@ -70,27 +70,48 @@ private static final int PAGE_ROWS = 256;
         return Bytes.utf8("grant " + id.node() + "/" + id.number()).digest();
     }
 
-/** The consumer's fence: the rows stay locked until the commit, so the master cannot take them back meanwhile. */
-static void mark(Writes writes, String node, Map<Long, Grant.State> marks) throws SQLException {
-expectAll(writes.countMisses(Sql.MARK_GRANT, List.copyOf(marks.entrySet()), mark -> StoreConnection.values(mark.getValue().name(), node, mark.getKey()))); }
+    /** The consumer's fence: the rows stay locked until the commit, so the master cannot take them back meanwhile. */
+    static void mark(Writes writes, String node, Map<Long, Grant.State> marks) throws SQLException {
+        expectAll(writes.countMisses(
+                Sql.MARK_GRANT,
+                List.copyOf(marks.entrySet()),
+                mark -> StoreConnection.values(mark.getValue().name(), node, mark.getKey())));
+    }
 
-/** Like {@link #mark}, in the application's transaction, which has none of Holdfast's settings and cannot be run again. */
-void consumeWithin(StoreConnection connection, String node, Set<Long> grants) throws SQLException {
-Optional<String> byKey = database.catalog().consumeGrants();
-long marked = 0;
-try {
-if (byKey.isPresent()) {
-String numbers = grants.stream().map(String::valueOf).collect(Collectors.joining(","));
-marked = connection.rows(byKey.get(), row -> row.getLong(1), node, numbers).get(0);
-} else {
-for (long number : grants) { marked += connection.update(Sql.MARK_GRANT, Grant.State.CONSUMED.name(), node, number); } }
-} catch (SQLException e) {
-if (!SERIALIZATION_FAILURE.equals(e.getSQLState())) { throw e; }
-throw new StoreException(StoreException.Kind.CONFLICT, "The database has refused to consume a message in this transaction. Above READ COMMITTED, receive before the transaction's first statement", e); }
-expectAll(grants.size() - marked); }
+    /** Like {@link #mark}, in the application's transaction, which has none of Holdfast's settings and cannot be run again. */
+    void consumeWithin(StoreConnection connection, String node, Set<Long> grants) throws SQLException {
+        Optional<String> byKey = database.catalog().consumeGrants();
+        long marked = 0;
+        try {
+            if (byKey.isPresent()) {
+                String numbers = grants.stream().map(String::valueOf).collect(Collectors.joining(","));
+                marked = connection
+                        .rows(byKey.get(), row -> row.getLong(1), node, numbers)
+                        .get(0);
+            } else {
+                for (long number : grants) {
+                    marked += connection.update(Sql.MARK_GRANT, Grant.State.CONSUMED.name(), node, number);
+                }
+            }
+        } catch (SQLException e) {
+            if (!SERIALIZATION_FAILURE.equals(e.getSQLState())) {
+                throw e;
+            }
+            throw new StoreException(
+                    StoreException.Kind.CONFLICT,
+                    "The database has refused to consume a message in this transaction. Above READ COMMITTED, receive before the transaction's first statement",
+                    e);
+        }
+        expectAll(grants.size() - marked);
+    }
 
-private static void expectAll(long missed) {
-if (missed > 0) { throw new StoreException(StoreException.Kind.CONFLICT, "The master has taken back " + missed + " of the messages being consumed"); } }
+    private static void expectAll(long missed) {
+        if (missed > 0) {
+            throw new StoreException(
+                    StoreException.Kind.CONFLICT,
+                    "The master has taken back " + missed + " of the messages being consumed");
+        }
+    }
 
     @Override
     public Map<Grant.Id, Grant.State> revoke(List<Grant.Id> grants) {

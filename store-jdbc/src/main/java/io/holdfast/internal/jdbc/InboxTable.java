@@ -1,10 +1,5 @@
 package io.holdfast.internal.jdbc;
-import java.util.Set;
-import java.sql.ResultSet;
-import java.util.Comparator;
-import io.holdfast.internal.model.SendRow;
 
-import io.holdfast.internal.jdbc.StoreConnection.RowReader;
 import io.holdfast.internal.model.BodyReferences;
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.Bytes;
@@ -15,17 +10,21 @@ import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.InboxEntryCodec;
 import io.holdfast.internal.model.InboxRow;
+import io.holdfast.internal.model.SendRow;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.store.Doorbell;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.write.InboxWriter;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -44,7 +43,10 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
         if (batch.number() == 1) {
             registerWriter(writer);
         }
-        List<Stored> rows = rowsOf(writer, batch.previousRow(), change); List<InboxEntry.Decision> decisions = new ArrayList<>(); for (InboxEntry entry : change.entries()) { if (entry instanceof InboxEntry.Decision decision) {
+        List<Stored> rows = rowsOf(writer, batch.previousRow(), change);
+        List<InboxEntry.Decision> decisions = new ArrayList<>();
+        for (InboxEntry entry : change.entries()) {
+            if (entry instanceof InboxEntry.Decision decision) {
                 decisions.add(decision);
             }
         }
@@ -87,25 +89,30 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
         new MessageTable(connection, new Destinations(connection, ids)).hold(prepares);
     }
 
-@Override
-public void postWithin(Object transaction, String writer, long previousRow, InboxChange change) {
-Set<Long> grants = change.marks().keySet();
-List<Stored> rows = rowsOf(writer, previousRow, change);
-CallersTransaction.run(database, transaction, connection -> {
-if (grants.isEmpty()) {
-CallersTransaction.checkReaches(storeId, database, connection);
-} else {
-// Only this store has these grants.
-new GrantTable(database).consumeWithin(connection, InboxWriter.nodeOf(writer), grants); }
-insert(connection, rows);
-return true; }); }
+    @Override
+    public void postWithin(Object transaction, String writer, long previousRow, InboxChange change) {
+        Set<Long> grants = change.marks().keySet();
+        List<Stored> rows = rowsOf(writer, previousRow, change);
+        CallersTransaction.run(database, transaction, connection -> {
+            if (grants.isEmpty()) {
+                CallersTransaction.checkReaches(storeId, database, connection);
+            } else {
+                // Only this store has these grants.
+                new GrantTable(database).consumeWithin(connection, InboxWriter.nodeOf(writer), grants);
+            }
+            insert(connection, rows);
+            return true;
+        });
+    }
 
-private static List<Stored> rowsOf(String writer, long previousRow, InboxChange change) {
-List<Stored> rows = new ArrayList<>();
-for (InboxEntry entry : change.entries()) {
-Bytes content = InboxEntryCodec.encode(entry);
-rows.add(new Stored(writer, previousRow + rows.size() + 1, content.length(), content)); }
-return rows; }
+    private static List<Stored> rowsOf(String writer, long previousRow, InboxChange change) {
+        List<Stored> rows = new ArrayList<>();
+        for (InboxEntry entry : change.entries()) {
+            Bytes content = InboxEntryCodec.encode(entry);
+            rows.add(new Stored(writer, previousRow + rows.size() + 1, content.length(), content));
+        }
+        return rows;
+    }
 
     /** Commits before the first Batch, so that there is a row to wait on if that Batch's reply is lost. */
     private void registerWriter(String writer) {
@@ -157,52 +164,79 @@ return rows; }
                 .read(connection -> connection.query(Sql.LAST_POSTS, row -> new End(row.getString(1), row.getLong(2))));
     }
 
-/** Looks at the SEND table in the same request where it can, since an idle master does this several times a second. */
-@Override
-public Page read() {
-SqlCatalog catalog = database.catalog();
-return database.shared().read(connection -> {
-if (!catalog.nestsQueries()) {
-return pageOf(connection, firstRows(connection, Sql.PAGE_POSTS), true); }
-String both = "(%s) UNION ALL (%s)".formatted(
-catalog.dialect().firstRows(catalog.text(Sql.PAGE_POSTS), PAGE_ROWS),
-catalog.dialect().firstRows(catalog.expand("SELECT '', id, 0, NULL FROM {prefix}SEND ORDER BY id"), 1));
-List<Stored> found = connection.rows(both, row -> stored(connection, row));
-boolean sqlRows = found.removeIf(row -> row.writer().isEmpty());
-found.sort(Comparator.comparing(Stored::writer).thenComparingLong(Stored::number));
-return pageOf(connection, new FirstRows<>(found, found.size() == PAGE_ROWS), sqlRows); }); }
+    /** Looks at the SEND table in the same request where it can, since an idle master does this several times a second. */
+    @Override
+    public Page read() {
+        SqlCatalog catalog = database.catalog();
+        return database.shared().read(connection -> {
+            if (!catalog.nestsQueries()) {
+                return pageOf(connection, firstRows(connection, Sql.PAGE_POSTS), true);
+            }
+            String both = "(%s) UNION ALL (%s)"
+                    .formatted(
+                            catalog.dialect().firstRows(catalog.text(Sql.PAGE_POSTS), PAGE_ROWS),
+                            catalog.dialect()
+                                    .firstRows(
+                                            catalog.expand("SELECT '', id, 0, NULL FROM {prefix}SEND ORDER BY id"), 1));
+            List<Stored> found = connection.rows(both, row -> stored(connection, row));
+            boolean sqlRows = found.removeIf(row -> row.writer().isEmpty());
+            found.sort(Comparator.comparing(Stored::writer).thenComparingLong(Stored::number));
+            return pageOf(connection, new FirstRows<>(found, found.size() == PAGE_ROWS), sqlRows);
+        });
+    }
 
-@Override
-public List<SendRow> sendRows(long afterId) { return database.shared().read(connection -> SendTable.page(connection, afterId)); }
+    @Override
+    public List<SendRow> sendRows(long afterId) {
+        return database.shared().read(connection -> SendTable.page(connection, afterId));
+    }
 
     @Override
     public Page read(End end, long after) {
-        return database.shared().read(connection -> pageOf(connection, firstRows(connection, Sql.PAGE_WRITERS_POSTS, end.writer(), after, end.number()), false));
+        return database.shared()
+                .read(connection -> pageOf(
+                        connection,
+                        firstRows(connection, Sql.PAGE_WRITERS_POSTS, end.writer(), after, end.number()),
+                        false));
     }
 
-private static Stored stored(StoreConnection connection, ResultSet row) throws SQLException {
-return new Stored(row.getString(1), row.getLong(2), row.getInt(3), connection.bytes(row, 4)); }
+    private static Stored stored(StoreConnection connection, ResultSet row) throws SQLException {
+        return new Stored(row.getString(1), row.getLong(2), row.getInt(3), connection.bytes(row, 4));
+    }
 
-private static FirstRows<Stored> firstRows(StoreConnection connection, Sql query, Object... values) throws SQLException {
-return FirstRows.of(connection, PAGE_ROWS, query, row -> stored(connection, row), row -> new End(row.writer(), row.number()), values); }
+    private static FirstRows<Stored> firstRows(StoreConnection connection, Sql query, Object... values)
+            throws SQLException {
+        return FirstRows.of(
+                connection,
+                PAGE_ROWS,
+                query,
+                row -> stored(connection, row),
+                row -> new End(row.writer(), row.number()),
+                values);
+    }
 
-private static Page pageOf(StoreConnection connection, FirstRows<Stored> found, boolean sqlRows) throws SQLException {
-List<InboxRow> rows = new ArrayList<>();
-long bytes = 0;
-for (Stored stored : found.rows()) {
-bytes += Math.max(stored.length(), 0);
-if (bytes > PAGE_BYTES && !rows.isEmpty()) { return new Page(rows, true, sqlRows); }
-Bytes content = stored.length() > INLINE_BYTES
-? Chunks.readWhatIsThere(connection, chunkOwner(stored.writer(), stored.number()))
-: stored.content();
-rows.add(new InboxRow(stored.writer(), stored.number(), InboxEntryCodec.decode(content), content)); }
-return new Page(rows, found.more(), sqlRows); }
+    private static Page pageOf(StoreConnection connection, FirstRows<Stored> found, boolean sqlRows)
+            throws SQLException {
+        List<InboxRow> rows = new ArrayList<>();
+        long bytes = 0;
+        for (Stored stored : found.rows()) {
+            bytes += Math.max(stored.length(), 0);
+            if (bytes > PAGE_BYTES && !rows.isEmpty()) {
+                return new Page(rows, true, sqlRows);
+            }
+            Bytes content = stored.length() > INLINE_BYTES
+                    ? Chunks.readWhatIsThere(connection, chunkOwner(stored.writer(), stored.number()))
+                    : stored.content();
+            rows.add(new InboxRow(stored.writer(), stored.number(), InboxEntryCodec.decode(content), content));
+        }
+        return new Page(rows, found.more(), sqlRows);
+    }
 
     /** By key and never by a high-water mark, since rows of different writers commit in any order. */
     static void delete(Writes writes, List<InboxRow> drained) throws SQLException {
-List<InboxRow> rows = drained.stream().filter(row -> !row.isSendRow()).toList();
-int missed = SendTable.delete(writes, drained.stream().filter(InboxRow::isSendRow).toList()) +
-                writes.countMisses(Sql.DELETE_POST, rows, row -> StoreConnection.values(row.writer(), row.number()));
+        List<InboxRow> rows = drained.stream().filter(row -> !row.isSendRow()).toList();
+        int missed = SendTable.delete(
+                        writes, drained.stream().filter(InboxRow::isSendRow).toList())
+                + writes.countMisses(Sql.DELETE_POST, rows, row -> StoreConnection.values(row.writer(), row.number()));
         if (missed > 0) {
             throw new StoreException(Kind.CONFLICT, missed + " of the inbox rows being drained are gone");
         }

@@ -22,7 +22,8 @@ public final class JdbcTools {
         SqlCatalog catalog = catalog(settings);
         return "-- Holdfast, format %s, dialect %s. The first start adds the rows that the tables need.\n"
                         .formatted(Schema.FORMAT_VERSION, catalog.dialect().name())
-                + ddlOf(catalog.objects()) + ddlOf(Views.of(catalog));
+                + ddlOf(catalog.objects())
+                + ddlOf(Views.of(catalog));
     }
 
     /** Like {@link #schema}, but only what tables of format 1 lack. */
@@ -37,7 +38,8 @@ public final class JdbcTools {
                                 Schema.FORMAT_VERSION,
                                 catalog.dialect().name(),
                                 FormatUpgrade.oldTable(catalog).drop())
-                + ddlOf(FormatUpgrade.newTables(catalog)) + ddlOf(Views.of(catalog));
+                + ddlOf(FormatUpgrade.newTables(catalog))
+                + ddlOf(Views.of(catalog));
     }
 
     private static String ddlOf(List<SchemaObject> objects) {
@@ -63,7 +65,7 @@ public final class JdbcTools {
         dialect.sessionQuery().ifPresent(sql -> statements.put("To name the master's session", sql));
         dialect.liveSessionQuery().ifPresent(sql -> statements.put("To see whether that session lives", sql));
         catalog.consumeGrants().ifPresent(sql -> statements.put("To consume in the application's transaction", sql));
-statements.put("statements.readClock", catalog.clock());
+        statements.put("statements.readClock", catalog.clock());
         for (Sql sql : Sql.values()) {
             String name = "statements." + Overrides.nameOf(sql);
             if (sql.isPaged()) {

@@ -3,7 +3,6 @@ package io.holdfast.internal.jdbc;
 import static java.util.Objects.requireNonNullElse;
 
 import io.holdfast.dialect.Fault;
-
 import io.holdfast.internal.jdbc.StoreConnection.RowReader;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.JournalMark;
@@ -69,7 +68,10 @@ final class LeaseReader {
     private Optional<LeaseState> readAtOnce(StoreConnection connection, @Nullable String session, boolean asMaster)
             throws SQLException {
         long beganNanos = System.nanoTime();
-        String mayHavePosts = asMaster ? database.catalog().expand("EXISTS (SELECT 1 FROM {prefix}INBOX) OR EXISTS (SELECT 1 FROM {prefix}SEND)") : "TRUE";
+        String mayHavePosts = asMaster
+                ? database.catalog()
+                        .expand("EXISTS (SELECT 1 FROM {prefix}INBOX) OR EXISTS (SELECT 1 FROM {prefix}SEND)")
+                : "TRUE";
         String isAlive = session == null ? "FALSE" : "EXISTS (" + liveSessionQuery() + ")";
         String query = "SELECT lease_row.*, (%s), %s, %s, (%s) FROM (%s) lease_row"
                 .formatted(

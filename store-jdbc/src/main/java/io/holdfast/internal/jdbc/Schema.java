@@ -1,5 +1,4 @@
 package io.holdfast.internal.jdbc;
-import java.lang.System.Logger.Level;
 
 import io.holdfast.dialect.Fault;
 import io.holdfast.dialect.SchemaObject;
@@ -11,6 +10,7 @@ import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
+import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -88,7 +88,7 @@ final class Schema {
         Optional<String> lock = creationLock();
         if (settings.flag(Setting.CREATE_TABLES_ON_STARTUP)) {
             makeMissing(database.catalog().objects(), lock);
-makeViews();
+            makeViews();
         } else {
             refuseIfIncomplete(
                     "are not all there, and createTablesOnStartup is false. Missing or not readable: %s. Run the DDL that 'holdfast schema' prints, or set it to true.");
@@ -111,11 +111,18 @@ makeViews();
         makeMissing(objects, creationLock());
     }
 
-/** A user who may not create views can still run. */
-void makeViews() {
-try { makeMissing(Views.of(database.catalog())); } catch (StoreException e) {
-e.rethrowUnless(Kind.MISCONFIGURED);
-Database.LOG.log(Level.INFO, "The views for those who use SQL could not be made. 'holdfast schema' prints them for a DBA. " + e.getMessage()); } }
+    /** A user who may not create views can still run. */
+    void makeViews() {
+        try {
+            makeMissing(Views.of(database.catalog()));
+        } catch (StoreException e) {
+            e.rethrowUnless(Kind.MISCONFIGURED);
+            Database.LOG.log(
+                    Level.INFO,
+                    "The views for those who use SQL could not be made. 'holdfast schema' prints them for a DBA. "
+                            + e.getMessage());
+        }
+    }
 
     private void makeMissing(List<SchemaObject> objects, Optional<String> lock) {
         for (SchemaObject object : objects) {
@@ -183,9 +190,9 @@ Database.LOG.log(Level.INFO, "The views for those who use SQL could not be made.
     void drop() {
         List<SchemaObject> objects = new ArrayList<>(database.catalog().objects());
         objects.addAll(Views.forMonitoring(database.catalog()));
-Collections.reverse(objects);
+        Collections.reverse(objects);
         objects.stream().filter(this::works).forEach(object -> execute(object.drop()));
-Views.lowerCaseSend(database.catalog()).ifPresent(view -> execute(view.drop()));
+        Views.lowerCaseSend(database.catalog()).ifPresent(view -> execute(view.drop()));
     }
 
     /** Outside a transaction, since some databases refuse DDL inside one. */

@@ -141,14 +141,14 @@ enum Sql {
 
     PAGE_SENDS("""
             SELECT id, {length}(properties), {length}(body) FROM {prefix}SEND WHERE id > ? ORDER BY id"""),
-READ_SENDS("""
+    READ_SENDS("""
             SELECT id, destination, destination_type, jms_type, correlation_id, group_id, dedup_id, priority, delay_millis,
               properties, body
             FROM {prefix}SEND WHERE id IN (?%s) ORDER BY id""".formatted(", ?".repeat(SendTable.IDS_AT_ONCE - 1))),
-PROBE_SEND("SELECT id FROM {prefix}SEND WHERE id = ?"),
-DELETE_SEND(delete("{prefix}SEND", "id = ?")),
+    PROBE_SEND("SELECT id FROM {prefix}SEND WHERE id = ?"),
+    DELETE_SEND(delete("{prefix}SEND", "id = ?")),
 
-INSERT_WRITER("INSERT INTO {prefix}WRITER (writer_id, last_batch, inquiries) VALUES (?, 0, 0)"),
+    INSERT_WRITER("INSERT INTO {prefix}WRITER (writer_id, last_batch, inquiries) VALUES (?, 0, 0)"),
     ADVANCE_WRITER("UPDATE {prefix}WRITER SET last_batch = ? WHERE writer_id = ? AND last_batch = ?"),
     INQUIRE_WRITER("UPDATE {prefix}WRITER SET inquiries = inquiries + 1 WHERE writer_id = ?"),
     READ_WRITER("SELECT last_batch FROM {prefix}WRITER WHERE writer_id = ?"),
@@ -239,7 +239,9 @@ INSERT_WRITER("INSERT INTO {prefix}WRITER (writer_id, last_batch, inquiries) VAL
                         OLD_DEDUPS,
                         UNUSED_BODIES,
                         PAGE_POSTS,
-                        PAGE_WRITERS_POSTS, PAGE_SENDS, PAGE_GRANTS)
+                        PAGE_WRITERS_POSTS,
+                        PAGE_SENDS,
+                        PAGE_GRANTS)
                 .contains(this);
     }
 }

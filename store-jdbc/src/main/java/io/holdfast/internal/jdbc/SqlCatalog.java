@@ -53,7 +53,7 @@ final class SqlCatalog {
     private final String prefix;
     private final Duration term;
     private final Duration lockWait;
-private final Optional<String> consumeGrants;
+    private final Optional<String> consumeGrants;
     private final Map<Duration, Optional<String>> preambles = new ConcurrentHashMap<>();
     private final Map<Sql, String> texts = new EnumMap<>(Sql.class);
     private final Map<Sql, Merging> mergings = new EnumMap<>(Sql.class);
@@ -66,8 +66,11 @@ private final Optional<String> consumeGrants;
         this.lockWait = Collections.min(List.of(term, settings.millis(Setting.CALL_TIMEOUT_MILLIS)))
                 .dividedBy(2);
 
-        this.consumeGrants = Tuning.of(dialect).consumeGrants().filter(query -> overrides.isEmpty()).map(this::expand);
-for (Sql sql : Sql.values()) {
+        this.consumeGrants = Tuning.of(dialect)
+                .consumeGrants()
+                .filter(query -> overrides.isEmpty())
+                .map(this::expand);
+        for (Sql sql : Sql.values()) {
             texts.put(sql, expand(overrides.text(sql)));
             if (overrides.isEmpty() && sql.rowChange().isPresent()) {
                 Merging.of(dialect, rowChange(sql)).ifPresent(merging -> mergings.put(sql, merging));
@@ -80,11 +83,15 @@ for (Sql sql : Sql.values()) {
         return overrides.isEmpty();
     }
 
-/** See {@link Tuning#consumeGrants}. */
-Optional<String> consumeGrants() { return consumeGrants; }
+    /** See {@link Tuning#consumeGrants}. */
+    Optional<String> consumeGrants() {
+        return consumeGrants;
+    }
 
-/** See {@link Tuning#nestsQueries}. A statement that the user has replaced may not nest. */
-boolean nestsQueries() { return Tuning.of(dialect).nestsQueries() && isStandard(); }
+    /** See {@link Tuning#nestsQueries}. A statement that the user has replaced may not nest. */
+    boolean nestsQueries() {
+        return Tuning.of(dialect).nestsQueries() && isStandard();
+    }
 
     Dialect dialect() {
         return dialect;
@@ -92,7 +99,8 @@ boolean nestsQueries() { return Tuning.of(dialect).nestsQueries() && isStandard(
 
     String expand(String sql) {
         return sql.replace("{message_of_grant}", Tuning.of(dialect).joinByKey("{prefix}MESSAGE", "m", MESSAGE_OF_GRANT))
-                .replace("{length}", Tuning.of(dialect).lengthFunction()).replace("{prefix}", prefix);
+                .replace("{length}", Tuning.of(dialect).lengthFunction())
+                .replace("{prefix}", prefix);
     }
 
     String text(Sql sql) {
@@ -137,7 +145,8 @@ boolean nestsQueries() { return Tuning.of(dialect).nestsQueries() && isStandard(
     List<Table> tables() {
         String script = expand(script()).replaceAll("(?m)^--.*$", "").replace("{null}", dialect.nullable());
         for (ColumnType type : ColumnType.values()) {
-            script = script.replace("{" + type.name().toLowerCase(Locale.ROOT) + "}", expand(overrides.type(type, dialect)));
+            script = script.replace(
+                    "{" + type.name().toLowerCase(Locale.ROOT) + "}", expand(overrides.type(type, dialect)));
         }
         List<Table> tables = new ArrayList<>();
         for (String ddl : script.split(";", -1)) {

@@ -1,10 +1,5 @@
 package io.holdfast.internal.jdbc;
 
-
-
-
-
-
 import static java.util.Objects.requireNonNull;
 
 import io.holdfast.dialect.Dialect;
@@ -75,7 +70,9 @@ final class StoreConnection implements Writes {
         return borrowed.connection();
     }
 
-Dialect dialect() { return dialect; }
+    Dialect dialect() {
+        return dialect;
+    }
 
     List<String> notifications(Notifications dialects, String channel) throws SQLException {
         return borrowed.notifications(dialects, channel);
@@ -206,8 +203,6 @@ Dialect dialect() { return dialect; }
     <T> List<T> queryFirst(int limit, Sql sql, RowReader<T> reader, @Nullable Object... values) throws SQLException {
         return rows(dialect.firstRows(catalog.text(sql), limit), reader, values);
     }
-
-
 
     <T> Optional<T> queryOne(Sql sql, RowReader<T> reader, @Nullable Object... values) throws SQLException {
         return query(sql, reader, values).stream().findFirst();

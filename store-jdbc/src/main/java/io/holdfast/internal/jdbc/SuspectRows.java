@@ -1,5 +1,4 @@
 package io.holdfast.internal.jdbc;
-import io.holdfast.internal.model.SendRow;
 
 import io.holdfast.internal.dialect.Tuning;
 import io.holdfast.internal.model.Branch;
@@ -7,6 +6,7 @@ import io.holdfast.internal.model.BranchId;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.MessageRef;
+import io.holdfast.internal.model.SendRow;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.store.Inbox;
 import java.sql.SQLException;
@@ -89,8 +89,9 @@ final class SuspectRows {
                 probe(connection, Sql.PROBE_MESSAGE, destinations.idOf(ref.destination()), ref.lane(), ref.sequence());
             } else if (row instanceof Grant.Id grant) {
                 probe(connection, Sql.PROBE_GRANT, grant.node(), grant.number());
-            } else if (row instanceof Inbox.End entry && entry.writer().equals(SendRow.WRITER)) { probe(connection, Sql.PROBE_SEND, entry.number());
-} else if (row instanceof Inbox.End entry) {
+            } else if (row instanceof Inbox.End entry && entry.writer().equals(SendRow.WRITER)) {
+                probe(connection, Sql.PROBE_SEND, entry.number());
+            } else if (row instanceof Inbox.End entry) {
                 probe(connection, Sql.PROBE_POST, entry.writer(), entry.number());
             } else {
                 probe(connection, Sql.PROBE_BRANCH, ((BranchId) row).digest());

@@ -1,8 +1,4 @@
 package io.holdfast.internal.jdbc;
-import java.util.Locale;
-import io.holdfast.internal.model.Change;
-import io.holdfast.internal.model.SendRow;
-import io.holdfast.internal.model.InboxChange;
 
 import static io.holdfast.testkit.Samples.ORDERS;
 import static io.holdfast.testkit.Samples.message;
@@ -12,8 +8,11 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Bytes;
+import io.holdfast.internal.model.Change;
+import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.InboxRow;
+import io.holdfast.internal.model.SendRow;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.Store;
@@ -29,6 +28,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TimeZone;
 import java.util.UUID;
@@ -146,7 +146,11 @@ abstract class JdbcStoreContract extends SharedStoreContract {
                     ConnectionSource.of(given, new DialectChoice(given)).connect()) {
                 connection.setAutoCommit(false);
                 store.inbox()
-                        .postWithin(connection, "w", 0, InboxChange.of(new InboxEntry.Send(Samples.adds(ORDERS, message("undone")))));
+                        .postWithin(
+                                connection,
+                                "w",
+                                0,
+                                InboxChange.of(new InboxEntry.Send(Samples.adds(ORDERS, message("undone")))));
                 connection.rollback();
                 store.inbox().postWithin(connection, "w", 1, InboxChange.of(kept));
                 connection.commit();
@@ -155,21 +159,43 @@ abstract class JdbcStoreContract extends SharedStoreContract {
             assertThat(store.inbox().read().rows()).extracting(InboxRow::entry).containsExactly(kept);
         }
 
-@Test
-void mayBeInsertedWithSql() throws SQLException {
-Settings given = Settings.of(settings);
-try (Connection connection = ConnectionSource.of(given, new DialectChoice(given)).connect(); Statement statement = connection.createStatement()) {
-String insert = "INSERT INTO " + given.text(Setting.TABLE_PREFIX).toLowerCase(Locale.ROOT) + "send";
-statement.execute(insert + " (destination, body) VALUES ('orders', 'first')");
-statement.execute(insert + " (destination, destination_type, jms_type, correlation_id, group_id, dedup_id, priority, delay_millis, properties, body)"
-+ " VALUES ('news', 'topic', 't', 'c', 'g', 'k', 7, 300, '{}', 'second')"); }
+        @Test
+        void mayBeInsertedWithSql() throws SQLException {
+            Settings given = Settings.of(settings);
+            try (Connection connection =
+                            ConnectionSource.of(given, new DialectChoice(given)).connect();
+                    Statement statement = connection.createStatement()) {
+                String insert =
+                        "INSERT INTO " + given.text(Setting.TABLE_PREFIX).toLowerCase(Locale.ROOT) + "send";
+                statement.execute(insert + " (destination, body) VALUES ('orders', 'first')");
+                statement.execute(insert
+                        + " (destination, destination_type, jms_type, correlation_id, group_id, dedup_id, priority, delay_millis, properties, body)"
+                        + " VALUES ('news', 'topic', 't', 'c', 'g', 'k', 7, 300, '{}', 'second')");
+            }
 
-assertThat(store.inbox().read().sqlRows()).isTrue();
-List<SendRow> rows = store.inbox().sendRows(Long.MIN_VALUE);
-assertThat(rows).containsExactly(new SendRow(rows.get(0).id(), "orders", null, null, null, null, null, null, null, null, "first"),
-new SendRow(rows.get(1).id(), "news", "topic", "t", "c", "g", "k", 7L, 300L, "{}", "second"));
-Master.takeOver(store, "a").write(Change.draining(InboxRow.of(SendRow.WRITER, rows.get(0).id(), new InboxEntry.Send(List.of()))));
-assertThat(store.inbox().sendRows(Long.MIN_VALUE)).containsExactly(rows.get(1)); }
+            assertThat(store.inbox().read().sqlRows()).isTrue();
+            List<SendRow> rows = store.inbox().sendRows(Long.MIN_VALUE);
+            assertThat(rows)
+                    .containsExactly(
+                            new SendRow(
+                                    rows.get(0).id(),
+                                    "orders",
+                                    null,
+                                    null,
+                                    null,
+                                    null,
+                                    null,
+                                    null,
+                                    null,
+                                    null,
+                                    "first"),
+                            new SendRow(
+                                    rows.get(1).id(), "news", "topic", "t", "c", "g", "k", 7L, 300L, "{}", "second"));
+            Master.takeOver(store, "a")
+                    .write(Change.draining(
+                            InboxRow.of(SendRow.WRITER, rows.get(0).id(), new InboxEntry.Send(List.of()))));
+            assertThat(store.inbox().sendRows(Long.MIN_VALUE)).containsExactly(rows.get(1));
+        }
     }
 
     @Nested

@@ -1,5 +1,4 @@
 package io.holdfast.internal.jdbc;
-import io.holdfast.internal.model.SendRow;
 
 import static io.holdfast.internal.jdbc.JdbcStoreContract.with;
 import static io.holdfast.internal.jdbc.Workload.assertMisconfigured;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.holdfast.internal.model.Envelope;
+import io.holdfast.internal.model.SendRow;
 import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.Store;
@@ -274,11 +274,20 @@ class MySqlModesTest {
         @ParameterizedTest
         @ValueSource(strings = {"innodb_force_primary_key=1", "sql_mode='ORACLE,EMPTY_STRING_IS_NULL'"})
         void aModeOfItsOwnIsHarmless(String assignment) throws SQLException {
-            assertHarmless(assignment); }
+            assertHarmless(assignment);
+        }
 
-@Test
-void aSessionInOracleModeSendsWithTheBodyInBackticks() throws SQLException {
-try (Store store = Workload.open(admin)) {
-sql("SET SESSION sql_mode = 'ORACLE'", "INSERT INTO hf_send (destination, `body`) VALUES ('orders', 'sent')");
+        @Test
+        void aSessionInOracleModeSendsWithTheBodyInBackticks() throws SQLException {
+            try (Store store = Workload.open(admin)) {
+                sql(
+                        "SET SESSION sql_mode = 'ORACLE'",
+                        "INSERT INTO hf_send (destination, `body`) VALUES ('orders', 'sent')");
 
-assertThat(store.inbox().sendRows(Long.MIN_VALUE)).extracting(SendRow::body).containsExactly("sent"); } } } }
+                assertThat(store.inbox().sendRows(Long.MIN_VALUE))
+                        .extracting(SendRow::body)
+                        .containsExactly("sent");
+            }
+        }
+    }
+}

@@ -1,5 +1,4 @@
 package io.holdfast.internal.jdbc;
-import io.holdfast.internal.model.InboxChange;
 
 import static io.holdfast.internal.jdbc.JdbcStoreContract.with;
 import static io.holdfast.internal.jdbc.Workload.assertMisconfigured;
@@ -8,6 +7,7 @@ import static io.holdfast.testkit.Samples.message;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.store.Store;
 import io.holdfast.testkit.FullSuite;
@@ -132,7 +132,11 @@ class PgBouncerTest {
             application.setAutoCommit(false);
             for (int number = 1; number <= 10; number++) {
                 store.inbox()
-                        .postWithin(application, "w", number, InboxChange.of(new InboxEntry.Send(Samples.adds(ORDERS, message("m")))));
+                        .postWithin(
+                                application,
+                                "w",
+                                number,
+                                InboxChange.of(new InboxEntry.Send(Samples.adds(ORDERS, message("m")))));
             }
 
             assertThat(column(application, LEFT_BEHIND)).isEmpty();

@@ -1,4 +1,6 @@
 package io.holdfast.wildfly.shop;
+import jakarta.jms.ConnectionFactory;
+import jakarta.annotation.Resource;
 
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
@@ -11,8 +13,18 @@ public class Checkout {
     @Inject
     private JMSContext jms;
 
+    @Resource
+    private ConnectionFactory factory;
+
     public void send(String queue, String text) {
         jms.createProducer().send(jms.createQueue(queue), text);
+    }
+
+    /** WildFly cannot make the injected context once the commit has begun, for any provider. */
+    public void sendByFactory(String queue, String text) {
+        try (JMSContext context = factory.createContext()) {
+            context.createProducer().send(context.createQueue(queue), text);
+        }
     }
 
     public void publish(String topic, String text) {

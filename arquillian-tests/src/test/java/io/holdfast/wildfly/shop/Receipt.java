@@ -17,6 +17,6 @@ public class Receipt {
 
     @PostPersist
     void announce() {
-        CDI.current().select(Checkout.class).get().send(tag, "from the flush");
+        CDI.current().select(Checkout.class).get().sendByFactory(tag, "from the flush");
     }
 }

@@ -1,4 +1,5 @@
 package io.holdfast.wildfly;
+import java.util.Set;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -112,10 +113,23 @@ class OneCommitIT {
                 "pg_stat_statements, generate_series(1, calls) WHERE userid = CAST('shop' AS regrole) AND query = 'COMMIT'");
     }
 
+    private Set<String> statementsOfTheApplication() throws SQLException {
+        return shop.tables.column("SELECT calls || ' ' || query FROM pg_stat_statements WHERE userid = CAST('shop' AS regrole)");
+    }
+
     private long committedByTheManager() throws IOException {
         return new Management(shop.installation.ports())
                 .read("/subsystem=transactions", "number-of-committed-transactions")
                 .asLong();
+    }
+
+    private long beansMade() throws IOException {
+        long made = 0;
+        for (String bean : List.of("stateless-session-bean=Till", "message-driven-bean=Payments", "message-driven-bean=Shipments")) {
+            made += new Management(shop.installation.ports())
+                    .read("/deployment=shop.war/subsystem=ejb3/" + bean, "pool-create-count").asLong();
+        }
+        return made;
     }
 
     /** A record that is written and deleted again still changes its folder. */
@@ -150,7 +164,7 @@ class OneCommitIT {
     private void assertOrdersTakeThreeCommitsEach() throws Exception {
         String tag = newTag();
         int commits = commitsOfTheApplication();
-        long committed = committedByTheManager();
+        long committed = committedByTheManager(); long beans = beansMade();
         Map<Path, FileTime> records = transactionRecords();
 
         shop.place(tag, 20);
@@ -158,8 +172,9 @@ class OneCommitIT {
         Deadlines.until(() -> {
             assertThat(shop.tables.count("steps WHERE tag LIKE '" + tag + "%'")).isEqualTo(60);
             assertThat(shop.waiting()).isZero();
-            assertThat(commitsOfTheApplication() - commits).isEqualTo(60);
-            assertThat(committedByTheManager() - committed).isEqualTo(60);
+            assertThat(commitsOfTheApplication() - commits).as("commits among %s", statementsOfTheApplication()).isEqualTo(60);
+            // WildFly makes each instance of a bean in a transaction of its own, which is empty.
+assertThat(committedByTheManager() - committed).isEqualTo(60 + beansMade() - beans);
         });
         assertThat(transactionRecords()).isEqualTo(records);
     }

@@ -40,6 +40,10 @@ final class Build {
         return built("ear-sample/ear/target/orders-on-postgresql.cli");
     }
 
+    static Path ordersInOneCommit() {
+        return built("ear-sample/ear/target/orders-in-one-commit.cli");
+    }
+
     static Path ordersOnDerbyServer() {
         return built("ear-sample/ear/target/orders-on-derby-server.cli");
     }

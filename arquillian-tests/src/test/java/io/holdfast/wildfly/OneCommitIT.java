@@ -1,5 +1,4 @@
 package io.holdfast.wildfly;
-import java.util.Set;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,6 +16,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -114,7 +114,8 @@ class OneCommitIT {
     }
 
     private Set<String> statementsOfTheApplication() throws SQLException {
-        return shop.tables.column("SELECT calls || ' ' || query FROM pg_stat_statements WHERE userid = CAST('shop' AS regrole)");
+        return shop.tables.column(
+                "SELECT calls || ' ' || query FROM pg_stat_statements WHERE userid = CAST('shop' AS regrole)");
     }
 
     private long committedByTheManager() throws IOException {
@@ -125,9 +126,11 @@ class OneCommitIT {
 
     private long beansMade() throws IOException {
         long made = 0;
-        for (String bean : List.of("stateless-session-bean=Till", "message-driven-bean=Payments", "message-driven-bean=Shipments")) {
+        for (String bean : List.of(
+                "stateless-session-bean=Till", "message-driven-bean=Payments", "message-driven-bean=Shipments")) {
             made += new Management(shop.installation.ports())
-                    .read("/deployment=shop.war/subsystem=ejb3/" + bean, "pool-create-count").asLong();
+                    .read("/deployment=shop.war/subsystem=ejb3/" + bean, "pool-create-count")
+                    .asLong();
         }
         return made;
     }
@@ -159,12 +162,14 @@ class OneCommitIT {
             }
         }
         assertTopicsAndReceivesJoin();
+        assertABeanOnATopicJoins();
     }
 
     private void assertOrdersTakeThreeCommitsEach() throws Exception {
         String tag = newTag();
         int commits = commitsOfTheApplication();
-        long committed = committedByTheManager(); long beans = beansMade();
+        long committed = committedByTheManager();
+        long beans = beansMade();
         Map<Path, FileTime> records = transactionRecords();
 
         shop.place(tag, 20);
@@ -172,9 +177,11 @@ class OneCommitIT {
         Deadlines.until(() -> {
             assertThat(shop.tables.count("steps WHERE tag LIKE '" + tag + "%'")).isEqualTo(60);
             assertThat(shop.waiting()).isZero();
-            assertThat(commitsOfTheApplication() - commits).as("commits among %s", statementsOfTheApplication()).isEqualTo(60);
+            assertThat(commitsOfTheApplication() - commits)
+                    .as("commits among %s", statementsOfTheApplication())
+                    .isEqualTo(60);
             // WildFly makes each instance of a bean in a transaction of its own, which is empty.
-assertThat(committedByTheManager() - committed).isEqualTo(60 + beansMade() - beans);
+            assertThat(committedByTheManager() - committed).isEqualTo(60 + beansMade() - beans);
         });
         assertThat(transactionRecords()).isEqualTo(records);
     }
@@ -205,6 +212,20 @@ assertThat(committedByTheManager() - committed).isEqualTo(60 + beansMade() - bea
             assertThat(subscriber.receiveNoWait()).isNull();
             assertThat(drain(tag)).containsExactly("re question");
         }
+    }
+
+    private void assertABeanOnATopicJoins() throws Exception {
+        String tag = newTag();
+        int commits = commitsOfTheApplication();
+        try (JMSContext context = observer.createContext()) {
+            context.createProducer().send(context.createTopic("news"), tag);
+        }
+
+        Deadlines.until(() -> {
+            assertThat(shop.rows(tag)).isOne();
+            assertThat(shop.waiting()).isZero();
+            assertThat(commitsOfTheApplication() - commits).isOne();
+        });
     }
 
     @Order(2)
@@ -294,6 +315,18 @@ assertThat(committedByTheManager() - committed).isEqualTo(60 + beansMade() - bea
                             .getJMSRedelivered())
                     .isFalse();
         }
+    }
+
+    @Order(3)
+    @Test
+    void beansWorkWhenSerializable() throws Exception {
+        shop.start(Shop.PLAIN, Shop.PLAIN, "-Dshop.isolation=TRANSACTION_SERIALIZABLE", "-Dshop.maxDeliveries=1000");
+        String tag = newTag();
+
+        shop.place(tag, 50);
+
+        Deadlines.until(() -> assertThat(shop.waiting()).isZero());
+        assertThat(shop.tables.count("steps WHERE tag LIKE '" + tag + "%'")).isEqualTo(150);
     }
 
     @Order(4)

@@ -87,20 +87,37 @@ abstract class ClusterStoreContract extends OnCluster {
         consuming.commit();
         branch.prepare(xid("tx"));
         assertThat(client.count("HF_MESSAGE")).isEqualTo(4);
-        Path file = folder.resolve("export");
 
-        Export.run(Settings.of(store), file, messages -> {});
-
-        Map<String, String> target = TestStores.journal(folder.resolve("target"));
-        Settings settings = Settings.of(target);
-        try (Administration admin = new Administration(settings, settings.ofEachStore())) {
-            Import.run(admin, file, messages -> {});
-        }
-        try (TestNode node = new TestNode(target)) {
+        try (TestNode node = new TestNode(exportAndImport())) {
             assertThat(node.drain()).containsExactly("out#2", "waiting");
             assertThat(drain(node, REPLIES)).containsExactly("re consumed");
             node.factory.createXAContext().getXAResource().rollback(xid("tx"));
             assertThat(node.drain()).containsExactly("in doubt#2");
         }
+    }
+
+    @Test
+    void anExportHasTheRowsThatNoMasterHasSentYet() throws Exception {
+        TestNode former = master();
+        TestNode client = standby("canBeMaster", "false");
+        former.send("stored");
+        former.close();
+        client.update(SqlSendContract.insert("inserted"));
+
+        try (TestNode node = new TestNode(exportAndImport())) {
+            assertThat(node.drain()).containsExactly("stored", "inserted");
+        }
+    }
+
+    /** Returns the settings of the journal that took the import. */
+    private Map<String, String> exportAndImport() throws Exception {
+        Path file = folder.resolve("export");
+        Export.run(Settings.of(store), file, messages -> {});
+        Map<String, String> target = TestStores.journal(folder.resolve("target"));
+        Settings settings = Settings.of(target);
+        try (Administration admin = new Administration(settings, settings.ofEachStore())) {
+            Import.run(admin, file, messages -> {});
+        }
+        return target;
     }
 }

@@ -1,9 +1,9 @@
 package io.holdfast.wildfly.shop;
-import jakarta.jms.ConnectionFactory;
-import jakarta.annotation.Resource;
 
+import jakarta.annotation.Resource;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
+import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.transaction.Transactional;
 

@@ -5,6 +5,7 @@ import static io.holdfast.testkit.Samples.message;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.dialect.ColumnType;
+import io.holdfast.dialect.SchemaObject;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.store.JournalMark;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Tables as release 1.0.0 leaves them, made by undoing the upgrade. The tests in cli use the release itself. */
 final class FormatOne implements AutoCloseable {
@@ -49,9 +51,10 @@ final class FormatOne implements AutoCloseable {
     }
 
     void undoUpgrade() throws SQLException {
+        run(Stream.concat(Views.of(catalog).stream(), FormatUpgrade.newTables(catalog).stream())
+                .map(SchemaObject::drop)
+                .toArray(String[]::new));
         run(
-                "DROP TABLE {prefix}MEMBER",
-                "DROP TABLE {prefix}GRANT",
                 "DELETE FROM {prefix}LEASE",
                 "DELETE FROM {prefix}EPOCH WHERE epoch > 0",
                 "UPDATE {prefix}STORE SET format_version = 1",

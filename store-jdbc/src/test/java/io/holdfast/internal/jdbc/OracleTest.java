@@ -46,9 +46,9 @@ class OracleTest {
     }
 
     @Test
-    void noStatementHasAnInListOrSeveralRowsOfValues() {
+    void noStatementHasALongInListOrSeveralRowsOfValues() {
         assertThat(statements)
-                .doesNotContainPattern("(?i)\\bIN\\s*\\((?!\\s*SELECT)")
+                .doesNotContainPattern("(?i)\\bIN\\s*\\((?!\\s*SELECT|\\?(, \\?){0,99}\\))")
                 .doesNotContainPattern("\\)\\s*,\\s*\\(");
     }
 

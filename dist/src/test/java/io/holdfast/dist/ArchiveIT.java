@@ -89,8 +89,8 @@ class ArchiveIT {
             assertThat(filesOf(jar).keySet())
                     .filteredOn(name -> name.endsWith(".class"))
                     .isNotEmpty()
-                    .allMatch(
-                            name -> name.matches("(io/holdfast/(?!testkit)|org/apache/derby/|com/grack/nanojson/).*"));
+                    .allMatch(name -> name.matches(
+                            "(io/holdfast/(?!testkit)|org/apache/derby/|com/grack/nanojson/|module-info).*"));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.holdfast.jms;
 
+import io.holdfast.testkit.FullSuite;
 import java.util.Map;
 import org.junit.jupiter.api.Nested;
 
@@ -15,6 +16,7 @@ abstract class ClusterContract {
     }
 
     @Nested
+    @FullSuite
     class Sharing extends SharedQueueContract {
         Sharing() {
             super(emptyStore());
@@ -22,6 +24,7 @@ abstract class ClusterContract {
     }
 
     @Nested
+    @FullSuite
     class Topics extends ClusterTopicContract {
         Topics() {
             super(emptyStore());
@@ -29,6 +32,7 @@ abstract class ClusterContract {
     }
 
     @Nested
+    @FullSuite
     class Roles extends RoleContract {
         Roles() {
             super(emptyStore());
@@ -36,6 +40,7 @@ abstract class ClusterContract {
     }
 
     @Nested
+    @FullSuite
     class Stores extends ClusterStoreContract {
         Stores() {
             super(emptyStore());

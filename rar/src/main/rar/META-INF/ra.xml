@@ -189,6 +189,10 @@
       <config-property-type>java.lang.String</config-property-type>
     </config-property>
 
+    <config-property>
+      <config-property-name>policies</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
     <outbound-resourceadapter>
       <connection-definition>
         <managedconnectionfactory-class>io.holdfast.ra.HoldfastManagedConnectionFactory</managedconnectionfactory-class>

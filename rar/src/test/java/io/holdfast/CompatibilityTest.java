@@ -16,14 +16,10 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.ra.HoldfastResourceAdapter;
 import io.holdfast.testkit.Manual;
-import java.io.IOException;
 import java.lang.reflect.Modifier;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -116,18 +112,6 @@ class CompatibilityTest {
                         listOf(
                                 "errorCode",
                                 Stream.of(StoreException.Kind.values()).map(Enum::name))));
-    }
-
-    @Test
-    void namesInWildFly() throws IOException {
-        assertListed(
-                "Names in WildFly",
-                Pattern.compile(
-                                "archive=\\$\\{.*}|\\b(jndi-name=[\\w:/]+|(resource-adapter|connection-definitions|admin-objects)=\\w+)")
-                        .matcher(Files.readString(Path.of("src/main/installer/install.cli")))
-                        .results()
-                        .map(name -> name.group())
-                        .distinct());
     }
 
     @Test

@@ -97,6 +97,20 @@ abstract class ClusterTopicContract extends OnCluster {
     }
 
     @Test
+    void aWildcardSubscriberOnAStandbyHearsEveryMatchingTopic() {
+        JMSContext listening = context(first);
+        JMSConsumer passing = listening.createConsumer(listening.createTopic("prices.>"));
+        JMSConsumer durable = listening.createSharedDurableConsumer(listening.createTopic("*.eu"), "europe");
+        JMSContext publishing = context(second);
+
+        Stream.of("costs.us", "prices.us", "costs.eu")
+                .forEach(topic -> publishing.createProducer().send(publishing.createTopic(topic), topic));
+
+        assertThat(passing.receiveBody(String.class, TestNode.TIMEOUT_MILLIS)).isEqualTo("prices.us");
+        assertThat(durable.receiveBody(String.class, TestNode.TIMEOUT_MILLIS)).isEqualTo("costs.eu");
+    }
+
+    @Test
     void aDurableSubscriptionIsMadeResumedAndEndedFromAnyNode() {
         try (JMSContext context = client(first, "app")) {
             context.createDurableConsumer(TOPIC, "s").close();

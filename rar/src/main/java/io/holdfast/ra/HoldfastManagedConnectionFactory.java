@@ -40,7 +40,6 @@ public class HoldfastManagedConnectionFactory implements ManagedConnectionFactor
     private @Nullable String user;
     private @Nullable String password;
     private @Nullable String clientId;
-    private volatile boolean transactional = true;
     private transient @Nullable HoldfastResourceAdapter adapter;
     private transient @Nullable PrintWriter logWriter;
 
@@ -75,8 +74,15 @@ public class HoldfastManagedConnectionFactory implements ManagedConnectionFactor
 
     @Override
     public Object createConnectionFactory(ConnectionManager manager) {
-        transactional = !ServerState.neverEnlists(manager);
-        return new PooledConnectionFactory(this, manager, this::engine, identity(), transactional);
+        boolean transactional = !ServerState.neverEnlists(manager);
+        return new PooledConnectionFactory(
+                this,
+                manager,
+                this::engine,
+                identity(),
+                transactional
+                        ? PooledConnectionFactory.Transactions.CONTAINER
+                        : PooledConnectionFactory.Transactions.NONE);
     }
 
     @Override
@@ -88,7 +94,7 @@ public class HoldfastManagedConnectionFactory implements ManagedConnectionFactor
     @Override
     public ManagedConnection createManagedConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo info)
             throws ResourceException {
-        return new PooledConnection(engine(), clientId, transactional);
+        return new PooledConnection(engine());
     }
 
     @Override
@@ -96,9 +102,7 @@ public class HoldfastManagedConnectionFactory implements ManagedConnectionFactor
     public @Nullable ManagedConnection matchManagedConnections(
             Set candidates, @Nullable Subject subject, @Nullable ConnectionRequestInfo info) throws ResourceException {
         for (Object candidate : candidates) {
-            if (adapter != null
-                    && candidate instanceof PooledConnection pooled
-                    && pooled.belongsTo(adapter.engine(), clientId)) {
+            if (adapter != null && candidate instanceof PooledConnection pooled && pooled.belongsTo(adapter.engine())) {
                 return pooled;
             }
         }

@@ -315,6 +315,10 @@ public final class HoldfastResourceAdapter implements ResourceAdapter {
         set(Setting.CONFIG_FILE, value);
     }
 
+    public void setPolicies(@Nullable String value) {
+        set(Setting.POLICIES, value);
+    }
+
     /** The specification asks for this override. Two adapters are never the same, since each runs an engine. */
     @Override
     public boolean equals(@Nullable Object other) {

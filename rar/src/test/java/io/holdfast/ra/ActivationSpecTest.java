@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -73,6 +74,9 @@ class ActivationSpecTest {
         "destination=jms/orders, orders, false",
         "destination=jms/orders useJndi=false, jms/orders, false",
         "destination=jms/unbound, jms/unbound, false",
+        "destination=topic://prices.>, prices.>, true",
+        "destination=queue://orders?consumer.prefetchSize=1, orders, false",
+        "destination=literal:a::b, a::b, false",
         "destination=eu:orders, eu:orders, false",
         "destination=java:/news, news, true",
         "destination=news destinationType=javax.jms.Topic, news, true",
@@ -127,5 +131,12 @@ class ActivationSpecTest {
         String properties = "destination=java:/news subscriptionDurability=Durable " + property;
 
         assertThat(resolve(properties).wouldShareUnasked(resolve(properties))).isEqualTo(refused);
+    }
+
+    @Test
+    void aNameThatAsksForAnExclusiveConsumerGivesOneSession() throws Exception {
+        assertThat(resolve("destination=orders?consumer.exclusive=true"))
+                .returns(true, ActivationConfig::exclusive)
+                .returns(1, ActivationConfig::sessions);
     }
 }

@@ -135,7 +135,7 @@ record DestinationBean(StoreBean store, DestinationName name) implements Destina
         setPaused(false);
     }
 
-    private void setPaused(boolean paused) {
+    void setPaused(boolean paused) {
         change(destination -> {
             destination.setPaused(paused);
             return true;

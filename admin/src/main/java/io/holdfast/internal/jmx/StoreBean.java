@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.holdfast.internal.admin.BranchAdmin;
 import io.holdfast.internal.admin.BranchInfo;
+import io.holdfast.internal.admin.ConsumersInfo;
 import io.holdfast.internal.admin.DestinationInfo;
+import io.holdfast.internal.admin.MessageInfo;
+import io.holdfast.internal.admin.Outcome;
 import io.holdfast.internal.admin.Sampler;
 import io.holdfast.internal.admin.StoreAdmin;
 import io.holdfast.internal.admin.StoreStatus;
@@ -22,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
@@ -37,6 +41,7 @@ final class StoreBean implements StoreMXBean {
     private final Sampler<Map<String, DestinationInfo>> destinations;
     private final Sampler<BranchAdmin.Doubt> doubt;
     private final Sampler<MetricsReport> report;
+    private final Sampler<MetricsReport> mastersReport;
 
     StoreBean(Broker broker, Scheduler scheduler, Settings all) {
         this.broker = broker;
@@ -50,6 +55,10 @@ final class StoreBean implements StoreMXBean {
         this.doubt = new Sampler<>(() -> call(store -> store.branches().doubt()), scheduler::nanoTime);
         this.report = new Sampler<>(
                 () -> broker.master().map(LocalMaster::report).orElse(MetricsReport.NONE), scheduler::nanoTime);
+        this.mastersReport = new Sampler<>(
+                () -> call(
+                        store -> store.report().orElseThrow(() -> new IllegalStateException("No master has answered"))),
+                scheduler::nanoTime);
     }
 
     /** A failure is thrown without its cause, since a remote client may lack the cause's class. */
@@ -152,6 +161,45 @@ final class StoreBean implements StoreMXBean {
     @Override
     public List<DestinationInfo> destinations() {
         return List.copyOf(destinations.get().values());
+    }
+
+    @Override
+    public long getDeadLetters() {
+        Set<String> queues = admin.all().queuesForDeadLetters();
+        return destinations().stream()
+                .filter(info -> info.isQueue() && queues.contains(info.name()))
+                .mapToLong(DestinationInfo::depth)
+                .sum();
+    }
+
+    @Override
+    public List<ConsumersInfo> consumers(String key) {
+        return ConsumersInfo.of(
+                broker.master().isPresent() ? report() : mastersReport.get(), DestinationName.ofKey(key));
+    }
+
+    private DestinationBean destination(String key) {
+        return new DestinationBean(this, DestinationName.ofKey(key));
+    }
+
+    @Override
+    public List<MessageInfo> browse(String key, String selector, int limit) {
+        return destination(key).browse(selector, limit);
+    }
+
+    @Override
+    public Outcome retry(String key, String selector) {
+        return destination(key).retry(selector);
+    }
+
+    @Override
+    public Outcome delete(String key, String selector) {
+        return destination(key).delete(selector);
+    }
+
+    @Override
+    public void setPaused(String key, boolean paused) {
+        destination(key).setPaused(paused);
     }
 
     @Override

@@ -1,7 +1,10 @@
 package io.holdfast.internal.jmx;
 
 import io.holdfast.internal.admin.BranchInfo;
+import io.holdfast.internal.admin.ConsumersInfo;
 import io.holdfast.internal.admin.DestinationInfo;
+import io.holdfast.internal.admin.MessageInfo;
+import io.holdfast.internal.admin.Outcome;
 import io.holdfast.internal.admin.StoreStatus;
 import java.util.List;
 
@@ -25,7 +28,21 @@ public interface StoreMXBean {
 
     double getCommitMillis();
 
+    /** Counts the messages in the queues that dead or expired messages go to. */
+    long getDeadLetters();
+
     List<DestinationInfo> destinations();
+
+    /** This and the next four take a {@link DestinationInfo#key}, and work on any node. An empty selector means all. */
+    List<ConsumersInfo> consumers(String key);
+
+    List<MessageInfo> browse(String key, String selector, int limit);
+
+    Outcome retry(String key, String selector);
+
+    Outcome delete(String key, String selector);
+
+    void setPaused(String key, boolean paused);
 
     List<BranchInfo> branches();
 

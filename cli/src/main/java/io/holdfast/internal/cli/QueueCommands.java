@@ -123,7 +123,7 @@ final class QueueCommands {
                 home.checkReachesQueues("On a journal, or with standbyConsumes=false, only the master receives.");
                 home.awaitInbox();
             }
-            try (Connection connection = client.connect(Domain.QUEUES, closed -> {})) {
+            try (Connection connection = client.connect(Domain.QUEUES, client.clientId(), closed -> {})) {
                 connection.start();
                 work.run(connection.createSession(Session.SESSION_TRANSACTED), queue, call.out());
             }

@@ -20,6 +20,7 @@ import jakarta.jms.Message;
 import jakarta.jms.TextMessage;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -80,7 +81,8 @@ public final class SendRowMessages {
                 name,
                 message,
                 new SendOptions(DeliveryMode.PERSISTENT, priority, 0, delay),
-                "");
+                "",
+                Map.of());
     }
 
     private static DestinationName.Kind kindOf(@Nullable String type) throws JMSException {

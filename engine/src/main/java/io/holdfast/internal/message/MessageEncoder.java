@@ -10,6 +10,8 @@ import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -22,28 +24,35 @@ public record MessageEncoder(Messages messages, Supplier<String> messageIds, Lon
     /** The id that a dead letter had when it was sent. */
     public static final String ORIGINAL_ID = "HoldfastOriginalId";
 
-    /** Sets the message's header fields, and returns an encoded copy. */
+    /**
+     * Sets the message's header fields, and returns an encoded copy.
+     *
+     * @param added properties for the copy alone
+     */
     public Change.Add encode(
             Destination destination,
             DestinationName name,
             @Nullable Message message,
-            SendOptions options,
-            String publisher)
+            SendOptions given,
+            String publisher,
+            Map<String, String> added)
             throws JMSException {
 
         if (message == null) {
             throw new MessageFormatException("The message must not be null");
         }
-        boolean persistent = options.deliveryMode() == DeliveryMode.PERSISTENT;
-
+        boolean persistent = given.deliveryMode() == DeliveryMode.PERSISTENT;
         String id = messageIds.get();
         long now = clock.getAsLong();
-        options.stamp(message, destination, id, now);
-
+        given.stamp(message, destination, id, now);
         // A foreign message may throw when it is asked for a property that it lacks.
-        Message own = messages.adopt(message);
-        EncodedMessage encoded = messages.encode(own);
-        String group = Messages.groupOf(own);
+        HoldfastMessage own = messages.adopt(message);
+        SendOptions options = BrokerProperties.apply(own, given, now);
+        if (options.delay() != given.delay()) {
+            options.stamp(own, destination, id, now);
+        }
+        String group = firstOf(own, PropertyNames.GROUP_ID, BrokerProperties.GROUP_ID);
+        EncodedMessage encoded = encodeWith(own, group, added);
 
         Envelope envelope = new Envelope(
                 id,
@@ -58,8 +67,36 @@ public record MessageEncoder(Messages messages, Supplier<String> messageIds, Lon
         return new Change.Add(name, envelope, name.isTopic() ? publisher : "", dedupKey(name, own), 0, 0);
     }
 
+    /** The application's message keeps its own properties, since it may be sent again. */
+    private EncodedMessage encodeWith(HoldfastMessage message, @Nullable String group, Map<String, String> added)
+            throws JMSException {
+        Map<String, @Nullable Object> properties = message.properties();
+        if (added.isEmpty()
+                && !properties.containsKey(BrokerProperties.DELAY)
+                && !properties.containsKey(BrokerProperties.GROUP_ID)) {
+            return messages.encode(message);
+        }
+        Map<String, @Nullable Object> original = new LinkedHashMap<>(properties);
+        try {
+            properties.remove(BrokerProperties.DELAY);
+            if (group != null) {
+                properties.putIfAbsent(PropertyNames.GROUP_ID, group);
+            }
+            properties.putAll(added);
+            return messages.encode(message);
+        } finally {
+            properties.clear();
+            properties.putAll(original);
+        }
+    }
+
+    private static @Nullable String firstOf(Message message, String property, String other) throws JMSException {
+        String value = message.getStringProperty(property);
+        return value != null ? value : message.getStringProperty(other);
+    }
+
     private static String dedupKey(DestinationName name, Message message) throws JMSException {
-        String dedupId = message.getStringProperty(DEDUP_ID);
+        String dedupId = firstOf(message, DEDUP_ID, BrokerProperties.DUPLICATE_ID);
         if (dedupId == null) {
             return "";
         }

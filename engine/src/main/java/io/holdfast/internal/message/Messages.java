@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Makes messages, and turns them into stored bytes and back. Thread-safe. */
@@ -40,10 +41,27 @@ public final class Messages {
             int maxHeaderBytes,
             int maxBodyBytes,
             Function<HeaderDestination, Destination> destinations) {
+        this(
+                new TrustedClasses(trustedPackages, type -> false),
+                maxHeaderBytes,
+                new BodyLimit(maxBodyBytes),
+                destinations);
+    }
+
+    private Messages(
+            TrustedClasses trusted,
+            int maxHeaderBytes,
+            BodyLimit limit,
+            Function<HeaderDestination, Destination> destinations) {
         this.destinations = destinations;
-        this.trusted = new TrustedClasses(trustedPackages);
+        this.trusted = trusted;
         this.maxHeaderBytes = maxHeaderBytes;
-        this.limit = new BodyLimit(maxBodyBytes);
+        this.limit = limit;
+    }
+
+    /** Returns a maker whose ObjectMessages may also hold the classes that pass the test, on the thread that reads them. */
+    public Messages trusting(Predicate<Class<?>> own) {
+        return new Messages(trusted.with(own), maxHeaderBytes, limit, destinations);
     }
 
     public Message plain() {

@@ -2,8 +2,9 @@ package io.holdfast.internal.message;
 
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
-/** The classes that an ObjectMessage may bring to life: the JDK's values and collections, and trustedPackages. */
+/** The classes that an ObjectMessage may bring to life: the JDK's values and collections, trustedPackages, and the application's own. */
 final class TrustedClasses {
     private static final Set<String> JDK_PACKAGES = Set.of("java.math", "java.time", "java.time.chrono");
 
@@ -76,14 +77,22 @@ final class TrustedClasses {
             "sun.util.calendar.ZoneInfo");
 
     private final boolean all;
+    private final Predicate<Class<?>> own;
     private final List<String> prefixes;
+    private final List<String> trustedPackages;
 
-    TrustedClasses(List<String> trustedPackages) {
+    TrustedClasses(List<String> trustedPackages, Predicate<Class<?>> own) {
+        this.own = own;
+        this.trustedPackages = trustedPackages;
         all = trustedPackages.stream().map(String::strip).anyMatch("*"::equals);
         prefixes = trustedPackages.stream()
                 .map(String::strip)
                 .map(TrustedClasses::prefixOf)
                 .toList();
+    }
+
+    TrustedClasses with(Predicate<Class<?>> ownClasses) {
+        return new TrustedClasses(trustedPackages, ownClasses);
     }
 
     boolean allows(Class<?> type) {
@@ -95,7 +104,8 @@ final class TrustedClasses {
         return all
                 || type.isPrimitive()
                 || isJdkValue(type)
-                || prefixes.stream().anyMatch(type.getName()::startsWith);
+                || prefixes.stream().anyMatch(type.getName()::startsWith)
+                || own.test(type);
     }
 
     private static boolean isJdkValue(Class<?> type) {

@@ -17,7 +17,7 @@ public final class DurableSubscriptions {
     static final int MAX = 10_000;
 
     private final Map<Subscription.Key, Subscriber> active;
-    private final Map<DestinationName, List<Subscriber>> byTopic = new HashMap<>();
+    private final TopicIndex byTopic = new TopicIndex();
     private final Map<DestinationName, Subscription> byQueue = new HashMap<>();
     private final List<Subscription> ended;
 
@@ -25,8 +25,7 @@ public final class DurableSubscriptions {
         this.active = active;
         this.ended = ended;
         for (Subscriber subscriber : active.values()) {
-            byTopic.computeIfAbsent(subscriber.subscription().topic(), topic -> new ArrayList<>())
-                    .add(subscriber);
+            byTopic.add(subscriber);
             byQueue.put(subscriber.queue(), subscriber.subscription());
         }
     }
@@ -73,7 +72,7 @@ public final class DurableSubscriptions {
     }
 
     List<Subscriber> subscribersOf(DestinationName topic) {
-        return byTopic.getOrDefault(topic, List.of());
+        return byTopic.subscribersOf(topic);
     }
 
     public Collection<Subscription> active() {

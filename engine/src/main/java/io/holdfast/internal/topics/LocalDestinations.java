@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The destinations that last only as long as this node's consumers and connections. They outlive epochs, but their messages do not. */
 public final class LocalDestinations {
@@ -15,7 +14,7 @@ public final class LocalDestinations {
     private final Set<DestinationName> temporaries = ConcurrentHashMap.newKeySet();
 
     private final Map<DestinationName, Subscriber> byQueue = new ConcurrentHashMap<>();
-    private final Map<DestinationName, List<Subscriber>> byTopic = new ConcurrentHashMap<>();
+    private final TopicIndex byTopic = new TopicIndex();
 
     /** Every destination exists, except a temporary one that has been deleted or is another node's. */
     public boolean exists(DestinationName name) {
@@ -38,18 +37,19 @@ public final class LocalDestinations {
     public void subscribe(Subscriber subscriber) {
         temporaries.add(subscriber.queue());
         byQueue.put(subscriber.queue(), subscriber);
-        byTopic.computeIfAbsent(subscriber.subscription().topic(), topic -> new CopyOnWriteArrayList<>())
-                .add(subscriber);
+        byTopic.add(subscriber);
     }
 
     public void unsubscribe(Subscription subscription) {
         temporaries.remove(subscription.queue());
         Subscriber ended = byQueue.remove(subscription.queue());
-        byTopic.computeIfPresent(subscription.topic(), (topic, all) -> all.remove(ended) && all.isEmpty() ? null : all);
+        if (ended != null) {
+            byTopic.remove(ended);
+        }
     }
 
     public List<Subscriber> subscribersOf(DestinationName topic) {
-        return byTopic.getOrDefault(topic, List.of());
+        return byTopic.subscribersOf(topic);
     }
 
     public Optional<Subscription> ownerOf(DestinationName queue) {

@@ -200,7 +200,7 @@ class ObjectMessageTest {
     void anArrayCannotClaimMoreThanThePayloadCouldFill() throws JMSException {
         byte[] frame = ObjectCodec.serialize(new long[0], BodyLimit.NONE);
         ByteBuffer.wrap(frame).putInt(frame.length - Frame.CHECKSUM_BYTES - Integer.BYTES, Integer.MAX_VALUE - 8);
-        assertThatThrownBy(() -> ObjectCodec.deserialize(frame, new TrustedClasses(List.of("*"))))
+        assertThatThrownBy(() -> ObjectCodec.deserialize(frame, new TrustedClasses(List.of("*"), type -> false)))
                 .isInstanceOf(MessageFormatException.class)
                 .hasMessageContaining("arrays claim");
     }

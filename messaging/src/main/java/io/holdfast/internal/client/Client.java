@@ -26,7 +26,9 @@ import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.Topic;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What the connections of one factory or adapter share: the node, and the settings that concern messages. */
@@ -36,16 +38,26 @@ public final class Client {
     private final MessageEncoder encoder;
     private final MessageLoader loader;
     private final Logins logins;
+    private final Tracing tracing;
+    private final Set<String> deadLetterQueues;
     private final @Nullable String clientId;
 
     public Client(NodeHandle handle, Settings settings) {
+        this(handle, settings, type -> false, Tracing.NONE);
+    }
+
+    /** @param ownClasses says whether a class is the own code of the application that reads an ObjectMessage */
+    public Client(NodeHandle handle, Settings settings, Predicate<Class<?>> ownClasses, Tracing tracing) {
+        this.tracing = tracing;
+        this.deadLetterQueues = settings.queuesForDeadLetters();
         this.handle = handle;
         this.logins = new Logins(settings.list(Setting.USERS));
         this.messages = new Messages(
-                settings.list(Setting.TRUSTED_PACKAGES),
-                Envelope.MAX_HEADER_BYTES,
-                Math.toIntExact(settings.bytes(Setting.MAX_MESSAGE_BYTES)),
-                TemporaryDestinations::inHeader);
+                        settings.list(Setting.TRUSTED_PACKAGES),
+                        Envelope.MAX_HEADER_BYTES,
+                        Math.toIntExact(settings.bytes(Setting.MAX_MESSAGE_BYTES)),
+                        TemporaryDestinations::inHeader)
+                .trusting(ownClasses);
         this.encoder = new MessageEncoder(
                 messages, handle.node()::newMessageId, handle.node().scheduler()::currentTimeMillis);
         this.loader = new MessageLoader(handle.node(), messages);
@@ -65,15 +77,16 @@ public final class Client {
     }
 
     /** Waits until the Store is open, so that a wrong setting shows here rather than at the first send. */
-    public HoldfastConnection connect(Domain domain, Consumer<HoldfastConnection> onClose) throws JMSException {
+    public HoldfastConnection connect(Domain domain, @Nullable String ownClientId, Consumer<HoldfastConnection> onClose)
+            throws JMSException {
         try {
             node().awaitOpen();
         } catch (StoreException e) {
             throw JmsErrors.of(e);
         }
         HoldfastConnection connection = new HoldfastConnection(this, domain, null, null, onClose);
-        if (clientId != null) {
-            connection.setClientID(clientId);
+        if (ownClientId != null) {
+            connection.setClientID(ownClientId);
         }
         return connection;
     }
@@ -94,8 +107,36 @@ public final class Client {
         return messages;
     }
 
-    MessageEncoder encoder() {
-        return encoder;
+    /** What a send does with the encoded message. */
+    interface Delivering {
+        void accept(Change.Add add) throws JMSException;
+    }
+
+    /** Sets the message's header fields, and passes an encoded copy on, all as one traced step. */
+    Change.Add send(
+            Destination destination,
+            DestinationName name,
+            Message message,
+            SendOptions options,
+            String publisher,
+            Delivering next)
+            throws JMSException {
+        DestinationSyntax.checkMaySendTo(destination);
+        Tracing.Send trace = tracing.begin(name);
+        try {
+            Change.Add add = encoder.encode(destination, name, message, options, publisher, trace.properties());
+            next.accept(add);
+            trace.succeeded(add.envelope().messageId());
+            return add;
+        } catch (JMSException | RuntimeException | Error e) {
+            trace.failed(e);
+            throw e;
+        }
+    }
+
+    /** See {@link DestinationSyntax}. */
+    public Queue queue(@Nullable String text) throws JMSException {
+        return DestinationSyntax.queue(text, deadLetterQueues);
     }
 
     MessageLoader loader() {
@@ -154,16 +195,18 @@ public final class Client {
         Message message = messages.of(body);
         DestinationName name = target(destination);
         SendOptions options = new SendOptions(DeliveryMode.PERSISTENT, message.getJMSPriority(), 0, 0);
-        Change.Add add = encoder.encode(destination, name, message, options, "");
         try {
-            StoreAccess home = homeOf(add.destination());
-            home.awaitOpen();
-            home.awaitRoom(add, false);
-            home.broker().sendWithin(transaction, add);
+            return send(destination, name, message, options, "", add -> {
+                        StoreAccess home = homeOf(name);
+                        home.awaitOpen();
+                        home.awaitRoom(add, false);
+                        home.broker().sendWithin(transaction, add);
+                    })
+                    .envelope()
+                    .messageId();
         } catch (StoreException e) {
             throw JmsErrors.of(e);
         }
-        return add.envelope().messageId();
     }
 
     /**

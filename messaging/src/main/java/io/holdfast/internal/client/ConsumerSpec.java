@@ -9,6 +9,7 @@ import io.holdfast.internal.node.ConsumerRegistry;
 import io.holdfast.internal.node.Node;
 import io.holdfast.internal.node.Receiver;
 import io.holdfast.internal.selector.Selector;
+import io.holdfast.internal.topics.TopicPattern;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,13 @@ public record ConsumerSpec(
 
     /** Returns at once. A durable subscription is recorded by {@link Receiver#establish} or by the first request. */
     public Receiver open(Node node, @Nullable String clientId, String publisher) throws JMSException {
+        if (destination.isTopic()
+                && TopicPattern.hasWildcard(destination.name())
+                && !node.settings().stores().isEmpty()) {
+            throw new InvalidDestinationException(
+                    "A subscription to %s would miss the topics in other stores. Wildcards need a node with one store."
+                            .formatted(destination));
+        }
         ConsumerRegistry consumers = node.consumers();
         return destination.isTopic()
                 ? consumers.subscribe(subscription(clientId, publisher), sharing.isDurable())

@@ -6,6 +6,19 @@ import java.util.Optional;
 
 /** What a managed connection needs to know from the application server. */
 public sealed interface Container {
+    /** For a factory whose sessions never take part in a transaction. */
+    Container NO_TRANSACTIONS = new Joining() {
+        @Override
+        public boolean threadHasTransaction() {
+            return false;
+        }
+
+        @Override
+        public Optional<JoinedTransaction> join() {
+            return Optional.empty();
+        }
+    };
+
     /** Says whether the calling thread has a transaction, even one that has timed out. */
     boolean threadHasTransaction();
 

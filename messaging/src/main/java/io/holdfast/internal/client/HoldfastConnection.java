@@ -237,10 +237,16 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
 
     private synchronized HoldfastXaSession openXa(Domain kind) throws JMSException {
         use();
-        if (isManaged()) {
-            throw JmsErrors.illegalState("The container enlists this connection itself: create an ordinary session");
+        HoldfastXAResource xaResource = client.newXaResource();
+        SessionMode enlisted = new EnlistedMode(client.node(), xaResource);
+        Supplier<SessionMode> modes = () -> enlisted;
+        if (container != null) {
+            // The session follows the container's transaction, unless the application enlists the session's own
+            // resource.
+            Supplier<SessionMode> managed = managedModes(container, Session.AUTO_ACKNOWLEDGE);
+            modes = () -> xaResource.current().isPresent() || xaResource.lastFailed() ? enlisted : managed.get();
         }
-        HoldfastXaSession session = new HoldfastXaSession(this, kind, client.newXaResource());
+        HoldfastXaSession session = new HoldfastXaSession(this, kind, xaResource, modes);
         sessions.add(session);
         return session;
     }

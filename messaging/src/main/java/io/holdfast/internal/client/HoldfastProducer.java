@@ -138,24 +138,30 @@ final class HoldfastProducer implements QueueSender, PublisherMethods {
             StoreAccess home = client.homeOf(name);
             home.checkMayWrite();
             String publisher = session.connection().publisher();
-            Change.Add add = client.encoder().encode(requireNonNull(destination), name, message, options, publisher);
-            home.awaitRoom(add, mode.isConsuming());
-            if (listener != null) {
-                session.asyncSends().awaitSlot();
-            }
-            if (mode.code() == Session.SESSION_TRANSACTED) {
-                mode.send(add);
-                if (listener != null) {
-                    session.asyncSends().add(this, null, message, listener);
-                }
-            } else if (listener != null) {
-                session.asyncSends().add(this, add, message, listener);
-            } else {
-                session.asyncSends().flush();
-                mode.send(add);
-            }
+            client.send(requireNonNull(destination), name, message, options, publisher, add -> {
+                home.awaitRoom(add, mode.isConsuming());
+                pass(add, mode, message, listener);
+            });
         } catch (StoreException e) {
             throw JmsErrors.of(e);
+        }
+    }
+
+    private void pass(Change.Add add, SessionMode mode, Message message, @Nullable CompletionListener listener)
+            throws JMSException {
+        if (listener != null) {
+            session.asyncSends().awaitSlot();
+        }
+        if (mode.code() == Session.SESSION_TRANSACTED) {
+            mode.send(add);
+            if (listener != null) {
+                session.asyncSends().add(this, null, message, listener);
+            }
+        } else if (listener != null) {
+            session.asyncSends().add(this, add, message, listener);
+        } else {
+            session.asyncSends().flush();
+            mode.send(add);
         }
     }
 

@@ -5,10 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.holdfast.internal.context.AcknowledgingSession;
 import io.holdfast.internal.context.Unchecked;
 import io.holdfast.internal.message.Messages;
-import io.holdfast.internal.model.DestinationName;
-import io.holdfast.internal.selector.Selector;
-import io.holdfast.jms.HoldfastQueue;
-import io.holdfast.jms.HoldfastTopic;
+import io.holdfast.internal.node.Receiver;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -148,13 +145,13 @@ class HoldfastSession extends ConsumerMethods implements AcknowledgingSession {
     @Override
     public Queue createQueue(@Nullable String name) throws JMSException {
         checkOpenFor(Domain.QUEUES);
-        return new HoldfastQueue(Client.named(DestinationName.Kind.QUEUE, name).name());
+        return client().queue(name);
     }
 
     @Override
     public Topic createTopic(@Nullable String name) throws JMSException {
         checkOpenFor(Domain.TOPICS);
-        return new HoldfastTopic(Client.named(DestinationName.Kind.TOPIC, name).name());
+        return DestinationSyntax.topic(name);
     }
 
     @Override
@@ -196,10 +193,12 @@ class HoldfastSession extends ConsumerMethods implements AcknowledgingSession {
             boolean noLocal)
             throws JMSException {
         checkOpenFor(sharing == ConsumerSpec.Sharing.PLAIN ? domain : Domain.TOPICS);
-        ConsumerSpec spec =
-                new ConsumerSpec(Client.nameOf(destination), Selector.parse(selector), sharing, name, noLocal);
-        HoldfastConsumer consumer =
-                new HoldfastConsumer(this, requireNonNull(destination), spec, connection.open(spec));
+        ConsumerOptions options = ConsumerOptions.of(destination);
+        ConsumerSpec spec = new ConsumerSpec(
+                Client.nameOf(destination), options.selectorOr(selector), sharing, name, noLocal || options.noLocal());
+        Receiver receiver = connection.open(spec);
+        HoldfastConsumer consumer = new HoldfastConsumer(
+                this, requireNonNull(destination), spec, options.exclusive() ? receiver.exclusive() : receiver);
         markInUse();
         consumers.add(consumer);
         if (closing) {
@@ -224,7 +223,8 @@ class HoldfastSession extends ConsumerMethods implements AcknowledgingSession {
     @Override
     public QueueBrowser createBrowser(Queue queue, @Nullable String selector) throws JMSException {
         checkOpenFor(Domain.QUEUES);
-        return new HoldfastBrowser(this, queue, client().target(queue), Selector.parse(selector));
+        return new HoldfastBrowser(
+                this, queue, client().target(queue), ConsumerOptions.of(queue).selectorOr(selector));
     }
 
     @Override

@@ -7,13 +7,15 @@ import jakarta.jms.Session;
 import jakarta.jms.TopicSession;
 import jakarta.jms.XAQueueSession;
 import jakarta.jms.XATopicSession;
+import java.util.function.Supplier;
 
 /** A session whose work belongs to the Branch that its XAResource is enlisted in. */
 final class HoldfastXaSession extends HoldfastSession implements XAQueueSession, XATopicSession {
     private final HoldfastXAResource xaResource;
 
-    HoldfastXaSession(HoldfastConnection connection, Domain domain, HoldfastXAResource xaResource) {
-        super(connection, domain, () -> new EnlistedMode(connection.client().node(), xaResource));
+    HoldfastXaSession(
+            HoldfastConnection connection, Domain domain, HoldfastXAResource xaResource, Supplier<SessionMode> modes) {
+        super(connection, domain, modes);
         this.xaResource = xaResource;
     }
 

@@ -24,6 +24,10 @@ final class ListenerLoop {
     private final HoldfastConsumer consumer;
     private final MessageListener listener;
     private final Runner runner;
+
+    /** A thread that a server lends cannot see the application's classes by itself. */
+    private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
+
     private final AtomicReference<@Nullable ReceiveRequest> request = new AtomicReference<>();
     private volatile boolean stopped;
     private long resumeAtNanos;
@@ -112,13 +116,17 @@ final class ListenerLoop {
     }
 
     private void deliver(HoldfastConsumer.Taken taken) {
+        Thread thread = Thread.currentThread();
+        ClassLoader lent = thread.getContextClassLoader();
         try {
+            thread.setContextClassLoader(loader);
             listener.onMessage(taken.message());
         } catch (RuntimeException | Error e) {
             LOG.log(Level.WARNING, "A message listener threw", e);
             taken.mode().processingFailed();
             return;
         } finally {
+            thread.setContextClassLoader(lent);
             // An interrupt that the listener left behind would fail the acknowledgement.
             Thread.interrupted();
         }

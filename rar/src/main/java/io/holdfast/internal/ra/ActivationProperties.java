@@ -1,16 +1,20 @@
 package io.holdfast.internal.ra;
 
 import io.holdfast.internal.client.Client;
+import io.holdfast.internal.client.ConsumerOptions;
 import io.holdfast.internal.client.ConsumerSpec;
 import io.holdfast.internal.client.ConsumerSpec.Sharing;
+import io.holdfast.internal.client.DestinationSyntax;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.selector.Selector;
+import io.holdfast.internal.text.Text;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidSelectorException;
 import jakarta.jms.JMSException;
 import jakarta.resource.spi.InvalidPropertyException;
+import java.lang.System.Logger.Level;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -21,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks and resolves a bean's activation properties. An empty property counts as not given. */
 public final class ActivationProperties {
+    private static final System.Logger LOG = System.getLogger("io.holdfast");
     private static final int DEFAULT_SESSIONS = 8;
     private static final int MAX_SESSIONS = 1000;
 
@@ -96,17 +101,25 @@ public final class ActivationProperties {
         try {
             Identity identity = identity(client);
             client.checkLogin(identity.user(), identity.password());
+            Destination destination = destination(client, bean);
+            ConsumerOptions options = ConsumerOptions.of(destination);
+            boolean exclusive = is("exclusive", "true") || options.exclusive();
             Sharing sharing = sharing(identity.clientId());
-            boolean noLocal = is("noLocal", "true")
+            boolean noLocal = (is("noLocal", "true") || options.noLocal())
                     && identity.clientId() != null
                     && (sharing == Sharing.PLAIN || sharing == Sharing.DURABLE);
             String name =
                     sharing == Sharing.PLAIN ? null : find("subscriptionName").orElseGet(() -> nameOf(bean));
             return new ActivationConfig(
-                    new ConsumerSpec(destination(), selector(), sharing, name, noLocal),
+                    new ConsumerSpec(
+                            Client.nameOf(destination),
+                            options.selectorOr(get("messageSelector")),
+                            sharing,
+                            name,
+                            noLocal),
                     identity.clientId(),
-                    is("exclusive", "true") ? 1 : sessions(),
-                    is("exclusive", "true"),
+                    exclusive ? 1 : sessions(),
+                    exclusive,
                     name != null && find("subscriptionName").isEmpty() && !is("shareSubscriptions", "true"));
         } catch (JMSException e) {
             throw new InvalidPropertyException("The bean cannot be activated. " + e.getMessage(), e);
@@ -150,17 +163,39 @@ public final class ActivationProperties {
                 : Bytes.utf8(name).digest();
     }
 
-    private DestinationName destination() throws InvalidPropertyException, JMSException {
+    private Destination destination(Client client, Class<?> bean) throws InvalidPropertyException, JMSException {
         boolean topic = get("destinationType").toLowerCase(Locale.ROOT).endsWith("topic");
         Optional<Destination> bound = bound();
         if (bound.isEmpty()) {
-            return Client.named(topic ? DestinationName.Kind.TOPIC : DestinationName.Kind.QUEUE, get("destination"));
+            String text = get("destination");
+            Destination named = topic || (get("destinationType").isEmpty() && text.startsWith("topic://"))
+                    ? DestinationSyntax.topic(text)
+                    : client.queue(text);
+            warnIfMisnamed(text, Client.nameOf(named), bean);
+            return named;
         }
         DestinationName name = Client.nameOf(bound.get());
         if (find("destinationType").isPresent() && name.isTopic() != topic) {
             throw invalid("destinationType", "the type of " + name);
         }
-        return name;
+        return bound.get();
+    }
+
+    /** Any name makes a destination, so a bean with a JNDI name that is not bound would wait in silence. */
+    private void warnIfMisnamed(String text, DestinationName name, Class<?> bean) {
+        String doubt = "";
+        if (text.matches("(?s)[^:]*/.*") && !is("useJndi", "false")) {
+            doubt = "It looks like a JNDI name, but nothing is bound there";
+        } else if (text.matches("(?s)jms\\.(queue|topic)\\..*")) {
+            doubt = "It has a prefix of Artemis's, which is a part of the name in Holdfast";
+        }
+        if (!doubt.isEmpty()) {
+            LOG.log(
+                    Level.WARNING,
+                    Text.printable(
+                            "Message-driven bean %s has the destination '%s'. %s. So the bean listens to %s. If that is meant, write 'literal:%2$s'."
+                                    .formatted(bean.getName(), text, doubt, name)));
+        }
     }
 
     /** Artemis takes {@code destination} as a JNDI name and Classic does not. Without {@code useJndi}, both are tried. */

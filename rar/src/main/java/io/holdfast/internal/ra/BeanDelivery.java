@@ -25,6 +25,7 @@ final class BeanDelivery {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
 
     private final Client client;
+    private final ServerTracing.Deliveries tracing;
     private final XaResourceWrapping wrapping;
     private final MessageEndpointFactory factory;
     private final Method onMessage;
@@ -38,11 +39,13 @@ final class BeanDelivery {
 
     BeanDelivery(
             Client client,
+            ServerTracing.Deliveries tracing,
             XaResourceWrapping wrapping,
             Optional<ServerTransactions> joining,
             MessageEndpointFactory factory)
             throws ResourceException {
         this.client = client;
+        this.tracing = tracing;
         this.wrapping = wrapping;
         this.factory = factory;
         try {
@@ -146,7 +149,7 @@ final class BeanDelivery {
             boolean returned = false;
             try {
                 if (enterBean()) {
-                    listener.onMessage(message);
+                    tracing.process(message, () -> listener.onMessage(message));
                     returned = true;
                 }
             } catch (RuntimeException | Error e) {

@@ -1,6 +1,7 @@
 package io.holdfast.internal.ra;
 
 import io.holdfast.internal.client.Client;
+import io.holdfast.internal.client.PlainConnections;
 import io.holdfast.internal.runtime.NodeHandle;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
@@ -22,6 +23,7 @@ public final class Engine {
     private final BootstrapContext context;
     private final NodeHandle handle;
     private final Client client;
+    private final PlainConnections plainConnections;
     private final XaResourceWrapping wrapping;
     private final Optional<ServerTransactions> joining;
     private final Inflow inflow;
@@ -32,13 +34,15 @@ public final class Engine {
         this.context = context;
         Scheduler scheduler = new ThreadScheduler(new WorkExecutor(context.getWorkManager()));
         this.handle = NodeHandle.open(settings, scheduler);
-        this.client = new Client(handle, settings);
+        ServerTracing tracing = ServerTracing.find();
+        this.client = new Client(handle, settings, OwnClasses::include, tracing);
+        this.plainConnections = new PlainConnections(client);
         this.wrapping = new XaResourceWrapping(
                 handle, context.getClass().getClassLoader(), "holdfast:" + settings.storeDigest());
         this.joining = settings.find(Setting.JOIN_DATA_SOURCE)
                 .map(name -> new ServerTransactions(
                         handle.node(), name, context.getTransactionSynchronizationRegistry(), scheduler));
-        this.inflow = new Inflow(client, wrapping, joining, context.getWorkManager(), scheduler);
+        this.inflow = new Inflow(client, tracing, wrapping, joining, context.getWorkManager(), scheduler);
     }
 
     public static Engine start(Settings given, BootstrapContext context) {
@@ -65,6 +69,18 @@ public final class Engine {
 
     public Inflow inflow() {
         return inflow;
+    }
+
+    PlainConnections plainConnections() {
+        return plainConnections;
+    }
+
+    /** Says whether an application could send now, to every store. */
+    boolean isReady() {
+        return handle.node().brokers().all().stream()
+                        .allMatch(broker ->
+                                broker.isInTouch() && broker.refusalOfStandby().isEmpty())
+                && joining.map(transactions -> transactions.check().hasPassed()).orElse(true);
     }
 
     /** Is empty unless {@code joinDataSource} is set. */
@@ -109,6 +125,7 @@ public final class Engine {
     private synchronized void stopServing() {
         joining.ifPresent(transactions -> transactions.check().stop());
         inflow.stop();
+        plainConnections.close();
         handle.close();
     }
 

@@ -24,6 +24,7 @@ public final class Inflow {
     private record Key(MessageEndpointFactory factory, ActivationSpec spec) {}
 
     private final Client client;
+    private final ServerTracing tracing;
     private final XaResourceWrapping wrapping;
     private final Optional<ServerTransactions> joining;
     private final WorkManager workManager;
@@ -38,11 +39,13 @@ public final class Inflow {
 
     Inflow(
             Client client,
+            ServerTracing tracing,
             XaResourceWrapping wrapping,
             Optional<ServerTransactions> joining,
             WorkManager workManager,
             Scheduler scheduler) {
         this.client = client;
+        this.tracing = tracing;
         this.wrapping = wrapping;
         this.joining = joining;
         this.workManager = workManager;
@@ -54,7 +57,8 @@ public final class Inflow {
         if (stopped) {
             throw new ResourceException("The Holdfast resource adapter has stopped");
         }
-        BeanDelivery delivery = new BeanDelivery(client, wrapping, joining, factory);
+        BeanDelivery delivery =
+                new BeanDelivery(client, tracing.deliveriesOf(config.spec()), wrapping, joining, factory);
         if (!started) {
             runner.start(this::step);
             started = true;

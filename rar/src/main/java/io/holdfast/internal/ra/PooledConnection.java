@@ -19,7 +19,6 @@ import jakarta.resource.spi.ManagedConnectionMetaData;
 import jakarta.transaction.Status;
 import java.io.PrintWriter;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -31,8 +30,6 @@ import org.jspecify.annotations.Nullable;
 /** What the server pools and enlists: one XAResource, and the handles whose work goes to it. */
 public final class PooledConnection implements ManagedConnection {
     private final Engine engine;
-    private final @Nullable String clientId;
-    private final boolean transactional;
     private final HoldfastXAResource xaResource;
     private final XAResource wrapped;
     private final LocalTransaction localTransaction = new PooledLocalTransaction();
@@ -60,25 +57,24 @@ public final class PooledConnection implements ManagedConnection {
 
         @Override
         public boolean threadHasTransaction() {
-            return owner.transactional && ServerTransactions.isOngoing(owner.engine.transactionStatus());
+            return ServerTransactions.isOngoing(owner.engine.transactionStatus());
         }
     }
 
-    public PooledConnection(Engine engine, @Nullable String clientId, boolean transactional) {
-        this.transactional = transactional;
-        this.clientId = clientId;
+    public PooledConnection(Engine engine) {
         this.engine = engine;
         this.xaResource = engine.newXaResource();
         this.wrapped = engine.wrap(xaResource);
     }
 
-    public boolean belongsTo(Engine other, @Nullable String otherClientId) {
-        return engine == other && Objects.equals(clientId, otherClientId);
+    public boolean belongsTo(Engine other) {
+        return engine == other;
     }
 
     @Override
     public Object getConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo info) {
         HandleLink link = new HandleLink(this);
+        String clientId = info instanceof ClientIdRequest request ? request.clientId() : null;
         HoldfastConnection handle =
                 engine.client().connectManaged(link, clientId, closed -> link.owner.handleClosed(closed));
         handles.add(handle);

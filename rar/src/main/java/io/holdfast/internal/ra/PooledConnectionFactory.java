@@ -1,6 +1,7 @@
 package io.holdfast.internal.ra;
 
 import io.holdfast.internal.client.Client;
+import io.holdfast.internal.client.Container;
 import io.holdfast.internal.client.Domain;
 import io.holdfast.internal.client.FactoryMethods;
 import io.holdfast.internal.client.HoldfastConnection;
@@ -13,12 +14,16 @@ import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;
 import jakarta.resource.spi.ManagedConnectionFactory;
 import java.io.Serializable;
+import java.util.Hashtable;
+import javax.naming.Context;
+import javax.naming.Name;
 import javax.naming.Reference;
+import javax.naming.spi.ObjectFactory;
 import org.jspecify.annotations.Nullable;
 
-/** The factory that applications look up. Each connection is a handle from the server's pool. */
+/** The factory that applications look up. The WildFly extension asks it for other resources too: see {@link Resources}. */
 public final class PooledConnectionFactory extends FactoryMethods
-        implements QueueConnectionFactory, TopicConnectionFactory, Referenceable, Serializable {
+        implements QueueConnectionFactory, TopicConnectionFactory, ObjectFactory, Referenceable, Serializable {
     private static final long serialVersionUID = 1;
 
     /** Asked at each use, since the server makes the factory before it starts the adapter. */
@@ -26,11 +31,21 @@ public final class PooledConnectionFactory extends FactoryMethods
         Engine engine() throws ResourceException;
     }
 
+    /** Who decides a session's transactions. */
+    public enum Transactions {
+        /** Sessions work in the container's transaction, if there is one. */
+        CONTAINER,
+        /** Each send and receive commits by itself. */
+        NONE,
+        /** Connections are as in plain Java, with listeners and local transactions. */
+        APPLICATION
+    }
+
     private final ManagedConnectionFactory managedFactory;
     private final ConnectionManager manager;
     private final EngineSource source;
     private final Identity identity;
-    private final boolean transactional;
+    private final Transactions transactions;
     private @Nullable Reference reference;
 
     public PooledConnectionFactory(
@@ -38,8 +53,8 @@ public final class PooledConnectionFactory extends FactoryMethods
             ConnectionManager manager,
             EngineSource source,
             Identity identity,
-            boolean transactional) {
-        this.transactional = transactional;
+            Transactions transactions) {
+        this.transactions = transactions;
         this.managedFactory = managedFactory;
         this.manager = manager;
         this.source = source;
@@ -50,12 +65,27 @@ public final class PooledConnectionFactory extends FactoryMethods
         return identity;
     }
 
+    /** Returns a factory that shares this one's pool, and so its recovery. */
+    PooledConnectionFactory sibling(Identity other, Transactions kind) {
+        return new PooledConnectionFactory(managedFactory, manager, source, other, kind);
+    }
+
+    @Override
+    public @Nullable Object getObjectInstance(
+            @Nullable Object wanted,
+            @Nullable Name name,
+            @Nullable Context context,
+            @Nullable Hashtable<?, ?> environment)
+            throws JMSException {
+        return wanted instanceof Reference described ? new Resources(this, described).make() : null;
+    }
+
     /** Takes nothing from the pool, and so enlists nothing. */
     public Client client() throws JMSException {
         return engine().client();
     }
 
-    private Engine engine() throws JMSException {
+    Engine engine() throws JMSException {
         try {
             return source.engine();
         } catch (ResourceException e) {
@@ -69,13 +99,20 @@ public final class PooledConnectionFactory extends FactoryMethods
             throws JMSException {
         boolean given = user != null || password != null;
         client().checkLogin(given ? user : identity.user(), given ? password : identity.password());
+        if (transactions == Transactions.APPLICATION) {
+            return engine().plainConnections().connect(domain, identity.clientId());
+        }
+        if (transactions == Transactions.NONE) {
+            return client().connectManaged(Container.NO_TRANSACTIONS, identity.clientId(), closed -> {});
+        }
         ServerTransactions joining = engine().joining().orElse(null);
-        if (joining != null && transactional) {
+        if (joining != null) {
             // The server would enlist a connection from its pool, and the commit would then have two phases.
             return client().connectManaged(joining, identity.clientId(), closed -> {});
         }
         try {
-            return (HoldfastConnection) manager.allocateConnection(managedFactory, null);
+            return (HoldfastConnection) manager.allocateConnection(
+                    managedFactory, identity.clientId() == null ? null : new ClientIdRequest(identity.clientId()));
         } catch (ResourceException e) {
             // The server wraps the adapter's own reason in a message that gives none.
             String reason = e.getCause() instanceof ResourceException cause ? cause.getMessage() : e.getMessage();

@@ -3,6 +3,7 @@ package io.holdfast.internal.ra;
 import jakarta.resource.spi.ConnectionManager;
 import java.lang.management.ManagementFactory;
 import javax.management.JMException;
+import javax.management.MBeanServer;
 import javax.management.ObjectName;
 
 /** What WildFly shows of itself. */
@@ -37,5 +38,23 @@ public final class ServerState {
         } catch (JMException notWildFly) {
             return false;
         }
+    }
+
+    /** Says whether the path ends with an .ear and one of that archive's modules. */
+    static boolean hasSubdeploymentAt(String path) {
+        MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+        try {
+            for (ObjectName module : server.queryNames(new ObjectName("jboss.as:deployment=*,subdeployment=*"), null)) {
+                Object ear = server.getAttribute(
+                        new ObjectName("jboss.as:deployment=" + module.getKeyProperty("deployment")), "runtimeName");
+                if (path.endsWith("/" + ear + "/" + module.getKeyProperty("subdeployment"))) {
+                    return true;
+                }
+            }
+        } catch (JMException e) {
+            System.getLogger("io.holdfast")
+                    .log(System.Logger.Level.DEBUG, "The server does not list its deployments", e);
+        }
+        return false;
     }
 }

@@ -65,6 +65,22 @@ final class Policies {
         }
     }
 
+    /** Reads the setting {@code policies}, which holds these settings where only fixed names can be set. */
+    static List<Map.Entry<String, String>> entriesIn(String text) {
+        List<Map.Entry<String, String>> entries = new ArrayList<>();
+        for (String entry : text.split(";", -1)) {
+            String[] parts = entry.split("=", 2);
+            if (parts.length == 2) {
+                entries.add(Map.entry(PREFIX + parts[0].strip(), parts[1]));
+            } else if (!entry.isBlank()) {
+                throw new SettingException(
+                        "Setting policies holds '%s'. Write NAME.SETTING=VALUE, with semicolons between entries."
+                                .formatted(Text.printable(entry.strip())));
+            }
+        }
+        return entries;
+    }
+
     /** Returns the key in its own spelling, if it is a policy's. */
     static Optional<String> key(String given) {
         Matcher key = KEY.matcher(given);

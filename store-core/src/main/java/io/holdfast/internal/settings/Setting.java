@@ -50,7 +50,8 @@ public enum Setting {
     ARCHIVE_DIRECTORY("archiveDirectory", null, ValueFormat.text(4000)),
     USERS("users", null, ValueFormat.LOGINS),
     MAX_MESSAGE_BYTES("maxMessageBytes", "64MiB", ValueFormat.size(1024, 1 << 30)),
-    CONFIG_FILE("configFile", null, ValueFormat.text(4000));
+    CONFIG_FILE("configFile", null, ValueFormat.text(4000)),
+    POLICIES("policies", null, ValueFormat.text(100_000));
 
     private final String key;
     private final @Nullable String defaultValue;

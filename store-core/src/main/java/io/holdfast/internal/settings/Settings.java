@@ -1,5 +1,7 @@
 package io.holdfast.internal.settings;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.nio.charset.StandardCharsets;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -83,6 +85,8 @@ public final class Settings {
         if (!file.isEmpty()) {
             ConfigFile.read(file).forEach(clean::putIfAbsent);
         }
+        Policies.entriesIn(requireNonNullElse(clean.remove(Setting.POLICIES.key()), ""))
+                .forEach(entry -> put(clean, entry.getKey(), entry.getValue()));
         clean.values().removeIf(String::isEmpty);
         Map<Setting, String> given = new EnumMap<>(Setting.class);
         Map<String, String> statements = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);

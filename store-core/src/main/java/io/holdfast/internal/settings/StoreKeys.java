@@ -36,7 +36,8 @@ final class StoreKeys {
             Setting.CAN_BE_MASTER,
             Setting.STANDBY_CONSUMES,
             Setting.JOIN_DATA_SOURCE,
-            Setting.CONFIG_FILE);
+            Setting.CONFIG_FILE,
+            Setting.POLICIES);
 
     private final Map<String, Map<String, String>> byName = new TreeMap<>();
 

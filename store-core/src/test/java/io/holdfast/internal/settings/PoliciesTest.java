@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -50,5 +52,17 @@ class PoliciesTest {
                 .isInstanceOf(SettingException.class)
                 .hasMessageContaining(words)
                 .hasMessageNotContaining("secret");
+    }
+
+    @Test
+    void oneSettingCanHoldSeveralPolicies() {
+        Settings settings = Settings.of(
+                Map.of("policies", "a.destinations=x,y; a.maxDeliveries=3 ;b.destinations=z;b.maxDeliveries=4;"));
+
+        assertThat(Stream.of("y", "z", "other")
+                        .map(queue -> settings.forDestination(false, queue).number(Setting.MAX_DELIVERIES)))
+                .containsExactly(3, 4, 10);
+        assertThatThrownBy(() -> Settings.of(Map.of("policies", "a.destinations=x; three")))
+                .hasMessageContaining("holds 'three'");
     }
 }

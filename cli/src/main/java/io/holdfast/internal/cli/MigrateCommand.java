@@ -3,6 +3,7 @@ package io.holdfast.internal.cli;
 import io.holdfast.internal.admin.Administration;
 import io.holdfast.internal.admin.Refusal;
 import io.holdfast.internal.admin.StoreAdmin;
+import io.holdfast.internal.migrate.ArtemisCluster;
 import io.holdfast.internal.migrate.ArtemisSource;
 import io.holdfast.internal.migrate.ClassicSource;
 import io.holdfast.internal.migrate.Migration;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -50,8 +52,9 @@ final class MigrateCommand implements Callable<Integer> {
             names = "--from",
             required = true,
             paramLabel = "URL",
-            description = "The broker, such as tcp://localhost:61616.")
-    private String url;
+            description =
+                    "The broker, such as tcp://localhost:61616, or HOST:PORT for the HTTP port of WildFly. Repeat it for each node of a cluster.")
+    private List<String> urls;
 
     @Option(names = "--source-user", paramLabel = "NAME", description = "The login at the broker.")
     private String user = "";
@@ -114,30 +117,44 @@ final class MigrateCommand implements Callable<Integer> {
 
     private int migrate(Administration admin, Output out) throws JMSException {
         call.checkIsPositive("--idle-millis", idleMillis);
+        if (product == Product.CLASSIC && urls.size() > 1) {
+            throw Refusal.wrong(
+                    "For Classic, give one --from, with that broker's --jmx, and run the command for each broker.");
+        }
         if (all != (queues.isEmpty() && subscriptions.isEmpty())) {
             throw Refusal.wrong("Give either --all, or any of --queue and --subscription.");
         }
         String password = passwordFile == null
                 ? call.terminal().environment().getOrDefault(PASSWORD, "")
                 : SecretFile.read(passwordFile);
-        Source.Access access = new Source.Access(url, user, password);
-        Source source = product == Product.CLASSIC
-                ? new ClassicSource(access, jmxUrl, noLocal)
-                : new ArtemisSource(access, shared, keepPrefixes);
+        List<Source> sources = new ArrayList<>();
+        for (String url : urls) {
+            sources.add(
+                    product == Product.CLASSIC
+                            ? new ClassicSource(new Source.Access(url, user, password), jmxUrl, noLocal)
+                            : new ArtemisSource(
+                                    new Source.Access(ArtemisSource.urlOf(url), user, password), shared, keepPrefixes));
+        }
         int maxBodyBytes = (int) call.settings().ofNode().bytes(Setting.MAX_MESSAGE_BYTES);
         List<StoreAdmin> stores = new ArrayList<>();
         admin.each(stores::add);
         AtomicLong left = new AtomicLong();
+        List<String> gaps;
         try (Output.Listing<Migration.Drained> listing = out.listing(drained -> show(drained, out))) {
-            new Migration(source, stores, admin::homeOf, Duration.ofMillis(idleMillis), maxBodyBytes)
-                    .run(new Migration.Wanted(all, queues, subscriptions), out.progress(), drained -> {
-                        left.addAndGet(drained.left());
-                        listing.add(drained);
-                    });
+            Consumer<Migration.Drained> results = drained -> {
+                left.addAndGet(drained.left());
+                listing.add(drained);
+            };
+            for (Source source : sources) {
+                new Migration(source, stores, admin::homeOf, Duration.ofMillis(idleMillis), maxBodyBytes)
+                        .run(new Migration.Wanted(all, queues, subscriptions), out.progress(), results);
+            }
+            gaps = ArtemisCluster.gapsIn(sources);
         } catch (JMSException e) {
             throw withRootCause(e);
         }
-        return left.get() == 0 ? ExitCode.DONE : ExitCode.PARTLY_DONE;
+        gaps.forEach(out::warn);
+        return left.get() == 0 && gaps.isEmpty() ? ExitCode.DONE : ExitCode.PARTLY_DONE;
     }
 
     private static void show(Migration.Drained drained, Output out) {

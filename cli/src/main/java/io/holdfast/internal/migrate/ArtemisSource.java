@@ -19,6 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Artemis. A durable subscription is read as the queue that backs it, so reading cannot change the subscription. */
 public final class ArtemisSource extends Source {
@@ -28,6 +31,9 @@ public final class ArtemisSource extends Source {
 
     /** Artemis's default for max-delivery-attempts. */
     private static final long DEFAULT_ATTEMPTS = 10;
+
+    /** A node keeps such a queue for each other node of its cluster. */
+    private static final Pattern TO_PEER = Pattern.compile(".*\\.internal\\.sf\\..*\\.([^.]+)");
 
     private final Set<String> shared;
     private final boolean keepPrefixes;
@@ -43,6 +49,8 @@ public final class ArtemisSource extends Source {
         // Override the URL: with preAcknowledge, Artemis deletes a message while sending it.
         BrokerClient.call(factory(), "setPreAcknowledge", false);
         BrokerClient.call(factory(), "setEnable1xPrefixes", false);
+        // In a cluster the client would otherwise connect to any node, and to another one the next time.
+        BrokerClient.call(factory(), "setUseTopologyForLoadBalancing", false);
     }
 
     @Override
@@ -60,7 +68,10 @@ public final class ArtemisSource extends Source {
         ArtemisNames names = names();
         List<SourceDestination> origins = new ArrayList<>();
         queues.forEach((place, queue) -> {
-            if (is(queue, "durable") && !is(queue, "temporary") && !is(queue, "internalQueue")) {
+            if (is(queue, "durable")
+                    && !is(queue, "temporary")
+                    && !is(queue, "internalQueue")
+                    && !TO_PEER.matcher(text(queue, "name")).matches()) {
                 origins.add(destinationOf(place, queue, names));
             }
         });
@@ -119,7 +130,35 @@ public final class ArtemisSource extends Source {
                                 .anyMatch(queue -> text(queue, "address").equals(address)));
     }
 
+    /** Takes {@code HOST:PORT} for WildFly's HTTP port, and anything with a scheme as a URL of the client's. */
+    public static String urlOf(String given) {
+        return given.contains("://")
+                ? given
+                : "tcp://" + given + "?httpUpgradeEnabled=true&httpUpgradeEndpoint=http-acceptor";
+    }
+
+    public String nodeId() throws JMSException {
+        return askForText("getNodeID");
+    }
+
+    /** Returns the ids of the cluster's other nodes, running or not, each with the number of messages on their way to it. */
+    public Map<String, Long> peers() throws JMSException {
+        listDestinations();
+        Map<String, Long> peers = new TreeMap<>();
+        for (JsonObject queue : queues.values()) {
+            Matcher forwarding = TO_PEER.matcher(text(queue, "name"));
+            if (forwarding.matches()) {
+                peers.merge(forwarding.group(1), number(queue, "messageCount", 0), Long::sum);
+            }
+        }
+        return peers;
+    }
+
     private JsonObject ask(String operation, Object... parameters) throws JMSException {
+        return JsonParser.parseString(askForText(operation, parameters)).getAsJsonObject();
+    }
+
+    private String askForText(String operation, Object... parameters) throws JMSException {
         Class<?> helper = BrokerClient.load("org.apache.activemq.artemis.api.jms.management.JMSManagementHelper");
         try (XAConnection connection = connect()) {
             connection.start();
@@ -138,8 +177,7 @@ public final class ArtemisSource extends Source {
                         "Artemis has not answered %s. The user needs the permission 'manage' on activemq.management."
                                 .formatted(operation));
             }
-            Object result = BrokerClient.get(helper, "getResult", reply);
-            return JsonParser.parseString(result.toString()).getAsJsonObject();
+            return BrokerClient.get(helper, "getResult", reply).toString();
         }
     }
 

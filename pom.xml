@@ -27,6 +27,7 @@
     <module>engine</module>
     <module>admin</module>
     <module>messaging</module>
+    <module>wildfly</module>
     <module>rar</module>
     <module>cli</module>
     <module>benchmarks</module>
@@ -48,7 +49,7 @@
     <!-- The tag of @FullSuite, which the profile "full" lets in. -->
     <excludedGroups>full</excludedGroups>
     <!-- For all the tests of one module. 0 is none. -->
-    <holdfast.test.timeoutSeconds>1200</holdfast.test.timeoutSeconds>
+    <holdfast.test.timeoutSeconds>2100</holdfast.test.timeoutSeconds>
     <!-- Test JVMs are short-lived, and on few cores the optimising compiler takes more time than it saves. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <!-- Test classes spend much of their time waiting for a database. -->

@@ -26,7 +26,7 @@
   </dependencyManagement>
 
   <dependencies>
-    <!-- These two only order the build. Their files are taken from their target folders, as a user would. -->
+    <!-- These three only order the build. Their files are taken from their target folders, as a user would. -->
     <dependency>
       <groupId>io.holdfast</groupId>
       <artifactId>holdfast-rar</artifactId>
@@ -54,6 +54,19 @@
       </exclusions>
     </dependency>
 
+    <dependency>
+      <groupId>io.holdfast</groupId>
+      <artifactId>holdfast-cli</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.wildfly.launcher</groupId>
       <artifactId>wildfly-launcher</artifactId>
@@ -107,6 +120,24 @@
       <groupId>jakarta.platform</groupId>
       <artifactId>jakarta.jakartaee-api</artifactId>
       <version>10.0.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jboss.ejb3</groupId>
+      <artifactId>jboss-ejb3-ext-api</artifactId>
+      <version>2.4.0.Final</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-api</artifactId>
+      <version>1.48.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>

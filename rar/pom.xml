@@ -70,6 +70,25 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>io.holdfast</groupId>
+      <artifactId>holdfast-wildfly</artifactId>
+      <version>${project.version}</version>
+      <!-- It goes beside the installer, not into the archive. -->
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.enterprise</groupId>
+      <artifactId>jakarta.enterprise.cdi-api</artifactId>
+      <version>4.0.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-api</artifactId>
+      <version>1.48.0</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>
@@ -88,6 +107,19 @@
         <!-- Derby's manifests name 28 absent jars, and WildFly warns of each at every boot. So it is packed anew. -->
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
+          <execution>
+            <id>extension</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>holdfast-wildfly</includeArtifactIds>
+              <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+          </execution>
           <execution>
             <id>derby</id>
             <phase>prepare-package</phase>

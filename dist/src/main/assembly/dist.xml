@@ -25,6 +25,8 @@
       <directoryMode>0755</directoryMode>
       <includes>
         <include>holdfast.rar</include>
+        <include>holdfast-wildfly.jar</include>
+        <include>holdfast-wildfly.xml</include>
         <include>*.cli</include>
       </includes>
     </fileSet>

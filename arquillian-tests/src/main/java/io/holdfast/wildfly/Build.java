@@ -28,6 +28,10 @@ final class Build {
         return built("rar/target/uninstall.cli");
     }
 
+    static Path commandLine() {
+        return built("cli/target/holdfast-cli.jar");
+    }
+
     static Path sample() {
         return built("ear-sample/ear/target/orders.ear");
     }

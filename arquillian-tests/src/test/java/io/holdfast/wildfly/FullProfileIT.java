@@ -15,7 +15,7 @@ import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.shrinkwrap.api.Archive;
 import org.junit.jupiter.api.Test;
 
-/** The adapter in standalone-full.xml, beside the Artemis broker that was the default there. */
+/** The adapter with no extension, as release 1.0.0 installed it in standalone-full.xml, beside the Artemis broker that was the default there. */
 @FullSuite
 class FullProfileIT extends FeatureContract {
     private static final String ILL_FORMED = "maxSessions is 'many'; it must be a whole number";
@@ -38,7 +38,13 @@ class FullProfileIT extends FeatureContract {
     @Override
     void configure() throws Exception {
         Map<String, String> full = Map.of("server.config", configuration());
-        installation.run(Build.installer(), full);
+        installation.run(
+                Scripts.named("adapter-alone"),
+                Map.of(
+                        "server.config",
+                        configuration(),
+                        "holdfast.file",
+                        Build.adapter().toString()));
         installation.run(Build.ordersOnDerby(), full);
         installation.run(Scripts.named("probe"), full);
         installation.deployAtBoot(

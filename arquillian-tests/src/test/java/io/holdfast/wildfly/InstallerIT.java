@@ -42,8 +42,8 @@ class InstallerIT {
         Files.copy(driver, installation.home().resolve("my-dialect.jar"));
         String commands = Manual.blocksIn("jboss-cli").stream()
                 .map(Manual.Block::text)
-                // Those need a running application, which MessagingContract has.
-                .filter(block -> !block.startsWith("/deployment="))
+                // Those need a running server, which MessagingContract and SubsystemIT have.
+                .filter(block -> !block.matches("(?s)(/deployment=|.*:pause).*"))
                 .collect(Collectors.joining("cd /\n", "embed-server\n", "stop-embedded-server\n"));
 
         installation.run(Files.writeString(installation.home().resolve("manual.cli"), commands));
@@ -94,5 +94,15 @@ class InstallerIT {
 
         DatabaseUrls.assertExactly(
                 installation.standaloneXml(), Map.of("StoreDS/connection-url", url, "OrdersDS/URL", url));
+    }
+
+    @Test
+    void theInstallerMakesEveryPromisedName() throws Exception {
+        String configuration =
+                Files.readString(Template.installed().resolve("standalone/configuration/standalone.xml"));
+
+        assertThat(Manual.promised("Names in WildFly"))
+                .isNotEmpty()
+                .allSatisfy(name -> assertThat(configuration).contains(name));
     }
 }

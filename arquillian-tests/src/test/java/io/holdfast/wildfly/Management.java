@@ -36,7 +36,8 @@ record Management(Ports ports) {
         ModelNode path = new ModelNode().setEmptyList();
         STEP.matcher(address).results().forEach(step -> path.add(step.group(1), step.group(2)));
         ModelNode operation = Operations.createOperation(name, path);
-        parameters.forEach((key, value) -> operation.get(key).set(value));
+        parameters.forEach((key, value) ->
+                operation.get(key).set(value.startsWith("[") ? ModelNode.fromString(value) : new ModelNode(value)));
         try (ModelControllerClient client = ModelControllerClient.Factory.create(Ports.HOST, ports.management())) {
             ModelNode answer = client.execute(operation);
             if (!Operations.isSuccessfulOutcome(answer)) {

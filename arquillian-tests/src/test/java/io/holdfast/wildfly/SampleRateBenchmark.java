@@ -79,7 +79,7 @@ class SampleRateBenchmark {
                 installation.standaloneXml().resolveSibling("standalone-full.xml"),
                 installation.standaloneXml(),
                 StandardCopyOption.REPLACE_EXISTING);
-        installation.run(Build.installer());
+        installation.run(Build.installer(), Map.of("holdfast.keepArtemis", "true"));
 
         Scripts.addPostgresDataSources(installation, postgres);
         if (name.equals("artemis")) {

@@ -44,7 +44,7 @@ final class Shop implements AutoCloseable {
         boolean postgres = database instanceof PostgresServer;
         String module = postgres ? "org.postgresql" : "com.mysql";
         String sorters = "org.jboss.jca.adapters.jdbc.extensions.";
-        installation.run(Build.installer());
+        installation.run(Build.installer(), Map.of("holdfast.keepArtemis", "true"));
         Scripts.addDriver(installation, module, postgres ? "org.postgresql.Driver" : "com.mysql.cj.jdbc.Driver");
         String url = shopUrl.apply(tables.url());
         installation.run(

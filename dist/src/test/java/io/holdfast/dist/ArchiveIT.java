@@ -54,27 +54,20 @@ class ArchiveIT {
     /** The files that the other suites have tested. */
     @Test
     void holdsWhatWasBuilt() {
-        Map.of(
-                        "holdfast.rar",
-                        "rar/target",
-                        "install.cli",
-                        "rar/target",
-                        "uninstall.cli",
-                        "rar/target",
-                        "holdfast-cli.jar",
-                        "cli/target",
-                        "sample/orders.ear",
-                        "ear-sample/ear/target",
-                        "sample/orders-on-postgresql.cli",
-                        "ear-sample/ear/target",
-                        "sample/orders-in-one-commit.cli",
-                        "ear-sample/ear/target",
-                        "sample/derby/derby.jar",
-                        "ear-sample/ear/target",
-                        "LICENSE",
-                        ".",
-                        "docs/wildfly.md",
-                        ".")
+        Map.ofEntries(
+                        Map.entry("holdfast.rar", "rar/target"),
+                        Map.entry("holdfast-wildfly.jar", "rar/target"),
+                        Map.entry("holdfast-wildfly.xml", "rar/target"),
+                        Map.entry("install.cli", "rar/target"),
+                        Map.entry("install-domain.cli", "rar/target"),
+                        Map.entry("uninstall.cli", "rar/target"),
+                        Map.entry("holdfast-cli.jar", "cli/target"),
+                        Map.entry("sample/orders.ear", "ear-sample/ear/target"),
+                        Map.entry("sample/orders-on-postgresql.cli", "ear-sample/ear/target"),
+                        Map.entry("sample/orders-in-one-commit.cli", "ear-sample/ear/target"),
+                        Map.entry("sample/derby/derby.jar", "ear-sample/ear/target"),
+                        Map.entry("LICENSE", "."),
+                        Map.entry("docs/wildfly.md", "."))
                 .forEach((file, built) -> assertThat(home.resolve(file))
                         .hasSameBinaryContentAs(Path.of("..", built, file.replace("sample/", ""))));
     }

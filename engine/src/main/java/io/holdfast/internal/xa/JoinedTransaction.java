@@ -123,7 +123,7 @@ public final class JoinedTransaction {
         }
     }
 
-    /** @param committed false if the outcome is unknown too */
+    /** Takes false for an unknown outcome too. */
     public synchronized void ended(boolean committed) {
         ended = true;
         written.forEach(part -> part.endedWithin(committed));

@@ -46,7 +46,7 @@ public final class DestinationSyntax {
 
     private DestinationSyntax() {}
 
-    /** @param deadLetterQueues the queues that dead letters go to */
+    /** Takes Classic's name for dead letters only if that is among the queues that dead letters go to. */
     public static Queue queue(@Nullable String text, Set<String> deadLetterQueues) throws JMSException {
         Parsed parsed = parse(DestinationName.Kind.QUEUE, text);
         if (!parsed.literal() && TopicPattern.hasWildcard(parsed.name())) {

@@ -46,6 +46,8 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .withImportOption(location -> !location.contains("/io/holdfast/testkit/"))
             .withImportOption(location -> !location.contains("/shaded/"))
+            // The extension is built apart, with none of these classes in its reach.
+            .withImportOption(location -> !location.contains("/internal/wildfly/"))
             .importPackages("io.holdfast");
 
     private static String internal(String packages) {

@@ -84,8 +84,11 @@ public final class Journal implements AutoCloseable {
                     e);
         } finally {
             if (journal == null && lock != null) {
-                segments.close();
-                lock.close();
+                try {
+                    segments.close();
+                } finally {
+                    lock.close();
+                }
             }
         }
         if (journal.appender.end().segment() == 0) {

@@ -3,6 +3,7 @@ package io.holdfast.internal.log;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -37,21 +38,28 @@ final class LockFile implements Disk.Lock {
 
     private final Path file;
     private final FileChannel channel;
-    private Identity identity;
+    private Identity identity = new Identity(null, FileTime.fromMillis(0), 0);
+    private @Nullable FileLock region;
+
+    /** Whether nobody owns this lock, which may be held all the same if a full heap has cut its taking or its release short. */
+    private volatile boolean givenUp = true;
+
     private volatile String announcement = "";
 
-    private LockFile(Path file, FileChannel channel, Identity identity) {
+    private LockFile(Path file, FileChannel channel) {
         this.file = file;
         this.channel = channel;
-        this.identity = identity;
     }
 
     static LockFile acquire(Path folder) throws IOException {
         Path file = folder.resolve("lock");
         synchronized (HELD) {
             LockFile held = HELD.get(file);
-            if (held != null) {
+            if (held != null && !held.givenUp) {
                 throw new Disk.LockedException(held.announcement);
+            }
+            if (held != null) {
+                held.close();
             }
             FileChannel parked = PARKED.remove(file);
             if (parked != null) {
@@ -59,27 +67,39 @@ final class LockFile implements Disk.Lock {
                 // The file may have been replaced while the channel was parked.
                 parked.close();
             }
-            FileChannel channel = FileChannel.open(
-                    file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
-            tryLock(file, channel);
+            LockFile lock = new LockFile(
+                    file,
+                    FileChannel.open(
+                            file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE));
+            // On record before it is locked, so that the next attempt frees whatever a full heap leaves half made.
+            HELD.put(file, lock);
             try {
-                LockFile lock = new LockFile(file, channel, Identity.of(file));
+                lock.region = tryLock(file, lock.channel);
+            } catch (IOException | Disk.LockedException closedOrParked) {
+                HELD.remove(file);
+                throw closedOrParked;
+            }
+            try {
+                lock.identity = Identity.of(file);
                 lock.announce("");
-                HELD.put(file, lock);
+                lock.givenUp = false;
                 return lock;
-            } catch (IOException | RuntimeException e) {
-                channel.close();
-                throw e;
+            } finally {
+                if (lock.givenUp) {
+                    lock.close();
+                }
             }
         }
     }
 
     /** On failure, the channel is closed or parked. */
-    private static void tryLock(Path file, FileChannel channel) throws IOException {
+    private static FileLock tryLock(Path file, FileChannel channel) throws IOException {
         try {
-            if (channel.tryLock(LOCKED_BYTE, 1, false) == null) {
+            FileLock region = channel.tryLock(LOCKED_BYTE, 1, false);
+            if (region == null) {
                 throw new Disk.LockedException(announcementIn(channel));
             }
+            return region;
         } catch (OverlappingFileLockException e) {
             PARKED.put(file, channel);
             throw new Disk.LockedException(announcementIn(channel));
@@ -123,9 +143,14 @@ final class LockFile implements Disk.Lock {
 
     @Override
     public void close() {
+        givenUp = true;
         synchronized (HELD) {
-            HELD.remove(file, this);
+            // A release can be repeated if it is cut short, and a close cannot.
+            if (region != null) {
+                Quietly.close(region::release);
+            }
             Quietly.close(channel);
+            HELD.remove(file, this);
         }
     }
 }

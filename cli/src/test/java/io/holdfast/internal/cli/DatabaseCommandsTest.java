@@ -84,7 +84,7 @@ class DatabaseCommandsTest {
         assertThat(run("schema", "--upgrade", "--set", "dialect=oracle")).isZero();
 
         assertThat(out.toString().lines().filter(line -> line.matches("(CREATE|DROP|ALTER) .*")))
-                .containsExactly("CREATE TABLE HF_MEMBER (", "CREATE TABLE HF_GRANT (", "CREATE TABLE HF_SEND (");
+                .containsExactly("CREATE TABLE HF_SEND (", "CREATE TABLE HF_MEMBER (", "CREATE TABLE HF_GRANT (");
         assertThat(run("schema", "--upgrade", "--statements", "--set", "dialect=oracle"))
                 .isEqualTo(2);
     }

@@ -49,7 +49,9 @@ final class Archives {
     }
 
     static WebArchive features() {
-        return only("features.war", ProbeApplication.class, Ending.class)
+        return only("features.war", ProbeApplication.class)
+                .addAsLibrary(
+                        ShrinkWrap.create(JavaArchive.class, "library.jar").addClass(Ending.class))
                 .addPackages(false, Filters.exclude(StoreResource.class), FeatureResource.class.getPackage())
                 .addAsWebInfResource("features-web.xml", "web.xml")
                 .setManifest(SEES_THE_ADAPTER);

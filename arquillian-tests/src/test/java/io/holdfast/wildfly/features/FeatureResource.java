@@ -108,7 +108,7 @@ public class FeatureResource {
         transaction.commit();
     }
 
-    /** The untrusted content is a class of the application's, in a package that is not named in trustedPackages. */
+    /** The untrusted content is a class of a bundled library, in a package that is not named in trustedPackages. */
     @POST
     @Path("request")
     public List<String> request(@QueryParam("trusted") boolean trusted) {

@@ -23,11 +23,14 @@ import io.holdfast.internal.request.AdminTask;
 import io.holdfast.internal.request.Registration;
 import io.holdfast.internal.selector.Selector;
 import io.holdfast.internal.xa.Transaction;
+import io.holdfast.simulation.MemoryDatabase.Commit;
 import io.holdfast.simulation.ScriptedCluster.Peer;
 import io.holdfast.testkit.Samples;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -124,6 +127,29 @@ class ChangeOfMasterTest {
         assertThat(idOf(cluster.receive(subscriber))).isEqualTo("ID:published");
         assertThat(idOf(cluster.receive(registry.receive(temporary, Selector.ALL))))
                 .isEqualTo("ID:answer");
+    }
+
+    @Test
+    void aMessageComesAgainIfTheDatabaseLosesTheNewMastersCommitUnderItsGrant() {
+        former.send(numbers(1));
+        Receiver receiver = heir.receiver();
+        Delivery granted = cluster.receive(receiver);
+        takeOver();
+        cluster.pass(100);
+        List<Commit> lost = new ArrayList<>();
+        heir.beforeCall = call -> {
+            if (call.equals("post")) {
+                cluster.afterCommit = commit -> {
+                    cluster.afterCommit = later -> {};
+                    lost.addAll(cluster.database.loseTail(1));
+                };
+            }
+        };
+
+        cluster.await(heir.begin(granted).commit());
+
+        assertThat(lost).hasSize(1);
+        assertThat(idOf(cluster.receive(receiver))).isEqualTo("ID:1");
     }
 
     @Test

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class GrantRecall {
     private static final Duration RETRY = Duration.ofMillis(200);
+    private static final Duration DRAIN_WAIT = Duration.ofSeconds(5);
 
     private record Recall(GrantedMessage granted, Return why) {
         /** No node has read a grant that was never written. A grant that answers no request lends a message that the master had delivered. */
@@ -74,6 +75,17 @@ public final class GrantRecall {
             tried.complete(null);
         });
         return tried;
+    }
+
+    /**
+     * For grants that the master's own node has marked. If the database loses that commit, no inbox row ends the grants, and
+     * the master posts no report that would show the loss.
+     */
+    public void takeBackUnlessDrained(String node, List<Long> numbers) {
+        List<Return> returns = numbers.stream()
+                .map(number -> new Return(number, ConsumerReport.Outcome.FAILED, ""))
+                .toList();
+        later(DRAIN_WAIT, () -> takeBack(node, returns));
     }
 
     /** Every step tries again after a failure of the Store, so any other failure leaves a recall that nothing would finish. */

@@ -166,9 +166,10 @@ public final class RemoteMaster {
     /** For grants that a commit or a prepare has marked. */
     synchronized void settled(List<Long> grants) {
         grants.forEach(reports.held()::remove);
-        if (own != null) {
+        if (own != null && !grants.isEmpty()) {
             // This node's next request does not follow the mark through the inbox.
             own.epoch().grants().awaitDrain(broker.instance(), grants);
+            own.epoch().recall().takeBackUnlessDrained(broker.instance(), grants);
         }
     }
 

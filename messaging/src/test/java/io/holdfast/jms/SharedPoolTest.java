@@ -42,7 +42,7 @@ import org.junit.jupiter.api.Timeout;
 class SharedPoolTest {
     private static final int POOL_SIZE = 20;
     private static final int THREADS = 30;
-    private static final Map<String, HikariDataSource> POOLS = new ConcurrentHashMap<>();
+    static final Map<String, HikariDataSource> POOLS = new ConcurrentHashMap<>();
 
     @AutoClose
     private static PostgresServer server;

@@ -97,7 +97,8 @@ final class BorrowedConnection implements SessionSetup.Session {
 
     private void boundNetworkWaits(Duration timeout) {
         try {
-            int found = connection.getNetworkTimeout();
+            // The driver is asked past any pool, since HikariCP drops a connection that lacks a feature.
+            int found = connection.unwrap(Connection.class).getNetworkTimeout();
             connection.setNetworkTimeout(Runnable::run, Math.toIntExact(timeout.toMillis()));
             undos.push(() -> connection.setNetworkTimeout(Runnable::run, found));
         } catch (SQLException | AbstractMethodError e) {

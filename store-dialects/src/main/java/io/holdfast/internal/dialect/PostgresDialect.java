@@ -10,10 +10,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -27,6 +29,9 @@ public final class PostgresDialect implements Dialect, Tuning, SessionSetup, Sch
 
     private static final Pattern SECOND_KEY =
             Pattern.compile("(?s)(CREATE TABLE (\\S+) .*),\\s*UNIQUE \\((\\w+), \\w+\\)(.*)");
+
+    /** By the driver's own connection, since the application's connections are asked about in each transaction. */
+    private static final Map<Object, Boolean> SHARED = Collections.synchronizedMap(new WeakHashMap<>());
 
     @Override
     public String name() {
@@ -116,10 +121,17 @@ public final class PostgresDialect implements Dialect, Tuning, SessionSetup, Sch
         if (driver == null) {
             return true;
         }
+        Boolean known = SHARED.get(driver.connection());
+        if (known != null) {
+            return known;
+        }
         Undo naming = driver.stopNamingStatements();
         try {
-            return !Queries.ifReadable(this, connection, sessionQuery().orElseThrow())
+            boolean shared = !Queries.ifReadable(
+                            this, connection, sessionQuery().orElseThrow())
                     .contains(driver.announcedProcess());
+            SHARED.put(driver.connection(), shared);
+            return shared;
         } finally {
             naming.run();
         }
@@ -194,14 +206,17 @@ public final class PostgresDialect implements Dialect, Tuning, SessionSetup, Sch
      * make every consumer conflict with every other.
      */
     @Override
-    public Optional<String> consumeGrants() {
-        return Optional.of("""
-        WITH marked AS (
-          INSERT INTO {prefix}GRANT AS g (instance_id, grant_no, state, destination_id, priority, seq, content_length)
-          SELECT ?, CAST(unnest(string_to_array(?, ',')) AS BIGINT), 'MISSING', 0, 0, 0, 0
-          ON CONFLICT (instance_id, grant_no) DO UPDATE SET state = 'CONSUMED' WHERE g.state = 'OPEN'
-          RETURNING state)
-        SELECT count(*) FROM marked WHERE state = 'CONSUMED'""");
+    public Optional<Posting> posting() {
+        return Optional.of(new Posting("""
+                INSERT INTO {prefix}INBOX (writer_id, post_no, content_length, content)
+                SELECT ?, ?, ?, ? FROM {prefix}STORE WHERE id = 1 AND store_uuid = ?""", """
+                WITH posted AS (INSERT INTO {prefix}INBOX (writer_id, post_no, content_length, content) VALUES (?, ?, ?, ?)),
+                marked AS (
+                  INSERT INTO {prefix}GRANT AS g (instance_id, grant_no, state, destination_id, priority, seq, content_length)
+                  SELECT ?, CAST(unnest(string_to_array(?, ',')) AS BIGINT), 'MISSING', 0, 0, 0, 0
+                  ON CONFLICT (instance_id, grant_no) DO UPDATE SET state = 'CONSUMED' WHERE g.state = 'OPEN'
+                  RETURNING state)
+                SELECT count(*) FROM marked WHERE state = 'CONSUMED'"""));
     }
 
     @Override

@@ -12,19 +12,25 @@ import java.util.Optional;
 /** The extensions of PostgreSQL's JDBC driver, by reflection: in a server, Holdfast cannot link against the driver. */
 record PostgresDriver(Class<?> api, Object connection) {
 
+    private static final ClassValue<Optional<Class<?>>> API = new ClassValue<>() {
+        @Override
+        protected Optional<Class<?>> computeValue(Class<?> array) {
+            try {
+                return Optional.of(Class.forName("org.postgresql.PGConnection", false, array.getClassLoader()));
+            } catch (ClassNotFoundException e) {
+                return Optional.empty();
+            }
+        }
+    };
+
     /** Returns nothing for another driver, or for a pool that does not unwrap its connections. */
     static Optional<PostgresDriver> behind(Connection connection) throws SQLException {
         // Pools wrap connections and statements but not arrays, so an array leads to the driver's class loader.
-        ClassLoader loader =
-                connection.createArrayOf("int4", new Integer[0]).getClass().getClassLoader();
-        try {
-            Class<?> api = Class.forName("org.postgresql.PGConnection", false, loader);
-            return connection.isWrapperFor(api)
-                    ? Optional.of(new PostgresDriver(api, connection.unwrap(api)))
-                    : Optional.empty();
-        } catch (ClassNotFoundException e) {
-            return Optional.empty();
-        }
+        Class<?> api = API.get(connection.createArrayOf("int4", new Integer[0]).getClass())
+                .orElse(null);
+        return api != null && connection.isWrapperFor(api)
+                ? Optional.of(new PostgresDriver(api, connection.unwrap(api)))
+                : Optional.empty();
     }
 
     /** Returns the process id that the client was given at login. A pooler makes one up. */

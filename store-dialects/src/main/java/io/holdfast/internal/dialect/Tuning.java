@@ -37,13 +37,18 @@ public interface Tuning {
         return "LEFT OUTER JOIN %s %s ON %s".formatted(table, alias, key);
     }
 
-    /**
-     * Returns a query that marks a node's open grants as consumed and counts them, for where a plain update would scan the
-     * table. The query takes the node, and the numbers with commas between. If the count is short, the caller rolls back.
-     */
-    default Optional<String> consumeGrants() {
+    /** Returns the statements by which the application's transaction does its messaging work in one round trip. */
+    default Optional<Posting> posting() {
         return Optional.empty();
     }
+
+    /**
+     * Each statement first takes the values of an inbox row, and inserts that row.
+     *
+     * @param send then takes the store's id, and inserts nothing in another store
+     * @param consume then takes the node, and the numbers of its grants with commas between. It marks those that are open as consumed, and counts them.
+     */
+    record Posting(String send, String consume) {}
 
     /** Returns the function that measures a {@link ColumnType#LONG_TEXT}, in characters or in bytes. */
     default String lengthFunction() {

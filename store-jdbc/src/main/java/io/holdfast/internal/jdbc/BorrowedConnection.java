@@ -46,7 +46,9 @@ final class BorrowedConnection implements SessionSetup.Session {
     /** For a connection in the application's transaction. {@link #restore} undoes the set-up. */
     static BorrowedConnection ofCaller(Connection connection, Dialect dialect) throws SQLException {
         BorrowedConnection borrowed = new BorrowedConnection(connection, dialect, Duration.ZERO);
-        borrowed.setup.avoidNamedStatements(borrowed);
+        if (borrowed.setup.isShared(connection)) {
+            borrowed.setup.avoidNamedStatements(borrowed);
+        }
         return borrowed;
     }
 

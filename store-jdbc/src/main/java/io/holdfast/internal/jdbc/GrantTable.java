@@ -18,14 +18,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The rows of the GRANT table. A row's content begins with its message's destination, which spares the reader a join. */
 record GrantTable(Database database) implements StoredGrants {
     private static final int INLINE_BYTES = 32 * 1024;
-    private static final String SERIALIZATION_FAILURE = "40001";
+
     private static final int PAGE_ROWS = 256;
     private static final long PAGE_BYTES = 2 << 20;
 
@@ -78,34 +76,7 @@ record GrantTable(Database database) implements StoredGrants {
                 mark -> StoreConnection.values(mark.getValue().name(), node, mark.getKey())));
     }
 
-    /** Like {@link #mark}, in the application's transaction, which has none of Holdfast's settings and cannot be run again. */
-    void consumeWithin(StoreConnection connection, String node, Set<Long> grants) throws SQLException {
-        Optional<String> byKey = database.catalog().consumeGrants();
-        long marked = 0;
-        try {
-            if (byKey.isPresent()) {
-                String numbers = grants.stream().map(String::valueOf).collect(Collectors.joining(","));
-                marked = connection
-                        .rows(byKey.get(), row -> row.getLong(1), node, numbers)
-                        .get(0);
-            } else {
-                for (long number : grants) {
-                    marked += connection.update(Sql.MARK_GRANT, Grant.State.CONSUMED.name(), node, number);
-                }
-            }
-        } catch (SQLException e) {
-            if (!SERIALIZATION_FAILURE.equals(e.getSQLState())) {
-                throw e;
-            }
-            throw new StoreException(
-                    StoreException.Kind.CONFLICT,
-                    "The database has refused to consume a message in this transaction. Above READ COMMITTED, receive before the transaction's first statement",
-                    e);
-        }
-        expectAll(grants.size() - marked);
-    }
-
-    private static void expectAll(long missed) {
+    static void expectAll(long missed) {
         if (missed > 0) {
             throw new StoreException(
                     StoreException.Kind.CONFLICT,

@@ -24,7 +24,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -91,16 +90,16 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
 
     @Override
     public void postWithin(Object transaction, String writer, long previousRow, InboxChange change) {
-        Set<Long> grants = change.marks().keySet();
         List<Stored> rows = rowsOf(writer, previousRow, change);
         CallersTransaction.run(database, transaction, connection -> {
-            if (grants.isEmpty()) {
-                CallersTransaction.checkReaches(storeId, database, connection);
-            } else {
-                // Only this store has these grants.
-                new GrantTable(database).consumeWithin(connection, InboxWriter.nodeOf(writer), grants);
+            CallersPost post = new CallersPost(database, storeId, connection);
+            for (int i = 0; i < rows.size(); i++) {
+                post.write(
+                        valuesOf(rows.get(i)),
+                        InboxWriter.nodeOf(writer),
+                        change.entries().get(i).grants());
+                writeChunks(connection, rows.get(i));
             }
-            insert(connection, rows);
             return true;
         });
     }
@@ -131,15 +130,24 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
     }
 
     private static void insert(Writes writes, List<Stored> rows) throws SQLException {
-        writes.updateEach(Sql.INSERT_POST, rows, row -> {
-            Bytes inline = row.length() > INLINE_BYTES ? Bytes.EMPTY : row.content();
-            return StoreConnection.values(row.writer(), row.number(), row.length(), inline);
-        });
+        writes.updateEach(Sql.INSERT_POST, rows, InboxTable::valuesOf);
         for (Stored row : rows) {
-            if (row.length() > INLINE_BYTES) {
-                String owner = chunkOwner(row.writer(), row.number());
-                Chunks.write(writes, owner, row.content().array());
-            }
+            writeChunks(writes, row);
+        }
+    }
+
+    private static Object[] valuesOf(Stored row) {
+        return new Object[] {
+            row.writer(), row.number(), row.length(), row.length() > INLINE_BYTES ? Bytes.EMPTY : row.content()
+        };
+    }
+
+    private static void writeChunks(Writes writes, Stored row) throws SQLException {
+        if (row.length() > INLINE_BYTES) {
+            Chunks.write(
+                    writes,
+                    chunkOwner(row.writer(), row.number()),
+                    row.content().array());
         }
     }
 

@@ -64,7 +64,10 @@ public final class JdbcTools {
         dialect.endFrozenSessions().ifPresent(sql -> statements.put("Before a takeover", sql));
         dialect.sessionQuery().ifPresent(sql -> statements.put("To name the master's session", sql));
         dialect.liveSessionQuery().ifPresent(sql -> statements.put("To see whether that session lives", sql));
-        catalog.consumeGrants().ifPresent(sql -> statements.put("To consume in the application's transaction", sql));
+        catalog.posting().ifPresent(own -> {
+            statements.put("To send in the application's transaction", own.send());
+            statements.put("To consume in the application's transaction", own.consume());
+        });
         statements.put("statements.readClock", catalog.clock());
         for (Sql sql : Sql.values()) {
             String name = "statements." + Overrides.nameOf(sql);

@@ -53,7 +53,7 @@ final class SqlCatalog {
     private final String prefix;
     private final Duration term;
     private final Duration lockWait;
-    private final Optional<String> consumeGrants;
+    private final Optional<Tuning.Posting> posting;
     private final Map<Duration, Optional<String>> preambles = new ConcurrentHashMap<>();
     private final Map<Sql, String> texts = new EnumMap<>(Sql.class);
     private final Map<Sql, Merging> mergings = new EnumMap<>(Sql.class);
@@ -66,10 +66,10 @@ final class SqlCatalog {
         this.lockWait = Collections.min(List.of(term, settings.millis(Setting.CALL_TIMEOUT_MILLIS)))
                 .dividedBy(2);
 
-        this.consumeGrants = Tuning.of(dialect)
-                .consumeGrants()
-                .filter(query -> overrides.isEmpty())
-                .map(this::expand);
+        this.posting = Tuning.of(dialect)
+                .posting()
+                .filter(own -> overrides.isEmpty())
+                .map(own -> new Tuning.Posting(expand(own.send()), expand(own.consume())));
         for (Sql sql : Sql.values()) {
             texts.put(sql, expand(overrides.text(sql)));
             if (overrides.isEmpty() && sql.rowChange().isPresent()) {
@@ -83,9 +83,8 @@ final class SqlCatalog {
         return overrides.isEmpty();
     }
 
-    /** See {@link Tuning#consumeGrants}. */
-    Optional<String> consumeGrants() {
-        return consumeGrants;
+    Optional<Tuning.Posting> posting() {
+        return posting;
     }
 
     /** See {@link Tuning#nestsQueries}. A statement that the user has replaced may not nest. */

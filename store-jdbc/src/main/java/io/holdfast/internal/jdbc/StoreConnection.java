@@ -119,7 +119,8 @@ final class StoreConnection implements Writes {
         return write(catalog.text(sql), values);
     }
 
-    private int write(String sql, @Nullable Object[] values) throws SQLException {
+    /** For a statement that is not one of {@link Sql}. */
+    int write(String sql, @Nullable Object[] values) throws SQLException {
         if (!borrowed.inTransaction() && !borrowed.autoCommitsDurably()) {
             borrowed.begin(true);
             int rows = write(sql, values);

@@ -18,7 +18,9 @@ import jakarta.jms.TopicConnectionFactory;
 import jakarta.jms.XAConnectionFactory;
 import jakarta.jms.XAQueueConnectionFactory;
 import jakarta.jms.XATopicConnectionFactory;
+import java.util.Objects;
 import java.util.Properties;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +48,19 @@ public final class HoldfastConnectionFactory extends FactoryMethods
      * @throws IllegalArgumentException if a setting is unknown or ill-formed, or none names a store
      */
     public HoldfastConnectionFactory(Properties properties) {
-        Settings settings = Settings.of(properties);
+        this(Settings.of(properties));
+    }
+
+    /**
+     * Keeps the store in that DataSource's database, and holds four of its connections until the factory is closed.
+     *
+     * @throws IllegalArgumentException if a setting is unknown or ill-formed, or names another store
+     */
+    public HoldfastConnectionFactory(DataSource dataSource, Properties properties) {
+        this(Settings.of(properties, Objects.requireNonNull(dataSource, "dataSource")));
+    }
+
+    private HoldfastConnectionFactory(Settings settings) {
         if (settings.find(Setting.JOIN_DATA_SOURCE).isPresent()) {
             throw new SettingException(
                     "Setting joinDataSource is for the resource adapter, since it needs the server's transactions. In plain Java, use MessageStore.sendWithin.");

@@ -5,15 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import com.arjuna.ats.arjuna.common.ObjectStoreEnvironmentBean;
-import com.arjuna.ats.arjuna.common.arjPropertyManager;
-import com.arjuna.ats.arjuna.common.recoveryPropertyManager;
-import com.arjuna.ats.arjuna.recovery.RecoveryManager;
-import com.arjuna.ats.internal.arjuna.recovery.AtomicActionRecoveryModule;
-import com.arjuna.ats.internal.jta.recovery.arjunacore.XARecoveryModule;
-import com.arjuna.ats.jta.common.jtaPropertyManager;
-import com.arjuna.ats.jta.recovery.XAResourceRecoveryHelper;
-import com.arjuna.common.internal.util.propertyservice.BeanPopulator;
 import io.holdfast.testkit.FullSuite;
 import io.holdfast.testkit.PostgresServer;
 import jakarta.jms.JMSConsumer;
@@ -29,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import javax.transaction.xa.XAResource;
 import org.apache.derby.jdbc.EmbeddedXADataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -52,24 +42,7 @@ class NarayanaTest {
 
     @BeforeAll
     static void startNarayana() throws Exception {
-        BeanPopulator.getDefaultInstance(ObjectStoreEnvironmentBean.class).setObjectStoreDir(log.toString());
-        for (String store : List.of("communicationStore", "stateStore")) {
-            BeanPopulator.getNamedInstance(ObjectStoreEnvironmentBean.class, store)
-                    .setObjectStoreDir(log.toString());
-        }
-        arjPropertyManager.getCoreEnvironmentBean().setNodeIdentifier("test");
-        arjPropertyManager
-                .getCoreEnvironmentBean()
-                .setProcessImplementationClassName("com.arjuna.ats.internal.arjuna.utils.UuidProcessId");
-        arjPropertyManager.getCoordinatorEnvironmentBean().setTransactionStatusManagerEnable(false);
-        jtaPropertyManager.getJTAEnvironmentBean().setXaRecoveryNodes(List.of("test"));
-        recoveryPropertyManager.getRecoveryEnvironmentBean().setRecoveryListener(false);
-        recoveryPropertyManager.getRecoveryEnvironmentBean().setRecoveryBackoffPeriod(1);
-        recoveryPropertyManager
-                .getRecoveryEnvironmentBean()
-                .setRecoveryModuleClassNames(
-                        List.of(AtomicActionRecoveryModule.class.getName(), XARecoveryModule.class.getName()));
-        manager = com.arjuna.ats.jta.TransactionManager.transactionManager();
+        manager = StandaloneNarayana.start(log);
     }
 
     @Nested
@@ -232,29 +205,10 @@ class NarayanaTest {
             assertThat(rows()).isOne();
             assertThat(node.drain()).isEmpty();
 
-            recoverWith(node.factory.createXAContext().getXAResource());
+            StandaloneNarayana.recoverWith(node.factory.createXAContext().getXAResource());
 
             assertThat(node.drain()).containsExactly("reply to request");
             assertThat(node.count("HF_BRANCH")).isZero();
-        }
-
-        private static void recoverWith(XAResource resource) {
-            RecoveryManager recovery = RecoveryManager.manager(RecoveryManager.DIRECT_MANAGEMENT);
-            XAResourceRecoveryHelper helper = new XAResourceRecoveryHelper() {
-                @Override
-                public boolean initialise(String parameter) {
-                    return true;
-                }
-
-                @Override
-                public XAResource[] getXAResources() {
-                    return new XAResource[] {resource};
-                }
-            };
-            XARecoveryModule module = XARecoveryModule.getRegisteredXARecoveryModule();
-            module.addXAResourceRecoveryHelper(helper);
-            recovery.scan();
-            module.removeXAResourceRecoveryHelper(helper);
         }
     }
 }

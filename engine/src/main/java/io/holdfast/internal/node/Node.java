@@ -66,6 +66,13 @@ public final class Node {
         return brokers;
     }
 
+    /** Says whether a send could succeed now, to every store. */
+    public boolean canSend() {
+        return brokers.all().stream()
+                .allMatch(broker ->
+                        broker.isInTouch() && broker.refusalOfStandby().isEmpty());
+    }
+
     public ConsumerRegistry consumers() {
         return brokers.consumers();
     }

@@ -1,12 +1,15 @@
 package io.holdfast.internal.node;
 
 import io.holdfast.internal.dispatch.DispatchQueue;
+import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.request.ConsumerReport;
+import io.holdfast.internal.work.Futures;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 
 /** What a transaction keeps of a Delivery: no body, which may be large, and the way to give the message back. */
 public sealed interface Receipt {
@@ -49,5 +52,17 @@ public sealed interface Receipt {
             granted.get(0).broker().remote().giveBack(granted, ConsumerReport.Outcome.FAILED, "");
         }
         byQueue.forEach(DispatchQueue::rolledBack);
+    }
+
+    /** Replaces each receipt from this master's own queues by one under a grant. The result completes once the grants are written. */
+    static CompletableFuture<Void> obtainGrants(List<Receipt> receipts) {
+        List<CompletableFuture<Void>> granting = new ArrayList<>(0);
+        receipts.replaceAll(receipt -> receipt instanceof Local local
+                ? local.broker().remote().borrow(local, local.message(), granting)
+                : receipt);
+        return Futures.all(granting.stream()).exceptionally(failure -> {
+            throw new StoreException(
+                    StoreException.Kind.NOT_MASTER, StoreException.of(failure).getMessage(), failure);
+        });
     }
 }

@@ -134,14 +134,7 @@ public final class StoreWork {
 
     /** Puts what has come from this master's own queues under grants. */
     public CompletableFuture<Void> obtainGrants() {
-        List<CompletableFuture<Void>> granting = new ArrayList<>(0);
-        receipts.replaceAll(receipt -> receipt instanceof Receipt.Local local
-                ? broker.remote().borrow(local, local.message(), granting)
-                : receipt);
-        return Futures.all(granting.stream()).exceptionally(failure -> {
-            throw new StoreException(
-                    StoreException.Kind.NOT_MASTER, StoreException.of(failure).getMessage(), failure);
-        });
+        return Receipt.obtainGrants(receipts);
     }
 
     private List<Long> grants() {

@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** This machine's name, which is the default node name because it survives restarts. */
+/** This machine's name. */
 public final class HostName {
     private static final int MAX_LENGTH = 64;
 

@@ -86,7 +86,7 @@ public final class NodeHandle implements AutoCloseable {
 
     private static NodeHandle open(
             Settings given, Scheduler scheduler, Maintenance maintenance, UnaryOperator<Settings> ofStore) {
-        Settings settings = given.orElse(Setting.NODE_NAME, HostName::get);
+        Settings settings = given.orElse(Setting.NODE_NAME, ProcessName::get);
         List<Optional<String>> identity = settings.ofEachStore().stream()
                 .flatMap(store -> IDENTITY.stream().map(store::find))
                 .toList();

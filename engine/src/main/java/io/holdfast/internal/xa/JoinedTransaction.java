@@ -1,5 +1,6 @@
 package io.holdfast.internal.xa;
 
+import io.holdfast.internal.memory.TransactionBudget;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.node.Delivery;
@@ -20,6 +21,12 @@ public final class JoinedTransaction {
     private final HostTransaction host;
     private final List<StoreWork> written = new ArrayList<>();
 
+    /** The work before each savepoint, as far as it has not been written. */
+    private final List<Transaction> sealed = new ArrayList<>();
+
+    /** Sends from before this savepoint were written after it, so a rollback to it, or to a later one, may undo too much. */
+    private int firstSpoiled = Integer.MAX_VALUE;
+
     /** The work that has not been written yet. */
     private Transaction pending;
 
@@ -32,6 +39,54 @@ public final class JoinedTransaction {
         this.node = node;
         this.host = host;
         this.pending = Transactions.begin(node);
+    }
+
+    /** Takes over what a session has received before the host's transaction began. Must come before any other work. */
+    public synchronized void adopt(Transaction begun) {
+        pending.rollback();
+        pending = begun;
+        received = begun.hasReceived();
+    }
+
+    /** Follows a savepoint of the host's, and returns a mark for {@link #rollBackTo}. */
+    public synchronized int savepoint() {
+        if (sealed.size() >= TransactionBudget.MAX_MESSAGES) {
+            fail(StoreException.rejected("A transaction can send or receive between at most "
+                    + TransactionBudget.MAX_MESSAGES + " savepoints"));
+        } else if (!pending.isEmpty()) {
+            sealed.add(pending);
+            pending = Transactions.begin(node);
+        }
+        return sealed.size();
+    }
+
+    /** Writes the sends so far, to free their memory. Doing this before a savepoint keeps that savepoint usable. */
+    public synchronized void writeSends() {
+        List<StoreWork> parts = new ArrayList<>();
+        for (int i = 0; i < sealed.size(); i++) {
+            if (parts.addAll(sealed.get(i).handOverSends())) {
+                firstSpoiled = Math.min(firstSpoiled, i + 1);
+            }
+        }
+        parts.addAll(pending.handOverSends());
+        if (!parts.isEmpty()) {
+            write(() -> parts);
+        }
+    }
+
+    /** Undoes the work since the mark. The database has undone what was written since. */
+    public synchronized void rollBackTo(int savepoint) {
+        if (savepoint >= firstSpoiled) {
+            fail(
+                    StoreException.rejected(
+                            "A rollback to a savepoint has undone messages from before that savepoint. Use nested transactions throughout"));
+            return;
+        }
+        pending.rollback();
+        pending = Transactions.begin(node);
+        while (sealed.size() > savepoint) {
+            sealed.remove(sealed.size() - 1).rollback();
+        }
     }
 
     /** Whoever adds to this work must then call {@link #changed}. */
@@ -48,7 +103,7 @@ public final class JoinedTransaction {
         boolean full = pending.mustStage(add);
         boolean taken = pending.send(add);
         if (taken && full && !committing) {
-            write(pending::handOverSends);
+            writeSends();
         }
         changed();
         return taken;
@@ -86,10 +141,13 @@ public final class JoinedTransaction {
         if (failure != null) {
             throw failure;
         }
+        while (!sealed.isEmpty()) {
+            write(sealed.remove(0)::handOver);
+        }
         changed();
     }
 
-    /** Undoes the work that has not been written, and keeps the host's transaction from committing. */
+    /** Undoes the work that has not been written, and keeps the host's transaction from committing. Does nothing after its end. */
     public synchronized void fail(StoreException cause) {
         if (!ended && failure == null) {
             failure = cause;
@@ -99,6 +157,7 @@ public final class JoinedTransaction {
     }
 
     private List<StoreWork> handOverAll() {
+
         List<StoreWork> parts = pending.handOver();
         pending = Transactions.begin(node);
         return parts;
@@ -128,6 +187,8 @@ public final class JoinedTransaction {
         ended = true;
         written.forEach(part -> part.endedWithin(committed));
         written.clear();
+        sealed.forEach(Transaction::rollback);
+        sealed.clear();
         pending.rollback();
     }
 }

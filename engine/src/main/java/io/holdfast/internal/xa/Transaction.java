@@ -146,6 +146,11 @@ public final class Transaction {
         return end(parts -> brokers.prepare(parts, id));
     }
 
+    /** Puts what has come from this master's own queues under grants, as {@link StoreWork#obtainGrants} would later. */
+    public synchronized CompletableFuture<Void> obtainGrants() {
+        return Receipt.obtainGrants(receipts);
+    }
+
     /** Ends the transaction, and leaves its work for the caller to write or undo. */
     List<StoreWork> handOver() {
         List<StoreWork> parts = takeParts();

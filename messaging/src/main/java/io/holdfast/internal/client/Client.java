@@ -39,15 +39,25 @@ public final class Client {
     private final MessageLoader loader;
     private final Logins logins;
     private final Tracing tracing;
+    private final Container.@Nullable Joining framework;
     private final Set<String> deadLetterQueues;
     private final @Nullable String clientId;
 
     public Client(NodeHandle handle, Settings settings) {
-        this(handle, settings, type -> false, Tracing.NONE);
+        this(handle, settings, type -> false, Tracing.NONE, null);
     }
 
-    /** @param ownClasses says whether a class is the own code of the application that reads an ObjectMessage */
-    public Client(NodeHandle handle, Settings settings, Predicate<Class<?>> ownClasses, Tracing tracing) {
+    /**
+     * @param ownClasses says whether a class is the own code of the application that reads an ObjectMessage
+     * @param framework whose transactions the plain sessions follow, if any
+     */
+    public Client(
+            NodeHandle handle,
+            Settings settings,
+            Predicate<Class<?>> ownClasses,
+            Tracing tracing,
+            Container.@Nullable Joining framework) {
+        this.framework = framework;
         this.tracing = tracing;
         this.deadLetterQueues = settings.queuesForDeadLetters();
         this.handle = handle;
@@ -101,6 +111,10 @@ public final class Client {
             Container container, @Nullable String ownClientId, Consumer<HoldfastConnection> onClose) {
         return new HoldfastConnection(
                 this, Domain.BOTH, container, ownClientId == null ? clientId : ownClientId, onClose);
+    }
+
+    Optional<Container.Joining> framework() {
+        return Optional.ofNullable(framework);
     }
 
     Messages messages() {

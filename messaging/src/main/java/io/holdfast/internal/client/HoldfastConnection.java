@@ -199,7 +199,10 @@ public final class HoldfastConnection implements XAQueueConnection, XATopicConne
                 new AcknowledgedMode(client.node(), code);
             default -> throw new JMSException("There is no session mode " + code);
         };
-        return () -> mode;
+        SessionMode following = client.framework()
+                .<SessionMode>map(framework -> new FollowingMode(client.node(), mode, framework))
+                .orElse(mode);
+        return () -> following;
     }
 
     /** In a container the specification says to ignore the requested mode: the current transaction decides. */

@@ -13,6 +13,8 @@ import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageListener;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueReceiver;
+import jakarta.jms.TemporaryQueue;
+import jakarta.jms.TemporaryTopic;
 import jakarta.jms.Topic;
 import jakarta.jms.TopicSubscriber;
 import java.util.Optional;
@@ -111,6 +113,10 @@ final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyRece
             }
         }
         return isDelivering();
+    }
+
+    boolean isOfTemporaryDestination() {
+        return destination instanceof TemporaryQueue || destination instanceof TemporaryTopic;
     }
 
     boolean isDelivering() {

@@ -13,7 +13,6 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueSender;
-import jakarta.jms.Session;
 import jakarta.jms.Topic;
 import org.jspecify.annotations.Nullable;
 
@@ -152,7 +151,7 @@ final class HoldfastProducer implements QueueSender, PublisherMethods {
         if (listener != null) {
             session.asyncSends().awaitSlot();
         }
-        if (mode.code() == Session.SESSION_TRANSACTED) {
+        if (mode.isInTransaction()) {
             mode.send(add);
             if (listener != null) {
                 session.asyncSends().add(this, null, message, listener);

@@ -41,7 +41,7 @@ class HoldfastSession extends ConsumerMethods implements AcknowledgingSession {
     /** Held while a message is being handed to the application, which makes listeners serial and lets a stop wait. */
     private final ReentrantLock deliveryLock = new ReentrantLock(true);
 
-    private final AtomicReference<@Nullable AcknowledgedMode> pendingRecovery = new AtomicReference<>();
+    private final AtomicReference<@Nullable SessionMode> pendingRecovery = new AtomicReference<>();
 
     private volatile boolean closing;
     private volatile boolean closed;
@@ -75,7 +75,11 @@ class HoldfastSession extends ConsumerMethods implements AcknowledgingSession {
 
     SessionMode mode() throws JMSException {
         checkOpen();
-        return modes.get();
+        SessionMode mode = modes.get();
+        return mode instanceof FollowingMode following
+                        && consumers.stream().anyMatch(HoldfastConsumer::isOfTemporaryDestination)
+                ? following.whileAwaitingReplies()
+                : mode;
     }
 
     void checkOpen() throws JMSException {
@@ -144,6 +148,9 @@ class HoldfastSession extends ConsumerMethods implements AcknowledgingSession {
 
     @Override
     public Queue createQueue(@Nullable String name) throws JMSException {
+        if (SessionHandle.NAME.equals(name)) {
+            return new SessionHandle(this);
+        }
         checkOpenFor(Domain.QUEUES);
         return client().queue(name);
     }
@@ -243,8 +250,8 @@ class HoldfastSession extends ConsumerMethods implements AcknowledgingSession {
         if (listener != null) {
             throw JmsErrors.noServerFacilities();
         }
-        if (modes.get() instanceof AcknowledgedMode mode && !mode.isAutomatic()) {
-            pendingRecovery.set(mode);
+        if (modes.get().code() == CLIENT_ACKNOWLEDGE) {
+            pendingRecovery.set(modes.get());
             recoverIfReturned();
         }
     }
@@ -255,9 +262,9 @@ class HoldfastSession extends ConsumerMethods implements AcknowledgingSession {
     }
 
     private void recoverIfReturned() {
-        AcknowledgedMode mode = consumers.isEmpty() ? pendingRecovery.getAndSet(null) : null;
+        SessionMode mode = consumers.isEmpty() ? pendingRecovery.getAndSet(null) : null;
         if (mode != null) {
-            mode.recover();
+            Unchecked.run(mode::recover);
         }
     }
 

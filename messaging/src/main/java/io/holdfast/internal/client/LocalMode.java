@@ -21,7 +21,7 @@ final class LocalMode extends TransactionalMode {
         return current;
     }
 
-    private synchronized Transaction takeCurrent() {
+    synchronized Transaction takeCurrent() {
         Transaction ending = current;
         current = Transactions.begin(node);
         return ending;

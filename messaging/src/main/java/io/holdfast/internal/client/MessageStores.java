@@ -50,11 +50,9 @@ public abstract class MessageStores implements MessageStore {
     private MessageStores() {}
 
     private static HoldfastSession ours(Session session) {
-        if (session instanceof HoldfastSession own) {
-            return own;
-        }
-        throw new JMSRuntimeException("A MessageStore needs a session of Holdfast's own, not a "
-                + session.getClass().getName());
+        return Unchecked.call(() -> SessionHandle.behind(session))
+                .orElseThrow(() -> new JMSRuntimeException("A MessageStore needs a session of Holdfast's, not a "
+                        + session.getClass().getName()));
     }
 
     abstract <T> T withSession(Call<T> call) throws JMSException;

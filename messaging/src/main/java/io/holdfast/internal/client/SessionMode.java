@@ -4,12 +4,18 @@ import io.holdfast.internal.model.Change;
 import io.holdfast.internal.node.Delivery;
 import io.holdfast.internal.xa.Transaction;
 import jakarta.jms.JMSException;
+import jakarta.jms.Session;
 
 /** How a session's sends and receives take effect. In a container the mode follows the caller's transaction. */
 interface SessionMode {
 
     /** Returns the constant that {@link Session#getAcknowledgeMode()} gives. */
     int code();
+
+    /** Says whether a send waits for a commit. */
+    default boolean isInTransaction() {
+        return code() == Session.SESSION_TRANSACTED;
+    }
 
     /** Refuses a send or a receive that could not be taken, before any work is done for it. */
     void checkTransactionSize() throws JMSException;

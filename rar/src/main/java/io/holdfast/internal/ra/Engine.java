@@ -35,7 +35,7 @@ public final class Engine {
         Scheduler scheduler = new ThreadScheduler(new WorkExecutor(context.getWorkManager()));
         this.handle = NodeHandle.open(settings, scheduler);
         ServerTracing tracing = ServerTracing.find();
-        this.client = new Client(handle, settings, OwnClasses::include, tracing);
+        this.client = new Client(handle, settings, OwnClasses::include, tracing, null);
         this.plainConnections = new PlainConnections(client);
         this.wrapping = new XaResourceWrapping(
                 handle, context.getClass().getClassLoader(), "holdfast:" + settings.storeDigest());
@@ -77,9 +77,7 @@ public final class Engine {
 
     /** Says whether an application could send now, to every store. */
     boolean isReady() {
-        return handle.node().brokers().all().stream()
-                        .allMatch(broker ->
-                                broker.isInTouch() && broker.refusalOfStandby().isEmpty())
+        return handle.node().canSend()
                 && joining.map(transactions -> transactions.check().hasPassed()).orElse(true);
     }
 

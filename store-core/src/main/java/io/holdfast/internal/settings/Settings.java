@@ -20,6 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A checked, immutable set of settings. */
 public final class Settings {
@@ -37,12 +38,16 @@ public final class Settings {
     /** Empty unless these are the settings of one of several stores. */
     private final String storeName;
 
+    private final @Nullable GivenDataSource dataSource;
+
     private Settings(
             Map<Setting, String> given,
             Map<String, String> statements,
             Policies policies,
             StoreKeys stores,
-            String storeName) {
+            String storeName,
+            @Nullable GivenDataSource dataSource) {
+        this.dataSource = dataSource;
         this.stores = stores;
         this.storeName = storeName;
         this.statements = statements;
@@ -66,12 +71,12 @@ public final class Settings {
     public static Settings of(Map<String, String> values) {
         Map<String, String> clean = cleaned(values);
         clean.values().removeIf(String::isEmpty);
-        return withFile(clean);
+        return withFile(clean, null);
     }
 
     /** Like {@link #of(Map)}, except that an empty value clears what the {@code configFile} has. */
     public static Settings overriding(Map<String, String> values) {
-        return withFile(cleaned(values));
+        return withFile(cleaned(values), null);
     }
 
     private static Map<String, String> cleaned(Map<String, String> values) {
@@ -80,7 +85,7 @@ public final class Settings {
         return clean;
     }
 
-    private static Settings withFile(Map<String, String> clean) {
+    private static Settings withFile(Map<String, String> clean, @Nullable GivenDataSource dataSource) {
         String file = clean.getOrDefault(Setting.CONFIG_FILE.key(), "");
         if (!file.isEmpty()) {
             ConfigFile.read(file).forEach(clean::putIfAbsent);
@@ -88,6 +93,16 @@ public final class Settings {
         Policies.entriesIn(requireNonNullElse(clean.remove(Setting.POLICIES.key()), ""))
                 .forEach(entry -> put(clean, entry.getKey(), entry.getValue()));
         clean.values().removeIf(String::isEmpty);
+        if (dataSource != null) {
+            for (Setting rival : List.of(
+                    Setting.STORE_URL, Setting.STORE_USER, Setting.STORE_PASSWORD, Setting.DATA_SOURCE_JNDI_NAME)) {
+                if (clean.containsKey(rival.key())) {
+                    throw new SettingException(
+                            "Both a DataSource and %s are given. Remove one of the two.".formatted(rival.key()));
+                }
+            }
+            clean.put(Setting.DATA_SOURCE_JNDI_NAME.key(), dataSource.name());
+        }
         Map<Setting, String> given = new EnumMap<>(Setting.class);
         Map<String, String> statements = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         Map<String, String> policies = new TreeMap<>();
@@ -104,7 +119,8 @@ public final class Settings {
                 given.put(Setting.named(key), value);
             }
         });
-        Settings settings = new Settings(given, statements, new Policies(policies), new StoreKeys(stores), "");
+        Settings settings =
+                new Settings(given, statements, new Policies(policies), new StoreKeys(stores), "", dataSource);
         // Now, so that a wrong store is refused like any other setting.
         var unused = settings.stores();
         return settings;
@@ -142,12 +158,26 @@ public final class Settings {
 
     /** Takes the defaults behind the properties too, and values that are not strings, such as numbers. */
     public static Settings of(Properties properties) {
+        return of(properties, null);
+    }
+
+    /** Takes the DataSource of the store, in place of a setting that names one. */
+    public static Settings of(Properties properties, @Nullable Object dataSource) {
         Map<String, String> values = new TreeMap<>();
         properties.forEach((key, value) -> values.put(key.toString(), value.toString()));
         for (String key : properties.stringPropertyNames()) {
             values.putIfAbsent(key, properties.getProperty(key));
         }
-        return of(values);
+        Map<String, String> clean = cleaned(values);
+        clean.values().removeIf(String::isEmpty);
+        return withFile(clean, dataSource == null ? null : GivenDataSource.of(dataSource));
+    }
+
+    /** Returns the DataSource that was handed over as an object, if that is this store's. */
+    public Optional<Object> givenDataSource() {
+        return Optional.ofNullable(dataSource)
+                .filter(own -> own.name().equals(given.get(Setting.DATA_SOURCE_JNDI_NAME)))
+                .map(GivenDataSource::source);
     }
 
     /** Returns these settings with the value added, unless the setting is given already. */
@@ -158,13 +188,13 @@ public final class Settings {
     public Settings with(Setting setting, String value) {
         Map<Setting, String> more = new EnumMap<>(given);
         more.put(setting, setting.clean(value));
-        return new Settings(more, statements, policies, stores, storeName);
+        return new Settings(more, statements, policies, stores, storeName, dataSource);
     }
 
     public Settings without(Setting setting) {
         Map<Setting, String> fewer = new EnumMap<>(given);
         fewer.remove(setting);
-        return new Settings(fewer, statements, policies, stores, storeName);
+        return new Settings(fewer, statements, policies, stores, storeName, dataSource);
     }
 
     /** Returns these settings with the values of the most specific policy that matches a topic or a queue. */
@@ -176,7 +206,7 @@ public final class Settings {
         Map<Setting, String> more = new EnumMap<>(Setting.class);
         more.putAll(given);
         more.putAll(values);
-        return new Settings(more, statements, policies, stores, storeName);
+        return new Settings(more, statements, policies, stores, storeName, dataSource);
     }
 
     /** Lists the stores that {@code stores.*} sets, and the default one. There are none without such a setting. */
@@ -205,11 +235,11 @@ public final class Settings {
                 values.put(Setting.named(key), value);
             }
         });
-        return new Settings(values, overrides, policies, new StoreKeys(Map.of()), name);
+        return new Settings(values, overrides, policies, new StoreKeys(Map.of()), name, dataSource);
     }
 
     Settings named(String name) {
-        return new Settings(given, statements, policies, stores, name);
+        return new Settings(given, statements, policies, stores, name, dataSource);
     }
 
     /** Returns an empty name for a store that is not one of several. */
@@ -320,6 +350,9 @@ public final class Settings {
 
     /** Like {@link #describeStore}, without the name. */
     public String describePlace() {
+        if (givenDataSource().isPresent()) {
+            return "the given DataSource";
+        }
         String url = given.get(Setting.STORE_URL);
         return url == null
                 ? "dataSourceJndiName " + text(Setting.DATA_SOURCE_JNDI_NAME)

@@ -5,11 +5,15 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import java.sql.Connection;
 import java.sql.SQLException;
+import javax.sql.DataSource;
 
 /** Where connections come from. */
 interface ConnectionSource {
 
     static ConnectionSource of(Settings settings, DialectChoice choice) {
+        if (settings.givenDataSource().orElse(null) instanceof DataSource given) {
+            return new GivenSource(given);
+        }
         return settings.find(Setting.STORE_URL).isPresent()
                 ? new UrlSource(settings, choice.candidates())
                 : new JndiSource(settings.text(Setting.DATA_SOURCE_JNDI_NAME));

@@ -29,6 +29,10 @@
     <module>messaging</module>
     <module>wildfly</module>
     <module>rar</module>
+    <module>bom</module>
+    <module>spring-boot/starter</module>
+    <module>spring-boot/boot4-tests</module>
+    <module>spring-boot/example</module>
     <module>cli</module>
     <module>benchmarks</module>
     <module>ear-sample</module>
@@ -41,6 +45,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <artemis.version>2.57.0</artemis.version>
+    <boot3.version>3.5.16</boot3.version>
+    <boot4.version>4.2.0</boot4.version>
     <classic.version>6.3.3</classic.version>
     <derby.version>10.16.1.1</derby.version>
     <wildfly.version>39.0.1.Final</wildfly.version>
@@ -100,6 +106,11 @@
       <dependency>
         <groupId>io.holdfast</groupId>
         <artifactId>holdfast-messaging</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.holdfast</groupId>
+        <artifactId>holdfast-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -258,16 +269,6 @@
         <groupId>org.ow2.asm</groupId>
         <artifactId>asm-commons</artifactId>
         <version>9.9.1</version>
-      </dependency>
-      <dependency>
-        <groupId>org.springframework</groupId>
-        <artifactId>spring-jms</artifactId>
-        <version>7.0.11</version>
-      </dependency>
-      <dependency>
-        <groupId>org.springframework</groupId>
-        <artifactId>spring-context</artifactId>
-        <version>7.0.11</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

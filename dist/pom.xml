@@ -48,6 +48,17 @@
       <artifactId>holdfast-cli</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- These two, and the libraries that they lead to, go into the archive's Maven repository. -->
+    <dependency>
+      <groupId>io.holdfast</groupId>
+      <artifactId>holdfast-spring-boot-starter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.holdfast</groupId>
+      <artifactId>holdfast-bom</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+    </dependency>
     <dependency>
       <groupId>io.holdfast</groupId>
       <artifactId>holdfast-testkit</artifactId>
@@ -67,6 +78,55 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
+          <execution>
+            <id>repository</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeGroupIds>io.holdfast</includeGroupIds>
+              <includeScope>runtime</includeScope>
+              <excludeArtifactIds>holdfast-cli</excludeArtifactIds>
+              <addParentPoms>true</addParentPoms>
+              <copyPom>true</copyPom>
+              <useRepositoryLayout>true</useRepositoryLayout>
+              <overWriteReleases>true</overWriteReleases>
+              <outputDirectory>${project.build.directory}/repository</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>repository-sources</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeGroupIds>io.holdfast</includeGroupIds>
+              <includeScope>runtime</includeScope>
+              <excludeArtifactIds>holdfast-cli,holdfast-bom</excludeArtifactIds>
+              <classifier>sources</classifier>
+              <useRepositoryLayout>true</useRepositoryLayout>
+              <overWriteReleases>true</overWriteReleases>
+              <outputDirectory>${project.build.directory}/repository</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>repository-javadoc</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeGroupIds>io.holdfast</includeGroupIds>
+              <includeScope>runtime</includeScope>
+              <excludeArtifactIds>holdfast-cli,holdfast-bom</excludeArtifactIds>
+              <classifier>javadoc</classifier>
+              <useRepositoryLayout>true</useRepositoryLayout>
+              <overWriteReleases>true</overWriteReleases>
+              <outputDirectory>${project.build.directory}/repository</outputDirectory>
+            </configuration>
+          </execution>
           <execution>
             <id>licences</id>
             <phase>prepare-package</phase>
@@ -120,6 +180,8 @@
         <configuration>
           <systemPropertyVariables>
             <holdfast.version>${project.version}</holdfast.version>
+            <holdfast.maven.home>${maven.home}</holdfast.maven.home>
+            <holdfast.maven.repository>${settings.localRepository}</holdfast.maven.repository>
           </systemPropertyVariables>
         </configuration>
         <executions>

@@ -110,11 +110,13 @@
     <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-jms</artifactId>
+      <version>7.0.11</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-context</artifactId>
+      <version>7.0.11</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -66,6 +66,19 @@
         <configuration>
           <forceCreation>true</forceCreation>
         </configuration>
+        <executions>
+          <execution>
+            <!-- A repository asks for Javadoc, and all of this module's packages are internal. -->
+            <id>javadoc</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>javadoc</classifier>
+              <classesDirectory>${project.basedir}/../src/javadoc</classesDirectory>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <!-- Under another name, since WildFly and applications have H2s of their own, whose files may differ. -->

@@ -68,5 +68,15 @@
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/repository</directory>
+      <outputDirectory>repository</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+      <includes>
+        <include>io/holdfast/**/*.jar</include>
+        <include>io/holdfast/**/*.pom</include>
+      </includes>
+    </fileSet>
   </fileSets>
 </assembly>

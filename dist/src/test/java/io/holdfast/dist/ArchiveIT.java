@@ -2,6 +2,7 @@ package io.holdfast.dist;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.testkit.FullSuite;
 import io.holdfast.testkit.Manual;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -13,6 +14,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.BeforeAll;
@@ -144,5 +147,86 @@ class ArchiveIT {
                         .results())
                 .isNotEmpty()
                 .allSatisfy(library -> assertThat(build).contains(">" + library.group(1) + "</"));
+    }
+
+    @Test
+    void theRepositoryHasEachLibraryOfTheBomWithItsSourcesAndJavadoc() throws IOException {
+        String version = System.getProperty("holdfast.version");
+        Path group = home.resolve("repository/io/holdfast");
+        List<String> libraries = Pattern.compile("<artifactId>(holdfast-(?!bom).*)</")
+                .matcher(Files.readString(group.resolve("holdfast-bom/%s/holdfast-bom-%1$s.pom".formatted(version))))
+                .results()
+                .map(found -> found.group(1))
+                .toList();
+
+        assertThat(libraries).contains("holdfast-messaging", "holdfast-spring-boot-starter");
+        for (String library : libraries) {
+            for (String ending : List.of(".pom", ".jar", "-sources.jar", "-javadoc.jar")) {
+                assertThat(group.resolve("%1$s/%2$s/%1$s-%2$s%3$s".formatted(library, version, ending)))
+                        .isNotEmptyFile();
+            }
+        }
+    }
+
+    /** Its only repositories are the archive's, and this build's own for the plugins and the libraries of others. */
+    @Test
+    @FullSuite
+    void aProjectElsewhereBuildsAgainstTheRepositoryAndGetsNothingElse(@TempDir Path project) throws Exception {
+        String repositories = Stream.of(
+                        home.resolve("repository"), Path.of(System.getProperty("holdfast.maven.repository")))
+                .map(folder -> "<KIND><id>%s</id><url>%s</url></KIND>"
+                        .formatted(folder.startsWith(home) ? "archive" : "central", folder.toUri()))
+                .collect(Collectors.joining());
+        Files.writeString(project.resolve("settings.xml"), "<settings/>");
+        Files.writeString(project.resolve("pom.xml"), """
+                <project>
+                  <modelVersion>4.0.0</modelVersion><groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
+                  <properties><maven.compiler.release>17</maven.compiler.release></properties>
+                  <repositories>%s</repositories><pluginRepositories>%s</pluginRepositories>
+                  <dependencyManagement><dependencies><dependency>
+                    <groupId>io.holdfast</groupId><artifactId>holdfast-bom</artifactId><version>%s</version><type>pom</type><scope>import</scope>
+                  </dependency></dependencies></dependencyManagement>
+                  <dependencies><dependency><groupId>io.holdfast</groupId><artifactId>holdfast-messaging</artifactId></dependency></dependencies>
+                </project>""".formatted(
+                        repositories.replace("KIND", "repository"),
+                        repositories.replace("KIND", "pluginRepository"),
+                        System.getProperty("holdfast.version")));
+        Files.writeString(
+                Files.createDirectories(project.resolve("src/main/java")).resolve("Shop.java"),
+                "class Shop { jakarta.jms.ConnectionFactory factory = new io.holdfast.jms.HoldfastConnectionFactory(null, null); }");
+
+        Process maven = new ProcessBuilder(
+                        Path.of(System.getProperty("holdfast.maven.home"), "bin", "mvn")
+                                .toString(),
+                        "-B",
+                        "-q",
+                        "-s",
+                        "settings.xml",
+                        "-gs",
+                        "settings.xml",
+                        "-Dmaven.repo.local=" + project.resolve("local"),
+                        "-DoutputFile=libraries",
+                        "org.apache.maven.plugins:maven-compiler-plugin:3.16.0:compile",
+                        "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:list")
+                .directory(project.toFile())
+                .redirectErrorStream(true)
+                .start();
+
+        String output = new String(maven.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        assertThat(maven.waitFor()).as(output).isZero();
+        assertThat(project.resolve("target/classes/Shop.class")).exists();
+        assertThat(Files.readAllLines(project.resolve("libraries")).stream()
+                        .filter(line -> line.contains(":jar:"))
+                        .map(line -> line.split(":", -1)[1]))
+                .containsExactlyInAnyOrder(
+                        "holdfast-messaging",
+                        "holdfast-engine",
+                        "holdfast-admin",
+                        "holdfast-store-core",
+                        "holdfast-store-jdbc",
+                        "holdfast-store-dialects",
+                        "holdfast-store-journal",
+                        "jakarta.jms-api",
+                        "nanojson");
     }
 }

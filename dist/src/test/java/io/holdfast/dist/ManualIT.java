@@ -36,7 +36,20 @@ class ManualIT {
             """;
 
     static List<Manual.Block> snippets() {
-        return Manual.blocksIn("java");
+        return Manual.blocksIn("java").stream()
+                .filter(block -> !block.text().startsWith("@Service"))
+                .toList();
+    }
+
+    @Test
+    void theSnippetForSpringIsTheExamplesOwnCode() {
+        assertThat(Manual.blocksIn("java"))
+                .filteredOn(block -> block.text().startsWith("@Service"))
+                .singleElement()
+                .satisfies(block -> assertThat(
+                                Path.of("../spring-boot/example/src/main/java/io/holdfast/example/Orders.java"))
+                        .content()
+                        .endsWith(block.text()));
     }
 
     /** A snippet is a class, or else members of one, or else statements. */

@@ -16,21 +16,35 @@ import jakarta.jms.Session;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class AcknowledgementTest extends OnNode {
 
-    @ParameterizedTest
-    @ValueSource(ints = {Session.AUTO_ACKNOWLEDGE, Session.DUPS_OK_ACKNOWLEDGE})
-    void anAutomaticReceiveIsFinalWhenItReturns(int mode) throws Exception {
+    @Test
+    void anAutomaticReceiveIsFinalWhenItReturns() throws Exception {
         node.send("a", "b");
 
-        assertThat(next(node.session(mode).createConsumer(QUEUE))).isEqualTo("a");
+        assertThat(next(node.session(Session.AUTO_ACKNOWLEDGE).createConsumer(QUEUE)))
+                .isEqualTo("a");
 
         assertThat(node.count("HF_MESSAGE")).isOne();
         node = node.restart();
         assertThat(node.drain()).containsExactly("b");
+    }
+
+    @Test
+    void receivesThatMayBeRepeatedShareCommitsAndAreFinalWhenTheSessionCloses() throws Exception {
+        node.send("a", "b", "c", "d");
+        // Each write now waits for three messages.
+        reconfigure("batchMessages", "3", "batchMillis", "10000", "callTimeoutMillis", "30000");
+        Session session = node.session(Session.DUPS_OK_ACKNOWLEDGE);
+        MessageConsumer consumer = session.createConsumer(QUEUE);
+
+        assertThat(List.of(next(consumer), next(consumer))).containsExactly("a", "b");
+        assertThat(node.count("HF_MESSAGE")).isEqualTo(4);
+        assertThat(next(consumer)).isEqualTo("c");
+        session.close();
+
+        assertThat(node.count("HF_MESSAGE")).isOne();
     }
 
     @Test

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.holdfast.internal.model.Body;
 import io.holdfast.testkit.Samples;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Topic;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,7 +20,8 @@ import org.junit.jupiter.api.Test;
 /** A subscriber that is not durable needs a large body read back from the store. That is no work for the writer. */
 class LargePublishTest extends OnRiggedStore {
     private static final Topic NEWS = new HoldfastTopic("news");
-    private static final byte[] LARGE = Samples.randomBytes(300_000).array();
+    private static final byte[] LARGE =
+            Samples.randomBytes(Body.MAX_CARRIED_BYTES + 1).array();
 
     private Set<String> threadsThatCall(String method) {
         Set<String> threads = ConcurrentHashMap.newKeySet();
@@ -49,6 +52,27 @@ class LargePublishTest extends OnRiggedStore {
         }
         assertThat(writers).containsExactly("holdfast-writer");
         assertThat(readers).isNotEmpty().doesNotContainAnyElementsOf(writers);
+    }
+
+    @Test
+    void aBodyThatABatchCanCarryIsNeitherStoredBeforehandNorReadBack() {
+        Set<String> stagers = threadsThatCall("stage");
+        Set<String> readers = threadsThatCall("read");
+        byte[] body = Samples.randomBytes(1 << 20).array();
+        try (JMSContext context = start().factory.createContext()) {
+            List<JMSConsumer> subscribers =
+                    List.of(context.createConsumer(NEWS), context.createSharedDurableConsumer(NEWS, "durable"));
+            context.createProducer().send(NEWS, "first");
+            subscribers.forEach(subscriber ->
+                    assertThat(subscriber.receive(TestNode.TIMEOUT_MILLIS)).isNotNull());
+
+            context.createProducer().send(NEWS, body);
+
+            subscribers.forEach(subscriber -> assertThat(subscriber.receiveBody(byte[].class, TestNode.TIMEOUT_MILLIS))
+                    .isEqualTo(body));
+        }
+        assertThat(stagers).isEmpty();
+        assertThat(readers).isEmpty();
     }
 
     @Test
@@ -103,7 +127,7 @@ class LargePublishTest extends OnRiggedStore {
             context.createProducer().send(NEWS, "next");
 
             read.open();
-            byte[] last = Samples.randomBytes(20_000).array();
+            byte[] last = Samples.randomBytes(Body.MAX_CARRIED_BYTES + 2).array();
             context.createProducer().send(NEWS, last);
 
             assertThat(subscriber.receiveBody(String.class, TestNode.TIMEOUT_MILLIS))

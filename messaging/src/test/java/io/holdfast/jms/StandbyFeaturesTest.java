@@ -97,7 +97,7 @@ class StandbyFeaturesTest extends OnPostgres {
         MessageStore messages = MessageStore.of((onStandby ? standby : master).factory);
         master.update("CREATE TABLE invoice (id INTEGER)");
         JMSConsumer consumer = master.factory.createContext().createConsumer(QUEUE);
-        String large = "x".repeat(2_000_000);
+        String large = "x".repeat(2_200_000);
         try (Connection connection = connect(store);
                 Statement sql = connection.createStatement()) {
             messages.sendWithin(connection, QUEUE, "rolled back");

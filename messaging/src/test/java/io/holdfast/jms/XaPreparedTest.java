@@ -110,7 +110,7 @@ class XaPreparedTest extends OnRiggedStore {
         XAResource resource = context.getXAResource();
         resource.start(XID, TMNOFLAGS);
         assertThat(context.createConsumer(QUEUE).receiveNoWait()).isNotNull();
-        context.createProducer().send(QUEUE, "x".repeat(100_000));
+        context.createProducer().send(QUEUE, "x".repeat(200_000));
         resource.end(XID, TMSUCCESS);
         store.fail("stage", Kind.REJECTED);
 

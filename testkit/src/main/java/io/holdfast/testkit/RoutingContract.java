@@ -18,6 +18,7 @@ import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.Envelope;
 import io.holdfast.internal.model.MultiStoreTransaction;
+import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.model.Timer;
@@ -25,6 +26,7 @@ import io.holdfast.internal.store.Register;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What the master routes and finds messages by: timers, ids, subscriptions and duplicate keys. */
@@ -174,5 +176,39 @@ abstract class RoutingContract extends StoreCase {
                 .containsExactly(true, false);
         assertThat(store.sweepDedupKeys(10)).isOne();
         assertThat(store.sweepDedupKeys(10)).isZero();
+    }
+
+    @Test
+    void manyDuplicateKeysAreLookedUpTogether() {
+        List<String> keys =
+                IntStream.range(0, 129).mapToObj(number -> "key" + number).toList();
+        List<String> known = keys.subList(30, 100);
+        master.write(Change.NONE.withDedupKeys(known.stream()
+                .map(key -> new Change.DedupKey(key, Duration.ofHours(1)))
+                .toList()));
+
+        assertThat(store.rememberedDedupKeys(Set.copyOf(keys))).containsExactlyInAnyOrderElementsOf(known);
+    }
+
+    @Test
+    void largeBodiesThatABatchBringsAlongGoWithTheirLastMessage() {
+        List<Body.Shared> bodies = IntStream.of(17_000, 1_100_000, 20_000)
+                .mapToObj(length -> new Body.Shared(Body.Shared.ID_PREFIX + length, randomBytes(length)))
+                .toList();
+        // A writer that is busy sends a Batch in another way, where it can.
+        for (int round = 0; round < 20; round++) {
+            master.write(Change.FENCE_ONLY);
+        }
+        List<StoredMessage> added = master.add(
+                ORDERS,
+                bodies.stream().map(body -> message("of " + body.id(), body)).toArray(Envelope[]::new));
+        master.remove(added.get(2));
+
+        bodies.subList(0, 2)
+                .forEach(body -> assertThat(store.read(new Body.Staged(body.id(), body.length())))
+                        .isEqualTo(body.bytes()));
+        master.remove(added.get(0), added.get(1));
+        bodies.forEach(body ->
+                assertFails(StoreException.Kind.DAMAGED, () -> store.read(new Body.Staged(body.id(), body.length()))));
     }
 }

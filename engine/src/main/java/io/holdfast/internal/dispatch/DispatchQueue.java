@@ -331,7 +331,8 @@ public final class DispatchQueue {
         return disposal.isPresent();
     }
 
-    private void serve(PendingReceive request, StoredMessage message) {
+    private void serve(PendingReceive request, StoredMessage whole) {
+        StoredMessage message = whole.withoutLargeBody();
         int count = Math.max(message.deliveryCount(), pager.suspects(message) ? 1 : 0) + 1;
         boolean countFirst = !request.isRemote() && pager.mustCountFirst(message);
 
@@ -345,7 +346,7 @@ public final class DispatchQueue {
         Supplier<CompletableFuture<Bytes>> read =
                 () -> request.isRemote() && message.envelope().persistent()
                         ? CompletableFuture.completedFuture(Bytes.EMPTY)
-                        : context.reader().readBody(message.envelope().body());
+                        : context.reader().readBody(whole.envelope().body());
         CompletableFuture<Bytes> body =
                 countFirst ? recordCount(message, count).thenCompose(recorded -> read.get()) : read.get();
         updateWhenDone(body, (bytes, failure) -> {

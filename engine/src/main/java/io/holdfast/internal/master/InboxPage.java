@@ -76,6 +76,9 @@ final class InboxPage {
 
     /** A send inside the application's transaction brings its body along, whatever its size. */
     private Change withLargeBodiesStaged(Change change) {
+        if (Change.NONE.withAdds(change.adds()).weight() <= Body.MAX_CARRIED_BYTES) {
+            return change;
+        }
         return change.withAdds(change.adds().stream()
                 .map(add -> add.needsStaging() ? add.stagedBy(this::stage) : add)
                 .toList());

@@ -90,6 +90,7 @@ public final class MasterEpoch implements ChangeWriter {
     private final SubscriptionPurge purge;
     private final Housekeeping housekeeping;
     private final IdleQueues idleQueues;
+    private final SpaceReclaim reclaim;
     private final long tasksLostBefore;
     private volatile long lastBatch;
 
@@ -139,6 +140,7 @@ public final class MasterEpoch implements ChangeWriter {
         purge = new SubscriptionPurge(subscriptions, this::scan, queues, this, clock);
         housekeeping = new Housekeeping(context, state, queues, pauses, orphans, purge, preparedGrants);
         idleQueues = new IdleQueues(context, state, queues, pauses, reader, this);
+        reclaim = new SpaceReclaim(scheduler, () -> lastBatch);
     }
 
     public void start() {
@@ -151,6 +153,7 @@ public final class MasterEpoch implements ChangeWriter {
     void startTimedWork() {
         timers.start();
         idleQueues.start();
+        context.store().reclaimer().ifPresent(reclaim::start);
     }
 
     private RedeliveryPolicy policyOf(DestinationName queue) {
@@ -288,6 +291,7 @@ public final class MasterEpoch implements ChangeWriter {
     public CompletableFuture<Void> end(String reason) {
         state.end();
         writer.stop(reason);
+        reclaim.stop();
 
         CompletableFuture<Void> ended = CompletableFuture.allOf(
                 writer.ended(), drain.stop(reason), timers.stop(), memory.end(), nodeTasks.stop());

@@ -11,15 +11,23 @@ import io.holdfast.internal.model.Position;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.model.Timer;
 import io.holdfast.internal.store.StoredMessages;
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Reads stored and non-persistent messages as one. A method that returns no future blocks. */
 public final class MessageReader implements PageReader {
+    private static final int FIRST_READ = 16;
+
     private final StoredMessages store;
     private final NonPersistentMessages memory;
     private final StoreContext context;
@@ -89,17 +97,42 @@ public final class MessageReader implements PageReader {
         return store.locate(messageId);
     }
 
+    /** Returns the rows that exist, in the order of the positions. */
     List<StoredMessage> rows(List<Position> positions) {
-        List<StoredMessage> rows = new ArrayList<>();
+        Map<Position, StoredMessage> found = new HashMap<>();
+        Map<Position, NavigableSet<Long>> byLane = new LinkedHashMap<>();
         for (Position at : positions) {
-            List<StoredMessage> inMemory =
-                    page(at.destination(), at.lane(), at.sequence() - 1, at.sequence(), 1, false);
-            rows.addAll(
-                    inMemory.isEmpty()
-                            ? page(at.destination(), at.lane(), at.sequence() - 1, at.sequence(), 1, true)
-                            : inMemory);
+            memory.page(at.destination(), at.lane(), at.sequence() - 1, at.sequence(), 1)
+                    .forEach(row -> found.put(at, row));
+            if (!found.containsKey(at) && !at.destination().isTemporary()) {
+                byLane.computeIfAbsent(new Position(at.destination(), at.lane(), 0), lane -> new TreeSet<>())
+                        .add(at.sequence());
+            }
         }
-        return rows;
+        byLane.forEach((lane, sequences) -> readStored(
+                lane, sequences, row -> found.put(new Position(lane.destination(), lane.lane(), row.sequence()), row)));
+        return positions.stream()
+                .flatMap(at -> Stream.ofNullable(found.get(at)))
+                .toList();
+    }
+
+    /** Wanted rows tend to be neighbours, so each read asks for twice as many rows as the last one found. */
+    private void readStored(Position lane, NavigableSet<Long> wanted, Consumer<StoredMessage> found) {
+        int limit = FIRST_READ;
+        while (!wanted.isEmpty()) {
+            List<StoredMessage> page =
+                    store.page(lane.destination(), lane.lane(), wanted.first() - 1, wanted.last(), limit);
+            List<StoredMessage> hits =
+                    page.stream().filter(row -> wanted.contains(row.sequence())).toList();
+            hits.forEach(found);
+            wanted.headSet(
+                            page.size() < limit
+                                    ? wanted.last()
+                                    : page.get(limit - 1).sequence(),
+                            true)
+                    .clear();
+            limit = Math.max(1, Math.min(PAGE, 2 * hits.size()));
+        }
     }
 
     List<Timer> timers(Timer after, int limit, boolean mayBeStored) {

@@ -156,6 +156,7 @@ final class Router {
                 && !add.destination().isTopic()
                 && add.dedupKey().isEmpty()
                 && add.envelope().dueAt() == 0
+                && !add.needsStaging()
                 && !(add.envelope().body() instanceof Body.Shared);
     }
 
@@ -204,7 +205,9 @@ final class Router {
             // The message moves on from a subscription, so the Store has the body already.
             return new Body.Staged(known.id(), known.length());
         }
-        return copies > 1 && body instanceof Body.Inline inline && inline.length() >= LEAST_SHARED_BYTES
+        return body instanceof Body.Inline inline
+                        && (inline.length() > Body.MAX_INLINE_BYTES
+                                || (copies > 1 && inline.length() >= LEAST_SHARED_BYTES))
                 ? new Body.Shared(Body.Shared.ID_PREFIX + context.scheduler().uniqueId(), inline.bytes())
                 : body;
     }

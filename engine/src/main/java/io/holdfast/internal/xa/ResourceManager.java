@@ -28,6 +28,8 @@ import javax.transaction.xa.XAResource;
  * An open Branch can be prepared or committed only when each resource that was associated with it has ended.
  */
 public final class ResourceManager {
+    /** The master keeps what a Branch carries in its heap, for as long as the Branch is in doubt. */
+    private static final int MOST_CARRIED_BY_BRANCH = 128 * 1024;
 
     private final Node node;
     private final OpenBranches open;
@@ -98,7 +100,7 @@ public final class ResourceManager {
                     work.rollback();
                     return CompletableFuture.completedFuture(XAResource.XA_RDONLY);
                 }
-                Transactions.awaitReadyFor(node, work);
+                Transactions.awaitReadyFor(node, work, MOST_CARRIED_BY_BRANCH);
                 return work.prepare(id).thenApply(written -> XAResource.XA_OK);
             });
         } catch (StoreException e) {

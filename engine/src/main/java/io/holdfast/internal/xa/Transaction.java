@@ -56,8 +56,8 @@ public final class Transaction {
     }
 
     /** Returns the sends whose bodies must be staged before the transaction is written. */
-    public synchronized List<Change.Add> unstaged() {
-        return ended || adds.isEmpty()
+    public synchronized List<Change.Add> unstaged(long mostCarriedBytes) {
+        return ended || sentBytes <= mostCarriedBytes
                 ? List.of()
                 : adds.stream().filter(Change.Add::needsStaging).toList();
     }

@@ -1,5 +1,6 @@
 package io.holdfast.internal.xa;
 
+import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.node.Broker;
@@ -14,17 +15,17 @@ public final class Transactions {
     }
 
     public static void commit(Node node, Transaction transaction) {
-        awaitReadyFor(node, transaction);
+        awaitReadyFor(node, transaction, Body.MAX_CARRIED_BYTES);
         node.awaitWrite(transaction.commit());
     }
 
     /** Rolls the work back if a Store cannot be reached. Work that has received needs its own epoch, and so does not wait. */
-    static void awaitReadyFor(Node node, Transaction transaction) {
+    static void awaitReadyFor(Node node, Transaction transaction, long mostCarriedBytes) {
         try {
             for (Broker broker : transaction.storesToPostTo()) {
                 node.at(broker).awaitOpen();
             }
-            for (Change.Add add : transaction.unstaged()) {
+            for (Change.Add add : transaction.unstaged(mostCarriedBytes)) {
                 transaction.amend(add, node.staged(add));
             }
         } catch (StoreException e) {

@@ -7,17 +7,25 @@ import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.node.Delivery;
 import io.holdfast.internal.node.Node;
 import io.holdfast.internal.node.Work;
+import io.holdfast.internal.work.Background;
 import io.holdfast.internal.xa.Transaction;
 import io.holdfast.internal.xa.Transactions;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Outside a transaction: each send commits by itself, and receipts commit when they are acknowledged. */
 final class AcknowledgedMode implements SessionMode {
+    /** Bounds the messages that a crash makes a DUPS_OK session see twice. */
+    private static final int MOST_UNCONFIRMED = 64;
+
     private final Node node;
     private final int code;
     private final AtomicReference<Transaction> unacknowledged;
+    private final BlockingQueue<CompletableFuture<Void>> unconfirmed = new LinkedBlockingQueue<>();
 
     AcknowledgedMode(Node node, int code) {
         this.node = node;
@@ -73,8 +81,30 @@ final class AcknowledgedMode implements SessionMode {
 
     @Override
     public void processed() {
-        if (isAutomatic()) {
+        if (code == Session.DUPS_OK_ACKNOWLEDGE) {
+            acknowledgeLazily();
+        } else if (isAutomatic()) {
             Transactions.commit(node, endRun());
+        }
+    }
+
+    private void acknowledgeLazily() {
+        unconfirmed.add(endRun().commit());
+        awaitAllBut(MOST_UNCONFIRMED);
+    }
+
+    /** A message whose acknowledgement has failed comes again, as the mode allows. */
+    private void awaitAllBut(int most) {
+        for (CompletableFuture<Void> oldest; unconfirmed.size() > most && (oldest = unconfirmed.poll()) != null; ) {
+            try {
+                node.awaitWrite(oldest);
+            } catch (StoreException e) {
+                Background.report("Acknowledging a message", e);
+                if (e.kind() == StoreException.Kind.OUTCOME_UNKNOWN) {
+                    // The store is not answering, and the rest would each take as long.
+                    unconfirmed.clear();
+                }
+            }
         }
     }
 
@@ -114,5 +144,6 @@ final class AcknowledgedMode implements SessionMode {
     @Override
     public void close() {
         recover();
+        awaitAllBut(0);
     }
 }

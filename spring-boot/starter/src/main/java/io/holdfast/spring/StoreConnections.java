@@ -42,8 +42,8 @@ final class StoreConnections implements AutoCloseable {
 
     /** Opens no connection until it is asked for one. */
     private static final class Twin extends HikariDataSource {
-        /** The four that a node keeps, and one for passing work. */
-        private static final int SIZE = 5;
+        /** The four that a node keeps, the row lock's and the vacuum's. */
+        private static final int SIZE = 6;
 
         private final HikariConfig original;
 

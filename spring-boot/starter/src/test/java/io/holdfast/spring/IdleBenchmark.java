@@ -16,6 +16,9 @@ import org.springframework.jdbc.core.JdbcTemplate;
 class IdleBenchmark {
     private static final int SECONDS = 15;
 
+    /** For the first minute of silence, a node looks more often. */
+    private static final int SILENCE_SECONDS = 65;
+
     @AutoClose
     private final PostgresServer postgres = PostgresServer.startOrSkip();
 
@@ -27,7 +30,7 @@ class IdleBenchmark {
                 FaultProxy ofStandby = FaultProxy.to(postgres.port());
                 ConfigurableApplicationContext master = start("master", url, ofMaster, consumers);
                 ConfigurableApplicationContext standby = start("standby", url, ofStandby, consumers)) {
-            TimeUnit.SECONDS.sleep(SECONDS);
+            TimeUnit.SECONDS.sleep(SILENCE_SECONDS);
             long[] before = {ofMaster.roundTrips(), ofStandby.roundTrips()};
             TimeUnit.SECONDS.sleep(SECONDS);
             System.out.printf(

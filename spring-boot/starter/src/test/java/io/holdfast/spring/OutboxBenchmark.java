@@ -34,7 +34,7 @@ class OutboxBenchmark {
     private static final int CUSTOMERS = 16;
     private static final int CONSUMERS = 16;
     private static final int ROUNDS = 3;
-    private static final Duration WARM_UP = Duration.ofSeconds(Integer.getInteger("warmUpSeconds", 30));
+    private static final Duration WARM_UP = Duration.ofSeconds(Integer.getInteger("warmUpSeconds", 20));
     private static final Duration ROUND = Duration.ofSeconds(10);
 
     /** Keeps the backlog short, so that the rate is one that can be kept up. */

@@ -189,7 +189,10 @@ public final class LeaseKeeper {
         if (won == null) {
             // A lease that looked free has gone to another node, or the Locker prefers one that has yet to claim it.
             standBy(seen.liveHolder().isPresent() ? seen : store.leaseRow().read());
-            return poll();
+            // The next look comes just as the lease runs out.
+            return seen.liveHolder().isPresent()
+                    ? Collections.min(List.of(poll(), seen.timeLeft().plusMillis(1)))
+                    : poll();
         }
         lease = won;
         hasLed = true;

@@ -5,6 +5,9 @@ public sealed interface Body {
     /** The largest body that is kept in its index row. */
     int MAX_INLINE_BYTES = 16 * 1024;
 
+    /** Work that weighs no more than this brings its large bodies along in its Batch. Heavier work stages them beforehand. */
+    int MAX_CARRIED_BYTES = 2 * 1024 * 1024;
+
     int length();
 
     static StoreException sweptTooSoon() {
@@ -23,11 +26,11 @@ public sealed interface Body {
     record Staged(String id, int length) implements Body {}
 
     /**
-     * A small body that several Adds of one Batch have in common. The Store keeps it once, gives it back as
-     * {@link Staged}, and frees it with the last of them.
+     * A body that a Batch brings along, and that is kept apart from its rows, because it is large or several Adds have it in
+     * common. The Store keeps it once, gives it back as {@link Staged}, and frees it with the last of its messages.
      */
     record Shared(String id, Bytes bytes) implements Body {
-        /** Starts the id, and tells such a body from a large one without a read. */
+        /** Starts the id, and tells such a body from one that was staged beforehand, without a read. */
         public static final String ID_PREFIX = "s-";
 
         @Override

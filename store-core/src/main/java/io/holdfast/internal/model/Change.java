@@ -53,7 +53,7 @@ public record Change(
             return new Add(row.destination(), row.envelope(), "", "", row.sequence(), row.deliveryCount());
         }
 
-        /** Says whether the message is to be stored, with a body that is too large to travel in a Batch. */
+        /** Says whether the message is to be stored, with a body that is too large for its row. */
         public boolean needsStaging() {
             return canBeStaged() && envelope.body().length() > Body.MAX_INLINE_BYTES;
         }

@@ -19,6 +19,18 @@ public record StoredMessage(
                 destination, sequence, envelope.with(Bytes.EMPTY, new Body.Inline(Bytes.EMPTY)), deliveryCount, held);
     }
 
+    /** Drops the bytes of a large body that the Store has. */
+    public StoredMessage withoutLargeBody() {
+        return envelope.body() instanceof Body.Shared body && body.length() > Body.MAX_INLINE_BYTES
+                ? new StoredMessage(
+                        destination,
+                        sequence,
+                        envelope.withBody(new Body.Staged(body.id(), body.length())),
+                        deliveryCount,
+                        held)
+                : this;
+    }
+
     public MessageRef ref() {
         String bodyId = envelope.stagedBodyId();
         return new MessageRef(

@@ -79,6 +79,10 @@ public interface Store
         return false;
     }
 
+    default Optional<Reclaimer> reclaimer() {
+        return Optional.empty();
+    }
+
     /** Takes one bounded step of background work, and returns whether there is more. One thread calls this, often. */
     default boolean upkeep() {
         return false;

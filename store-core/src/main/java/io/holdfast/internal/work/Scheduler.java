@@ -11,4 +11,9 @@ public interface Scheduler {
     String uniqueId();
 
     Runner runner(String name);
+
+    /** Returns what tells the calling thread from others. */
+    default Object caller() {
+        return Thread.currentThread();
+    }
 }

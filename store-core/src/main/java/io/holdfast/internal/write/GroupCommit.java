@@ -95,12 +95,12 @@ public final class GroupCommit<C extends Batchable> {
      * {@code OUTCOME_UNKNOWN}, which comes only after this writer has stopped.
      */
     public CompletableFuture<Void> submit(C change) {
-        return submit(new Pending<>(change, scheduler.nanoTime(), true));
+        return submit(new Pending<>(change, scheduler.caller(), scheduler.nanoTime(), true));
     }
 
     /** For a caller with other work to do: if a row is locked, the result fails at once, and says so. */
     public CompletableFuture<Void> submitUnlessLocked(C change) {
-        return submit(new Pending<>(change, scheduler.nanoTime(), false));
+        return submit(new Pending<>(change, scheduler.caller(), scheduler.nanoTime(), false));
     }
 
     private CompletableFuture<Void> submit(Pending<C> pending) {
@@ -249,7 +249,11 @@ public final class GroupCommit<C extends Batchable> {
         } else if (kind == Kind.MISCONFIGURED || (kind == Kind.UNAVAILABLE && !failure.isRowLocked())) {
             backOff(failure);
             putBack(members);
+        } else if (members.size() > 1 && !failure.isRowLocked() && kind != Kind.FULL) {
+            queue.halve(members);
+            putBack(members);
         } else if (members.size() > 1) {
+            // Each try that meets a lock may have to wait, and a full store refuses most Changes.
             members.forEach(member -> member.suspected = true);
             putBack(members);
         } else if (failure.isRowLocked() && first.waitsForLocks) {
@@ -259,6 +263,7 @@ public final class GroupCommit<C extends Batchable> {
         } else if (kind == Kind.CONFLICT && first.change.restsOnMemory()) {
             fence(members, failure);
         } else {
+            queue.refused(first);
             fail(members, failure);
         }
     }

@@ -14,6 +14,7 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -29,15 +30,23 @@ final class WriteQueue<C extends Batchable> {
         final long weight;
         final long submittedNanos;
         final boolean waitsForLocks;
+        final Object submitter;
         final CompletableFuture<Void> result = new CompletableFuture<>();
 
-        /** The Change was in a Batch that was refused, and is tried alone from now on. */
+        /** The Change is tried alone from now on. */
         boolean suspected;
+
+        /** The Change was in a Batch that was refused. Until the Change at fault is found, it shares a Batch only with this half. */
+        @Nullable
+        Object half;
+
+        boolean rejoined;
 
         @Nullable
         StoreException lock;
 
-        Pending(C change, long submittedNanos, boolean waitsForLocks) {
+        Pending(C change, Object submitter, long submittedNanos, boolean waitsForLocks) {
+            this.submitter = submitter;
             this.change = change;
             this.weight = change.weight();
             this.submittedNanos = submittedNanos;
@@ -57,6 +66,10 @@ final class WriteQueue<C extends Batchable> {
     private int callers;
 
     private long unblockAtNanos;
+
+    /** A caller tends to repeat what was refused, so its Changes go alone until one passes. */
+    private @Nullable Object refusedLast;
+
     private @Nullable String stopReason;
 
     WriteQueue(BatchWindow window, Duration timeout) {
@@ -72,6 +85,7 @@ final class WriteQueue<C extends Batchable> {
         if (waiting.size() + blocked.size() >= GroupCommit.MAX_WAITING) {
             throw StoreException.unavailable(GroupCommit.MAX_WAITING + " writes are waiting for the store already");
         }
+        pending.half = pending.submitter.equals(refusedLast) ? pending : null;
         waiting.add(pending);
         callers += pending.change.hasCaller() ? 1 : 0;
         // The first waiting Change has set the writer's alarm.
@@ -100,7 +114,7 @@ final class WriteQueue<C extends Batchable> {
                     ? Worker.IDLE
                     : Math.min(LockPause.SHORTEST.toNanos(), Math.max(0, unblockAtNanos - nowNanos));
         }
-        if (waiting.element().suspected) {
+        if (waiting.element().suspected || waiting.element().half != null) {
             return 0;
         }
         // Not the longer of the two: during the BatchDelay, a Change that ends the window does not wake the writer.
@@ -138,7 +152,10 @@ final class WriteQueue<C extends Batchable> {
             Pending<C> next = waiting.element();
             bytes += next.weight;
             if (!members.isEmpty()
-                    && (bytes > GroupCommit.MAX_BATCH_BYTES || next.suspected || members.get(0).suspected)) {
+                    && (bytes > GroupCommit.MAX_BATCH_BYTES
+                            || next.suspected
+                            || members.get(0).suspected
+                            || !Objects.equals(next.half, members.get(0).half))) {
                 break;
             }
             members.add(waiting.remove());
@@ -156,7 +173,30 @@ final class WriteQueue<C extends Batchable> {
     }
 
     synchronized void written(List<Pending<C>> members, long startNanos, long nowNanos) {
+        if (members.get(0).submitter.equals(refusedLast)) {
+            refusedLast = null;
+        }
         batchDelay.written(callersAmong(members), callers, nowNanos - startNanos, nowNanos);
+    }
+
+    /** Has the members of a refused Batch tried as two. */
+    void halve(List<Pending<C>> members) {
+        List<Object> halves = List.of(new Object(), new Object());
+        for (int i = 0; i < members.size(); i++) {
+            members.get(i).half = halves.get(2 * i / members.size());
+        }
+    }
+
+    /** The Change at fault has been found, so the other halves are likely to pass together. They get one such try. */
+    synchronized void refused(Pending<C> atFault) {
+        refusedLast = atFault.submitter;
+        waiting.stream()
+                .takeWhile(pending -> pending.half != null)
+                .filter(pending -> !pending.rejoined)
+                .forEach(pending -> {
+                    pending.half = null;
+                    pending.rejoined = true;
+                });
     }
 
     /** Puts the members back at the front. Returns false after a stop, like {@link #block}. */

@@ -157,6 +157,67 @@ class GroupCommitTest {
         assertThat(later).allSatisfy(result -> assertThat(result).isCompleted());
     }
 
+    /** Returns the Batches that the store is given, and has the store refuse those with a message "bad". */
+    private List<List<String>> refuseBad() {
+        List<List<String>> tried = new ArrayList<>();
+        store.beforeWrite = batch -> {
+            tried.add(ids(batch));
+            if (ids(batch).contains("bad")) {
+                fail(Kind.REJECTED);
+            }
+        };
+        return tried;
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 13, 31})
+    void aRefusedBatchIsHalvedUntilTheChangeAtFaultIsAlone(int atFault) {
+        List<List<String>> tried = refuseBad();
+        List<String> sent = IntStream.range(0, 32)
+                .mapToObj(i -> i == atFault ? "bad" : "m" + i)
+                .toList();
+        List<CompletableFuture<Void>> results =
+                new ArrayList<>(sent.stream().map(this::send).toList());
+
+        scheduler.advance(Duration.ofMillis(10));
+
+        assertThat(failureOf(results.remove(atFault))).isEqualTo(Kind.REJECTED);
+        assertWritten(results);
+        assertThat(batches().stream().flatMap(List::stream))
+                .containsExactlyElementsOf(
+                        sent.stream().filter(id -> !id.equals("bad")).toList());
+        assertThat(tried).hasSizeLessThanOrEqualTo(11);
+    }
+
+    @Test
+    void aBatchOfRefusedChangesTakesAboutTwoTriesForEach() {
+        List<List<String>> tried = refuseBad();
+        List<CompletableFuture<Void>> results =
+                Stream.generate(() -> send("bad")).limit(128).toList();
+
+        scheduler.advance(Duration.ofMillis(10));
+
+        assertThat(results).extracting(GroupCommitTest::failureOf).containsOnly(Kind.REJECTED);
+        assertThat(tried).hasSizeLessThan(2 * 128 + 10);
+    }
+
+    @Test
+    void aCallerWhoRepeatsARefusedChangeSpoilsNoOtherBatch() {
+        List<List<String>> tried = refuseBad();
+        CompletableFuture<Void> first = send("bad");
+        scheduler.run();
+
+        List<CompletableFuture<Void>> others = CompletableFuture.supplyAsync(
+                        () -> List.of(send("a"), send("b")), task -> new Thread(task).start())
+                .join();
+        CompletableFuture<Void> again = send("bad");
+        scheduler.advance(Duration.ofMillis(10));
+
+        assertThat(List.of(failureOf(first), failureOf(again))).containsOnly(Kind.REJECTED);
+        assertWritten(others);
+        assertThat(tried).containsExactly(List.of("bad"), List.of("a", "b"), List.of("bad"));
+    }
+
     @Test
     void callersWhoComeStraightBackShareABatchWithThoseWhoWaited() {
         List<CompletableFuture<Void>> results = new ArrayList<>(List.of(send("a"), send("b")));

@@ -47,6 +47,9 @@ public final class PostgresDialect implements Dialect, Tuning, SessionSetup, Sch
     public String type(ColumnType type) {
         return switch (type) {
             case BINARY -> "BYTEA";
+            // Any other collation compares keys several times as slowly, and in an order that an upgrade of the system
+            // may change.
+            case STRING_ID -> type.standard() + " COLLATE \"C\"";
             case LONG_TEXT -> "TEXT";
             default -> type.standard();
         };
@@ -301,6 +304,29 @@ public final class PostgresDialect implements Dialect, Tuning, SessionSetup, Sch
             defaults.put("targetServerType", "primary");
         }
         return url.startsWith("jdbc:postgresql:") ? defaults : Map.of();
+    }
+
+    /**
+     * A transaction that has changed a row keeps vacuum from removing anything newer, in the whole database. The update changes
+     * none, and its lock on the table is what {@link #endFrozenSessions} looks for.
+     */
+    @Override
+    public Optional<String> mutexQuery() {
+        return Optional.of("""
+                WITH unchanged AS (UPDATE {prefix}MUTEX SET tries = tries WHERE FALSE)
+                SELECT pg_try_advisory_xact_lock(CAST(CAST('{prefix}MUTEX' AS regclass) AS integer), 1)""");
+    }
+
+    @Override
+    public Optional<LeaseRowMove> leaseRowMove() {
+        return Optional.of(new LeaseRowMove(
+                "id = (SELECT MAX(id) FROM {prefix}LEASE WHERE id >= 2)",
+                "UPDATE {prefix}LEASE SET id = ? WHERE {lease_row} AND id < ?"));
+    }
+
+    @Override
+    public Optional<Vacuum> vacuum() {
+        return Optional.of(new PostgresVacuum());
     }
 
     @Override

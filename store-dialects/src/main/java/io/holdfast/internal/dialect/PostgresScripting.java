@@ -29,13 +29,13 @@ final class PostgresScripting implements Scripting {
         return preamble + ", set_config('plan_cache_mode', 'force_generic_plan', true)";
     }
 
-    /** While any session holds an old snapshot, the index leads to every version of the row that there has been since. */
+    /** While any session holds an old snapshot, the index leads to every version of the row since its key last changed. */
     @Override
     public String ofLeaseRow(RowChange update, String extraCondition) {
         return """
                 WITH changed AS (UPDATE %1$s SET %2$s WHERE (%3$s) IS TRUE
-                AND ctid = COALESCE((SELECT ctid FROM %1$s WHERE ctid = CAST(CAST(? AS text) AS tid) AND (id = 2) IS TRUE),
-                    (SELECT ctid FROM %1$s WHERE id = 2))
+                AND ctid = COALESCE((SELECT ctid FROM %1$s WHERE ctid = CAST(CAST(? AS text) AS tid) AND (id >= 2) IS TRUE),
+                    (SELECT ctid FROM %1$s WHERE id >= 2 ORDER BY id DESC LIMIT 1))
                 RETURNING ctid AS address)
                 SELECT CASE WHEN count(*) = 1 THEN (array_agg(address))[1] ELSE CAST(CAST(%4$s AS text) AS tid) END FROM changed""".formatted(
                         update.table(), update.assignments(), update.condition() + " AND " + extraCondition, MISCOUNT);

@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 /**
  * An insert, update or delete of one row, in its parts, so that a Dialect can build a statement for many rows.
  *
- * @param values one for each column: a parameter mark, or SQL that has none
+ * @param values one for each column: SQL with one parameter mark or none
  * @param condition empty for an insert
  */
 public record RowChange(Verb verb, String table, List<String> columns, List<String> values, String condition) {

@@ -19,6 +19,28 @@ public interface Tuning {
         return Optional.empty();
     }
 
+    /** Returns a query that tries to take the lock of {@code locker=row-lock}, where a locked row would do harm. The query says whether it has. */
+    default Optional<String> mutexQuery() {
+        return Optional.empty();
+    }
+
+    /** For a database where a row that every Batch changes gets slower to find, for as long as any session holds an old snapshot. */
+    default Optional<LeaseRowMove> leaseRowMove() {
+        return Optional.empty();
+    }
+
+    /**
+     * How the lease's row leaves its old versions behind, under a higher key.
+     *
+     * @param condition finds the row wherever it is
+     * @param statement takes the new key twice, and does nothing unless that key is higher
+     */
+    record LeaseRowMove(String condition, String statement) {}
+
+    default Optional<Vacuum> vacuum() {
+        return Optional.empty();
+    }
+
     /** Returns the words that make a query lock its rows, and fail at once if another session has one. */
     default Optional<String> lockWithoutWaiting() {
         return Optional.empty();

@@ -7,6 +7,7 @@ import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.MessageRef;
+import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.store.Lease;
 import java.sql.SQLException;
@@ -32,6 +33,7 @@ final class BatchWriter {
     private final LeaseTable leases;
     private final Duration term;
     private final BusyDetector busyDetector;
+    private final RecentClock clock = new RecentClock();
     private final Optional<SingleRoundTrip> singleRoundTrip;
     private volatile Cache cache = new Cache("", Map.of());
 
@@ -59,7 +61,12 @@ final class BatchWriter {
         boolean smooth = false;
         try {
             ids.putAll(database.suspects().transact(database.writer(), SuspectRows.neededBy(batch.change()), write));
+            leases.written(batch);
             smooth = !isLong(startNanos);
+        } catch (StoreException e) {
+            // The database has answered, so the connection is alive.
+            smooth = e.kind() == StoreException.Kind.REJECTED && !isLong(startNanos);
+            throw e;
         } finally {
             busyDetector.ended(smooth);
         }
@@ -68,16 +75,14 @@ final class BatchWriter {
     private boolean writeInSingleRoundTrip(
             StoreConnection connection, Destinations destinations, Lease lease, Batch batch) throws SQLException {
         Change change = batch.change();
-        boolean needsAnswers = !change.records().dedupKeys().isEmpty()
-                || !change.records().subscriptions().isEmpty()
+        boolean needsAnswers = !change.records().subscriptions().isEmpty()
                 || !change.records().drops().isEmpty()
-                || !BodyReferences.gains(change).isEmpty()
                 || !database.suspects().suspectsIn(SuspectRows.neededBy(change)).isEmpty();
         if (singleRoundTrip.isEmpty() || needsAnswers || change.weight() > MAX_SCRIPT_BYTES) {
             return false;
         }
         Script script = new Script();
-        writeRows(script, destinations, batch);
+        writeRows(script, destinations, batch, connection);
         return singleRoundTrip.get().write(connection, lease, batch, script);
     }
 
@@ -91,11 +96,10 @@ final class BatchWriter {
             destinations.resolve(destination);
         }
         database.suspects().probe(connection, destinations, SuspectRows.neededBy(change));
-        writeRows(connection, destinations, batch);
-        DedupTable.insert(connection, change.records().dedupKeys());
+        writeRows(connection, destinations, batch, connection);
         SubscriptionTable.record(connection, change.records().subscriptions());
         destinations.delete(change.records().deletedDestinations());
-        BodyTable.countReferences(connection, BodyReferences.shared(change), BodyReferences.gains(change));
+
         // A long Batch has blocked lease renewals, and a standby may be waiting for the lease row.
         if (isLong(lockedAtNanos)) {
             leases.restartTerm(connection, term);
@@ -106,7 +110,8 @@ final class BatchWriter {
         return System.nanoTime() - startNanos > term.toNanos() / 4;
     }
 
-    private static void writeRows(Writes writes, Destinations destinations, Batch batch) throws SQLException {
+    private void writeRows(Writes writes, Destinations destinations, Batch batch, StoreConnection connection)
+            throws SQLException {
         Change change = batch.change();
         MessageTable messages = new MessageTable(writes, destinations);
 
@@ -135,6 +140,10 @@ final class BatchWriter {
         TimerTable.delete(writes, consumedBy(branches(change, Change.Settlement::committed)));
         TimerTable.insert(writes, destinations, added);
         GrantTable.write(writes, destinations, change.grants());
+        if (!change.records().dedupKeys().isEmpty()) {
+            DedupTable.insert(writes, change.records().dedupKeys(), clock.now(connection));
+        }
+        BodyTable.countReferences(writes, BodyReferences.shared(change), BodyReferences.gains(change));
     }
 
     private static List<Branch> branches(Change change, Predicate<Change.Settlement> which) {

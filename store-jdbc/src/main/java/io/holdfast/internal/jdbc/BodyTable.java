@@ -1,18 +1,22 @@
 package io.holdfast.internal.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.StoreException;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Bodies stored apart from their messages. A Batch only counts the references to a large body. The bytes are written
+ * Bodies stored apart from their messages. A Batch only counts the references to a body that was staged. Those bytes are written
  * and deleted outside any Batch, without the lease row.
  */
 record BodyTable(Database database) {
@@ -44,32 +48,41 @@ record BodyTable(Database database) {
                 .orElseThrow(() -> StoreException.damaged("Chunks of body " + body.id() + " are missing or cut short"));
     }
 
-    static void countReferences(StoreConnection connection, Map<String, Bytes> shared, Map<String, Integer> gainsById)
+    /** Stores the bodies that a Batch brings along, and deletes those of that kind which lose their last reference. */
+    static void countReferences(Writes writes, Map<String, Bytes> shared, Map<String, Integer> gains)
             throws SQLException {
-        insertShared(connection, shared);
-        List<Map.Entry<String, Integer>> gains = List.copyOf(gainsById.entrySet());
-        List<Integer> found = connection.countEach(
-                Sql.REFER_TO_BODY, gains, gain -> StoreConnection.values(gain.getValue(), gain.getKey()));
-        List<String> lessShared = new ArrayList<>();
-        for (int i = 0; i < gains.size(); i++) {
-            Map.Entry<String, Integer> gain = gains.get(i);
-            if (found.get(i) == 0 && gain.getValue() > 0) {
-                throw Body.sweptTooSoon();
-            }
-            if (gain.getValue() < 0 && gain.getKey().startsWith(Body.Shared.ID_PREFIX)) {
-                lessShared.add(gain.getKey());
-            }
+        writes.updateEach(
+                Sql.INSERT_SHARED_BODY, List.copyOf(shared.keySet()), id -> StoreConnection.values(id, gains.get(id)));
+        Chunks.write(writes, shared);
+        Map<Boolean, List<String>> byGain = gains.keySet().stream()
+                .filter(id -> !shared.containsKey(id))
+                .collect(Collectors.partitioningBy(id -> requireNonNull(gains.get(id)) > 0));
+        Function<String, @Nullable Object[]> values = id -> StoreConnection.values(gains.get(id), id);
+        if (writes.countMisses(Sql.REFER_TO_BODY, requireNonNull(byGain.get(true)), values) > 0) {
+            throw Body.sweptTooSoon();
         }
-        List<Integer> deleted =
-                connection.countEach(Sql.DELETE_UNUSED_BODY, lessShared, id -> StoreConnection.values(id));
-        IntStream gone = IntStream.range(0, deleted.size()).filter(i -> deleted.get(i) == 1);
-        Chunks.delete(connection, gone.mapToObj(lessShared::get).toList());
+        List<String> others = requireNonNull(byGain.get(false));
+        writes.updateEach(Sql.REFER_TO_BODY, others, values);
+        List<String> lessShared = others.stream()
+                .filter(id -> requireNonNull(gains.get(id)) < 0 && id.startsWith(Body.Shared.ID_PREFIX))
+                .toList();
+        deleteIfUnused(writes, lessShared);
     }
 
-    private static void insertShared(StoreConnection connection, Map<String, Bytes> shared) throws SQLException {
-        List<String> ids = List.copyOf(shared.keySet());
-        connection.updateEach(Sql.INSERT_BODY, ids, id -> StoreConnection.values(id, 0L));
-        connection.updateEach(Sql.INSERT_CHUNK, ids, id -> StoreConnection.values(id, 0, shared.get(id)));
+    /** A Script hears no counts and needs a subquery, which not every database can run. */
+    private static void deleteIfUnused(Writes writes, List<String> ids) throws SQLException {
+        if (writes instanceof StoreConnection connection) {
+            List<Integer> deleted = connection.countEach(Sql.DELETE_UNUSED_BODY, ids, id -> StoreConnection.values(id));
+            Chunks.delete(
+                    connection,
+                    IntStream.range(0, ids.size())
+                            .filter(i -> deleted.get(i) == 1)
+                            .mapToObj(ids::get)
+                            .toList());
+        } else {
+            writes.updateEach(Sql.DELETE_UNUSED_BODY, ids, id -> StoreConnection.values(id));
+            writes.updateEach(Sql.DELETE_UNUSED_CHUNKS, ids, id -> StoreConnection.values(id, id));
+        }
     }
 
     int sweep(int limit) {

@@ -32,7 +32,7 @@ final class BusyDetector {
         return run >= busyAfter;
     }
 
-    /** A Batch that failed or was slow ends the run. */
+    /** A Batch that was slow, or failed through no fault of its own, ends the run. */
     synchronized void ended(boolean smoothly) {
         run = smoothly ? Math.min(run + 1, busyAfter) : 0;
         lastEndNanos = System.nanoTime();

@@ -3,10 +3,11 @@ package io.holdfast.internal.jdbc;
 import io.holdfast.internal.model.Bytes;
 import java.io.ByteArrayOutputStream;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** Bytes of any length, cut into rows that fit every database's packets. */
 final class Chunks {
@@ -15,14 +16,29 @@ final class Chunks {
     private Chunks() {}
 
     static void write(Writes writes, String ownerId, byte[] bytes) throws SQLException {
-        List<Integer> numbers = IntStream.range(0, (bytes.length + CHUNK_BYTES - 1) / CHUNK_BYTES)
-                .boxed()
-                .toList();
-        writes.updateEach(Sql.INSERT_CHUNK, numbers, number -> {
-            int from = number * CHUNK_BYTES;
-            byte[] chunk = Arrays.copyOfRange(bytes, from, Math.min(bytes.length, from + CHUNK_BYTES));
-            return StoreConnection.values(ownerId, number, Bytes.wrap(chunk));
+        write(writes, Map.of(ownerId, Bytes.wrap(bytes)));
+    }
+
+    static void write(Writes writes, Map<String, Bytes> byOwner) throws SQLException {
+        record Chunk(String ownerId, int number, Bytes whole) {
+            Bytes content() {
+                int from = number * CHUNK_BYTES;
+                return whole.length() <= CHUNK_BYTES
+                        ? whole
+                        : Bytes.wrap(
+                                Arrays.copyOfRange(whole.array(), from, Math.min(whole.length(), from + CHUNK_BYTES)));
+            }
+        }
+        List<Chunk> chunks = new ArrayList<>();
+        byOwner.forEach((ownerId, whole) -> {
+            for (int from = 0; from < whole.length(); from += CHUNK_BYTES) {
+                chunks.add(new Chunk(ownerId, from / CHUNK_BYTES, whole));
+            }
         });
+        writes.updateEach(
+                Sql.INSERT_CHUNK,
+                chunks,
+                chunk -> StoreConnection.values(chunk.ownerId(), chunk.number(), chunk.content()));
     }
 
     /** Returns nothing unless every chunk is there and of the right length. */

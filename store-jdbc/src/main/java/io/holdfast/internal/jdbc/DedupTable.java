@@ -4,37 +4,54 @@ import io.holdfast.internal.jdbc.StoreConnection.RowReader;
 import io.holdfast.internal.model.Change;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The duplicate keys of recent sends. */
 final class DedupTable {
+    static final int KEYS_AT_ONCE = 32;
+
     private DedupTable() {}
 
-    static void insert(StoreConnection connection, List<Change.DedupKey> keys) throws SQLException {
-        if (!keys.isEmpty()) {
-            long now = connection.now();
-            // A key whose window is over may not have been swept yet.
-            connection.updateEach(Sql.DELETE_DEDUP, keys, key -> StoreConnection.values(key.key()));
-            connection.updateEach(
-                    Sql.INSERT_DEDUP,
-                    keys,
-                    key -> StoreConnection.values(key.key(), now + key.window().toMillis()));
-        }
+    static void insert(Writes writes, List<Change.DedupKey> keys, long now) throws SQLException {
+        // A key whose window is over may not have been swept yet.
+        writes.updateEach(Sql.DELETE_DEDUP, keys, key -> StoreConnection.values(key.key()));
+        writes.updateEach(
+                Sql.INSERT_DEDUP,
+                keys,
+                key -> StoreConnection.values(key.key(), now + key.window().toMillis()));
     }
 
     static Set<String> remembered(StoreConnection connection, Set<String> keys) throws SQLException {
-        long now = connection.now();
-        Set<String> found = new HashSet<>();
-        for (String key : keys) {
-            if (connection
-                    .queryOne(Sql.READ_DEDUP, row -> row.getLong(1) > now, key)
-                    .orElse(false)) {
-                found.add(key);
-            }
+        Map<String, Long> keptUntil = new HashMap<>();
+        List<String> all = List.copyOf(keys);
+        for (int from = 0; from < all.size(); from += KEYS_AT_ONCE) {
+            keptUntil.putAll(read(connection, all.subList(from, Math.min(all.size(), from + KEYS_AT_ONCE))));
         }
-        return found;
+        if (!keptUntil.isEmpty()) {
+            long now = connection.now();
+            keptUntil.values().removeIf(until -> until <= now);
+        }
+        return keptUntil.keySet();
+    }
+
+    private static Map<String, Long> read(StoreConnection connection, List<String> keys) throws SQLException {
+        if (keys.size() == 1) {
+            return connection
+                    .queryOne(Sql.READ_DEDUP, row -> Map.of(keys.get(0), row.getLong(1)), keys.get(0))
+                    .orElse(Map.of());
+        }
+        Object[] padded = IntStream.range(0, KEYS_AT_ONCE)
+                .mapToObj(i -> keys.get(Math.min(i, keys.size() - 1)))
+                .toArray();
+        return connection
+                .query(Sql.READ_DEDUPS, row -> Map.entry(row.getString(1).strip(), row.getLong(2)), padded)
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Math::max));
     }
 
     static List<Change.DedupKey> page(StoreConnection connection, String after, int limit) throws SQLException {

@@ -1,5 +1,6 @@
 package io.holdfast.internal.jdbc;
 
+import io.holdfast.internal.dialect.Tuning;
 import io.holdfast.internal.model.Batch;
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Branch;
@@ -21,6 +22,7 @@ import io.holdfast.internal.store.LaneDepth;
 import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.NodeList;
+import io.holdfast.internal.store.Reclaimer;
 import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreInfo;
@@ -45,7 +47,8 @@ final class JdbcStore implements Store {
             LeaseTable leases,
             BatchWriter writer,
             BodyTable bodies,
-            Optional<DatabaseDoorbell> doorbell) {}
+            Optional<DatabaseDoorbell> doorbell,
+            Optional<TableVacuum> vacuum) {}
 
     private final ConnectionSource source;
     private final DialectChoice choice;
@@ -118,7 +121,8 @@ final class JdbcStore implements Store {
                 leases,
                 writer,
                 new BodyTable(database),
-                DatabaseDoorbell.on(database, leases, stamp.id()));
+                DatabaseDoorbell.on(database, leases, stamp.id()),
+                Tuning.of(database.dialect()).vacuum().map(vacuum -> new TableVacuum(database, vacuum)));
     }
 
     private Opened opened() {
@@ -300,6 +304,11 @@ final class JdbcStore implements Store {
     }
 
     @Override
+    public Optional<Reclaimer> reclaimer() {
+        return opened().vacuum().map(vacuum -> vacuum);
+    }
+
+    @Override
     public boolean upkeep() {
         opened().database().upkeep();
         opened().doorbell().ifPresent(DatabaseDoorbell::collect);
@@ -315,6 +324,7 @@ final class JdbcStore implements Store {
         Opened current = opened;
         opened = null;
         if (current != null) {
+            current.vacuum().ifPresent(TableVacuum::close);
             current.database().close();
         }
     }

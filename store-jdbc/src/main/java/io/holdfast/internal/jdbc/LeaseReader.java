@@ -78,7 +78,7 @@ final class LeaseReader {
                         database.catalog().clock(),
                         isAlive,
                         mayHavePosts,
-                        database.catalog().expand("SELECT last_batch FROM {prefix}LEASE WHERE id = 2"),
+                        database.catalog().expand("SELECT last_batch FROM {prefix}LEASE WHERE {lease_row}"),
                         database.catalog().text(Sql.READ_HOLDER));
         RowReader<LeaseState> reader = row -> {
             seenAlive.set(row.getBoolean(10) ? session : null);

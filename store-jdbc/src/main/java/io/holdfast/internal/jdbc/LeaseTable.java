@@ -1,5 +1,6 @@
 package io.holdfast.internal.jdbc;
 
+import io.holdfast.internal.dialect.Tuning;
 import io.holdfast.internal.jdbc.StoreConnection.RowReader;
 import io.holdfast.internal.model.Batch;
 import io.holdfast.internal.model.StoreException;
@@ -21,6 +22,7 @@ final class LeaseTable implements LeaseRow {
 
     private static final Duration LOCK_WAIT = Duration.ofSeconds(1);
     private static final long NO_EPOCH = -1;
+    static final int BATCHES_FOR_ONE_KEY = 10_000;
 
     private final Database database;
     private final Schema schema;
@@ -28,6 +30,8 @@ final class LeaseTable implements LeaseRow {
     private final boolean watchesSessions;
     private final LeaseReader reader;
     private final AtomicLong claimedEpoch = new AtomicLong(NO_EPOCH);
+    private volatile long lastBatch;
+    private volatile int key = 2;
 
     LeaseTable(Database database, Schema schema, boolean fastTakeover) {
         // A member of a cluster sees only its own sessions.
@@ -121,22 +125,45 @@ final class LeaseTable implements LeaseRow {
         }
         return database.lease().transact(connection -> {
             // The lock before the clock: a time read before a long wait for the row would be stale.
-            int rows = connection.update(Sql.LOCK_LEASE, lease.epoch(), lease.token());
+            int rows = updateRow(connection, Sql.LOCK_LEASE, lease.epoch(), lease.token());
             if (rows == 1) {
                 if (watchesSessions) {
                     recordSession(connection);
                 }
                 restartTerm(connection, term);
+                moveIfDue(connection);
             }
             return rows == 1;
         });
+    }
+
+    void written(Batch batch) {
+        lastBatch = batch.number();
+    }
+
+    /** A statement that has waited for the row finds none if the row has moved meanwhile. */
+    private int updateRow(StoreConnection connection, Sql sql, Object... values) throws SQLException {
+        int rows = connection.update(sql, values);
+        return rows == 0 && Tuning.of(database.dialect()).leaseRowMove().isPresent()
+                ? connection.update(sql, values)
+                : rows;
+    }
+
+    /** A claim or a challenge that is waiting for the row then fails, as it would have on the new expiry. */
+    private void moveIfDue(StoreConnection connection) throws SQLException {
+        int next = Math.toIntExact(2 + lastBatch / BATCHES_FOR_ONE_KEY);
+        Tuning.LeaseRowMove move = Tuning.of(database.dialect()).leaseRowMove().orElse(null);
+        if (next != key && move != null) {
+            connection.write(database.catalog().expand(move.statement()), StoreConnection.values(next, next));
+            key = next;
+        }
     }
 
     @Override
     public void mark(Lease lease, @Nullable JournalMark mark) {
         database.lease().transact(connection -> {
             // LOCK_LEASE moves the expiry too, so a claim by a node that saw the old mark fails.
-            if (connection.update(Sql.LOCK_LEASE, lease.epoch(), lease.token()) != 1) {
+            if (updateRow(connection, Sql.LOCK_LEASE, lease.epoch(), lease.token()) != 1) {
                 throw new StoreException(Kind.NOT_MASTER, "The lease of epoch %s is over".formatted(lease.epoch()));
             }
             return connection.update(
@@ -184,13 +211,13 @@ final class LeaseTable implements LeaseRow {
     @Override
     public void release(Lease lease) {
         database.lease().withLockWait(LOCK_WAIT).transact(connection -> {
-            return connection.update(Sql.RELEASE_LEASE, lease.epoch(), lease.token());
+            return updateRow(connection, Sql.RELEASE_LEASE, lease.epoch(), lease.token());
         });
     }
 
     /** The first statement of every Batch. It locks the row until the commit, so no takeover can come between. */
     void fence(StoreConnection connection, Lease lease, Batch batch) throws SQLException {
-        int rows = connection.update(Sql.FENCE, fenceValues(lease, batch));
+        int rows = updateRow(connection, Sql.FENCE, fenceValues(lease, batch));
         if (rows != 1) {
             throw new StoreException(Kind.NOT_MASTER, explainFence(current(connection), lease, batch));
         }
@@ -214,8 +241,11 @@ final class LeaseTable implements LeaseRow {
     boolean wasWritten(Lease lease, long batchNumber) {
         return database.writer().withLockWait(database.catalog().lockWait()).idempotent(connection -> {
             // Changing the row waits out the Batch's transaction on every database; a locking read does not.
-            connection.update(Sql.INQUIRE);
+            int rows = updateRow(connection, Sql.INQUIRE);
             Lease now = current(connection);
+            if (rows == 0) {
+                throw StoreException.unavailable("The lease's row keeps changing its key");
+            }
             if (now.epoch() == lease.epoch() && now.token().equals(lease.token())) {
                 return now.lastBatch() >= batchNumber;
             }

@@ -1,10 +1,12 @@
 package io.holdfast.internal.jdbc;
 
+import io.holdfast.internal.dialect.Tuning;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.locker.Locker;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Elects the node that holds the lock of one row, in a transaction that it never commits. */
@@ -33,7 +35,16 @@ final class RowLock implements Locker {
         connection = trying;
         try {
             trying.begin(true, LOCK_WAIT);
-            return trying.update(Sql.LOCK_MUTEX) == 1;
+            Optional<String> query = Tuning.of(database.dialect()).mutexQuery();
+            if (query.isEmpty()) {
+                return trying.update(Sql.LOCK_MUTEX) == 1;
+            }
+            boolean won = trying.rows(database.catalog().expand(query.get()), row -> row.getBoolean(1))
+                    .get(0);
+            if (!won) {
+                trying.rollback();
+            }
+            return won;
         } catch (SQLException e) {
             giveUpTry(trying, e);
             return false;

@@ -39,7 +39,12 @@ final class SingleRoundTrip {
         this.scripting = scripting;
         SqlCatalog catalog = database.catalog();
         this.start = scripting.opening(catalog.preamble(catalog.briefLockWait()).orElseThrow()) + ";\n"
-                + scripting.ofLeaseRow(catalog.rowChange(Sql.FENCE), "inquiries = ?");
+                + scripting.ofLeaseRow(
+                        Sql.FENCE
+                                .rowChange()
+                                .orElseThrow()
+                                .map(sql -> catalog.expand(sql.replace(SqlCatalog.LEASE_ROW, "id >= 2"))),
+                        "inquiries = ?");
     }
 
     /** A statement that the user has replaced could not be rewritten. */

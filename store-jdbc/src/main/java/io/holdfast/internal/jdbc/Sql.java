@@ -20,28 +20,28 @@ enum Sql {
             VALUES (2, 0, 'none', 0, 0, 0, 0)"""),
     READ_HOLDER("""
             SELECT holder, holder_process, holder_instance, holder_session, epoch, expires_at, journal_node, journal_token
-            FROM {prefix}LEASE WHERE id = 2"""),
-    READ_FENCE("SELECT epoch, token, last_batch, last_seq FROM {prefix}LEASE WHERE id = 2"),
+            FROM {prefix}LEASE WHERE {lease_row}"""),
+    READ_FENCE("SELECT epoch, token, last_batch, last_seq FROM {prefix}LEASE WHERE {lease_row}"),
     CLAIM_LEASE("""
             UPDATE {prefix}LEASE SET holder = ?, holder_process = ?, holder_instance = ?, epoch = epoch + 1
-             WHERE id = 2 AND epoch = ? AND expires_at = ?"""),
-    SET_TOKEN("UPDATE {prefix}LEASE SET token = ? WHERE id = 2"),
+             WHERE {lease_row} AND epoch = ? AND expires_at = ?"""),
+    SET_TOKEN("UPDATE {prefix}LEASE SET token = ? WHERE {lease_row}"),
     LOCK_LEASE("""
             UPDATE {prefix}LEASE SET expires_at = expires_at + 1
-             WHERE id = 2 AND epoch = ? AND token = ? AND holder IS NOT NULL"""),
-    SET_SESSION("UPDATE {prefix}LEASE SET holder_session = ? WHERE id = 2"),
-    MARK_JOURNAL("UPDATE {prefix}LEASE SET journal_node = ?, journal_token = ? WHERE id = 2"),
-    SHORTEN_LEASE("UPDATE {prefix}LEASE SET expires_at = ? WHERE id = 2 AND epoch = ? AND expires_at = ?"),
-    SET_EXPIRY("UPDATE {prefix}LEASE SET expires_at = ? WHERE id = 2"),
+             WHERE {lease_row} AND epoch = ? AND token = ? AND holder IS NOT NULL"""),
+    SET_SESSION("UPDATE {prefix}LEASE SET holder_session = ? WHERE {lease_row}"),
+    MARK_JOURNAL("UPDATE {prefix}LEASE SET journal_node = ?, journal_token = ? WHERE {lease_row}"),
+    SHORTEN_LEASE("UPDATE {prefix}LEASE SET expires_at = ? WHERE {lease_row} AND epoch = ? AND expires_at = ?"),
+    SET_EXPIRY("UPDATE {prefix}LEASE SET expires_at = ? WHERE {lease_row}"),
     RELEASE_LEASE("""
             UPDATE {prefix}LEASE SET holder = NULL, holder_process = NULL, holder_instance = NULL, expires_at = 0
-             WHERE id = 2 AND epoch = ? AND token = ?"""),
+             WHERE {lease_row} AND epoch = ? AND token = ?"""),
     FENCE(update(
             "{prefix}LEASE",
             "last_batch, last_seq",
-            "id = 2 AND epoch = ? AND token = ? AND last_batch = ? AND holder IS NOT NULL")),
-    INQUIRE("UPDATE {prefix}LEASE SET inquiries = inquiries + 1 WHERE id = 2"),
-    READ_INQUIRIES("SELECT inquiries FROM {prefix}LEASE WHERE id = 2"),
+            "{lease_row} AND epoch = ? AND token = ? AND last_batch = ? AND holder IS NOT NULL")),
+    INQUIRE("UPDATE {prefix}LEASE SET inquiries = inquiries + 1 WHERE {lease_row}"),
+    READ_INQUIRIES("SELECT inquiries FROM {prefix}LEASE WHERE {lease_row}"),
 
     INSERT_EPOCH("INSERT INTO {prefix}EPOCH (epoch, token, last_batch) VALUES (?, ?, ?)"),
     READ_EPOCH("SELECT last_batch FROM {prefix}EPOCH WHERE epoch = ? AND token = ?"),
@@ -98,24 +98,31 @@ enum Sql {
     LIST_SUBSCRIPTIONS("SELECT id, state, content FROM {prefix}SUBSCRIPTION ORDER BY id"),
     DELETE_SUBSCRIPTION("DELETE FROM {prefix}SUBSCRIPTION WHERE id = ?"),
 
-    INSERT_DEDUP("INSERT INTO {prefix}DEDUP (dedup_key, keep_until) VALUES (?, ?)"),
+    INSERT_DEDUP(insert("{prefix}DEDUP", "dedup_key, keep_until")),
     READ_DEDUP("SELECT keep_until FROM {prefix}DEDUP WHERE dedup_key = ?"),
+    READ_DEDUPS("SELECT dedup_key, keep_until FROM {prefix}DEDUP WHERE dedup_key IN (?%s)"
+            .formatted(", ?".repeat(DedupTable.KEYS_AT_ONCE - 1))),
     PAGE_DEDUPS("SELECT dedup_key, keep_until FROM {prefix}DEDUP WHERE dedup_key > ? ORDER BY dedup_key"),
-    DELETE_DEDUP("DELETE FROM {prefix}DEDUP WHERE dedup_key = ?"),
+    DELETE_DEDUP(delete("{prefix}DEDUP", "dedup_key = ?")),
     OLD_DEDUPS("SELECT dedup_key FROM {prefix}DEDUP WHERE keep_until <= ? ORDER BY keep_until, dedup_key"),
     SWEEP_DEDUP("DELETE FROM {prefix}DEDUP WHERE dedup_key = ? AND keep_until <= ?"),
 
     INSERT_BODY("INSERT INTO {prefix}BODY (id, refs, keep_until) VALUES (?, 0, ?)"),
     ABANDON_BODY("UPDATE {prefix}BODY SET keep_until = 0 WHERE id = ?"),
-    REFER_TO_BODY("UPDATE {prefix}BODY SET refs = refs + ?, keep_until = 0 WHERE id = ? AND refs >= 0"),
+    INSERT_SHARED_BODY(insert("{prefix}BODY", "id, refs, keep_until").with("keep_until", "0")),
+    REFER_TO_BODY(update("{prefix}BODY", "refs, keep_until", "id = ? AND refs >= 0")
+            .with("refs", "refs + ?")
+            .with("keep_until", "0")),
     UNUSED_BODIES("SELECT id FROM {prefix}BODY WHERE refs <= 0 AND keep_until <= ? ORDER BY refs, id"),
     CONDEMN_BODY("UPDATE {prefix}BODY SET refs = refs - 1 WHERE id = ? AND refs <= 0"),
-    DELETE_UNUSED_BODY("DELETE FROM {prefix}BODY WHERE id = ? AND refs = 0"),
+    DELETE_UNUSED_BODY(delete("{prefix}BODY", "id = ? AND refs = 0")),
     DELETE_BODY("DELETE FROM {prefix}BODY WHERE id = ?"),
 
     INSERT_CHUNK(insert("{prefix}CHUNK", "owner_id, chunk_no, content")),
     READ_CHUNK("SELECT content FROM {prefix}CHUNK WHERE owner_id = ? AND chunk_no = ?"),
     DELETE_CHUNKS(delete("{prefix}CHUNK", "owner_id = ?")),
+    DELETE_UNUSED_CHUNKS(
+            delete("{prefix}CHUNK", "owner_id = ? AND NOT EXISTS (SELECT id FROM {prefix}BODY WHERE id = ?)")),
 
     INSERT_BRANCH(insert("{prefix}BRANCH", "branch_key, xid, state, node_name, prepared_at, content_length, content")
             .with("state", "'PREPARED'")),
@@ -202,7 +209,7 @@ enum Sql {
             expires_at = ?, journal_node = ?, journal_token = ? WHERE id = 1"""),
     CARRY_LEASE("""
             UPDATE {prefix}LEASE SET epoch = ?, last_batch = ?, last_seq = ?, journal_node = ?, journal_token = ?
-             WHERE id = 2"""),
+             WHERE {lease_row}"""),
     SET_FORMAT("UPDATE {prefix}STORE SET format_version = ? WHERE id = 1");
 
     private final String standard;

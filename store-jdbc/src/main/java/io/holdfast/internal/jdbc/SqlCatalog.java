@@ -9,6 +9,7 @@ import io.holdfast.internal.dialect.Merging;
 import io.holdfast.internal.dialect.RowChange;
 import io.holdfast.internal.dialect.SessionSetup;
 import io.holdfast.internal.dialect.Tuning;
+import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import java.io.IOException;
@@ -30,6 +31,10 @@ import java.util.stream.Stream;
 
 /** All the SQL of one store, in its Dialect, with its table prefix and its overrides. */
 final class SqlCatalog {
+    /** Stands for the condition that finds the row of the lease. */
+    static final String LEASE_ROW = "{lease_row}";
+
+    private static final Pattern FIRST_LEASE_KEY = Pattern.compile("(?i)\\bid\\s*=\\s*2\\b");
     private static final Pattern TABLE = Pattern.compile("CREATE TABLE (\\S+)");
     private static final Pattern COLUMN = Pattern.compile("(?m)^ +([a-z][a-z0-9_]*) ");
     private static final String HOT = "{hot}";
@@ -71,6 +76,13 @@ final class SqlCatalog {
                 .filter(own -> overrides.isEmpty())
                 .map(own -> new Tuning.Posting(expand(own.send()), expand(own.consume())));
         for (Sql sql : Sql.values()) {
+            if (sql.standard().contains(LEASE_ROW)
+                    && Tuning.of(dialect).leaseRowMove().isPresent()
+                    && FIRST_LEASE_KEY.matcher(overrides.text(sql)).find()) {
+                throw StoreException.misconfigured(
+                        "Setting statements.%s looks for the lease at id 2, but on this database the row moves. Start from what 'holdfast schema --statements' shows."
+                                .formatted(Overrides.nameOf(sql)));
+            }
             texts.put(sql, expand(overrides.text(sql)));
             if (overrides.isEmpty() && sql.rowChange().isPresent()) {
                 Merging.of(dialect, rowChange(sql)).ifPresent(merging -> mergings.put(sql, merging));
@@ -98,6 +110,12 @@ final class SqlCatalog {
 
     String expand(String sql) {
         return sql.replace("{message_of_grant}", Tuning.of(dialect).joinByKey("{prefix}MESSAGE", "m", MESSAGE_OF_GRANT))
+                .replace(
+                        LEASE_ROW,
+                        Tuning.of(dialect)
+                                .leaseRowMove()
+                                .map(Tuning.LeaseRowMove::condition)
+                                .orElse("id = 2"))
                 .replace("{length}", Tuning.of(dialect).lengthFunction())
                 .replace("{prefix}", prefix);
     }

@@ -25,6 +25,7 @@ import io.holdfast.internal.store.Lease;
 import io.holdfast.internal.store.LeaseRow;
 import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.NodeList;
+import io.holdfast.internal.store.Reclaimer;
 import io.holdfast.internal.store.Register;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreInfo;
@@ -270,7 +271,7 @@ final class JournaledStore implements Store {
 
     @Override
     public Bytes read(Body.Staged body) {
-        // A large body is always in the database, and reading it must not hold a checkpoint up.
+        // A body that was staged is always in the database, and reading it must not hold a checkpoint up.
         if (!body.id().startsWith(Body.Shared.ID_PREFIX)) {
             return database.read(body);
         }
@@ -349,6 +350,11 @@ final class JournaledStore implements Store {
     @Override
     public Optional<DiskUse> diskUse() {
         return lease.held().flatMap(held -> folder.use());
+    }
+
+    @Override
+    public Optional<Reclaimer> reclaimer() {
+        return database.reclaimer();
     }
 
     @Override

@@ -1,7 +1,5 @@
 package io.holdfast.benchmarks;
 
-import static java.util.Objects.requireNonNull;
-
 import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.jms.HoldfastQueue;
 import io.holdfast.testkit.DatabaseServer;
@@ -14,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
@@ -22,7 +19,7 @@ import java.util.stream.Stream;
 /** Has a standby take over backlogs of several depths, to show what does not grow with the depth. */
 public final class BacklogBenchmark implements DatabaseBenchmark {
     static final Queue QUEUE = new HoldfastQueue("backlog");
-    private static final int BODY_BYTES = 1024;
+
     private static final int SENT_AT_ONCE = 2000;
     static final int CONSUMERS = 8;
 
@@ -41,7 +38,7 @@ public final class BacklogBenchmark implements DatabaseBenchmark {
                 "5");
     }
 
-    private record Backlog(String name, Properties settings, List<Reading> readings) {}
+    private record Backlog(String name, Properties settings, Numbers numbers, List<Reading> readings) {}
 
     private record Reading(double firstSeconds, double rate, double heapMiB) {}
 
@@ -59,8 +56,8 @@ public final class BacklogBenchmark implements DatabaseBenchmark {
         for (int round = 0; round <= options.number("rounds"); round++) {
             for (Backlog backlog : backlogs) {
                 server.execute(backlog.settings().getProperty("storeUrl"), settling(product));
-                backlog.readings().add(measure(backlog.settings(), consumed));
-                fill(backlog.settings(), consumed + 1, 0);
+                backlog.readings().add(measure(backlog.settings(), backlog.numbers(), consumed));
+                fill(backlog.settings(), backlog.numbers(), consumed + 1, 0);
             }
         }
         for (Backlog backlog : backlogs) {
@@ -90,20 +87,20 @@ public final class BacklogBenchmark implements DatabaseBenchmark {
     private static Backlog create(DatabaseServer server, String name, int waiting, int delayed) {
         Properties settings = new Properties();
         settings.putAll(server.newStore());
-        fill(settings, waiting, delayed);
-        return new Backlog(name, settings, new ArrayList<>());
+        Numbers numbers = new Numbers();
+        fill(settings, numbers, waiting, delayed);
+        return new Backlog(name, settings, numbers, new ArrayList<>());
     }
 
-    static void fill(Properties settings, int waiting, int delayed) {
-        Random random = new Random(1);
-        byte[] body = new byte[BODY_BYTES];
+    static void fill(Properties settings, Numbers numbers, int waiting, int delayed) {
+        Numbers neverDue = new Numbers();
         try (HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings);
                 JMSContext context = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
             for (int sent = 1; sent <= delayed + waiting; sent++) {
-                random.nextBytes(body);
+
                 context.createProducer()
                         .setDeliveryDelay(sent <= delayed ? Duration.ofDays(1).toMillis() : 0)
-                        .send(QUEUE, body);
+                        .send(QUEUE, (sent <= delayed ? neverDue : numbers).nextBody());
                 if (sent % SENT_AT_ONCE == 0) {
                     context.commit();
                 }
@@ -112,27 +109,28 @@ public final class BacklogBenchmark implements DatabaseBenchmark {
         }
     }
 
-    private static Reading measure(Properties settings, int consumed) {
+    private static Reading measure(Properties settings, Numbers numbers, int consumed) {
         long heapBefore = liveHeap();
         try (Successor successor = new Successor(settings)) {
-            long start = successor.takeOver(QUEUE);
+            long start = successor.takeOver(QUEUE, numbers);
             HoldfastConnectionFactory factory = successor.factory();
             long first = System.nanoTime();
             Stream.generate(() -> CompletableFuture.runAsync(
-                            () -> consume(factory, consumed / CONSUMERS), task -> new Thread(task).start()))
+                            () -> consume(factory, numbers, consumed / CONSUMERS), task -> new Thread(task).start()))
                     .limit(CONSUMERS)
                     .toList()
                     .forEach(CompletableFuture::join);
             double seconds = (System.nanoTime() - first) / 1e9;
+            numbers.expectNoGap();
             return new Reading((first - start) / 1e9, consumed / seconds, (liveHeap() - heapBefore) / 1048576.0);
         }
     }
 
-    private static void consume(HoldfastConnectionFactory factory, int messages) {
+    private static void consume(HoldfastConnectionFactory factory, Numbers numbers, int messages) {
         try (JMSContext context = factory.createContext(JMSContext.SESSION_TRANSACTED);
                 JMSConsumer consumer = context.createConsumer(QUEUE)) {
             for (int i = 0; i < messages; i++) {
-                requireNonNull(consumer.receiveNoWait(), "The backlog has run out");
+                numbers.consumed(consumer.receiveBodyNoWait(byte[].class));
                 context.commit();
             }
         }

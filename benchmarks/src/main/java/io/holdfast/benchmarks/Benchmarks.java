@@ -3,6 +3,7 @@ package io.holdfast.benchmarks;
 import io.holdfast.benchmarks.failover.PatroniBenchmark;
 import io.holdfast.benchmarks.failover.Soak;
 import io.holdfast.benchmarks.failover.TakeoverBenchmark;
+import io.holdfast.benchmarks.peers.CliffsBenchmark;
 import io.holdfast.benchmarks.peers.ClusterBenchmark;
 import io.holdfast.benchmarks.peers.DistanceBenchmark;
 import io.holdfast.benchmarks.peers.EnduranceBenchmark;
@@ -19,6 +20,7 @@ public final class Benchmarks {
             Map.entry("soak", new Soak()),
             Map.entry("scaling", new ScalingBenchmark()),
             Map.entry("peers", new PeersBenchmark()),
+            Map.entry("cliffs", new CliffsBenchmark()),
             Map.entry("distance", new DistanceBenchmark()),
             Map.entry("endurance", new EnduranceBenchmark()),
             Map.entry("cluster", new ClusterBenchmark()),

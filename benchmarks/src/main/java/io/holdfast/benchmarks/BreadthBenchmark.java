@@ -15,11 +15,11 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -61,14 +61,17 @@ final class BreadthBenchmark implements DatabaseBenchmark {
 
     private static void queues(DatabaseServer server, String name, int queues, int deliveries) {
         Properties settings = newStore(server);
-        long sending = send(settings, deliveries, number -> queue(number % queues), 0);
+        Numbers numbers = new Numbers();
+        long sending = send(settings, numbers, deliveries, number -> queue(number % queues), 0);
         consume(
                 name,
                 settings,
                 sending,
                 queues,
                 deliveries,
-                (context, number) -> context.createConsumer(queue(number)));
+                (context, number) -> context.createConsumer(queue(number)),
+                (body, place) -> numbers.consumed(body));
+        numbers.expectNoGap();
     }
 
     private static void subscriptions(DatabaseServer server, int subscriptions, int deliveries) {
@@ -79,15 +82,29 @@ final class BreadthBenchmark implements DatabaseBenchmark {
             IntStream.range(0, subscriptions)
                     .forEach(number -> places.apply(context, number).close());
         }
-        long sending = send(settings, deliveries / subscriptions, number -> TOPIC, 0);
-        consume(subscriptions + " subscriptions", settings, sending, subscriptions, deliveries, places);
+        Numbers numbers = new Numbers();
+        long sending = send(settings, numbers, deliveries / subscriptions, number -> TOPIC, 0);
+        consume(
+                subscriptions + " subscriptions",
+                settings,
+                sending,
+                subscriptions,
+                deliveries,
+                places,
+                (body, place) -> numbers.consumed(body, place, subscriptions));
+        numbers.expectNoGap();
     }
 
     /** They all fall due while no node runs, so the successor finds them overdue. */
     private static void delayed(DatabaseServer server, int delayed) {
         Properties settings = newStore(server);
-        long sending =
-                send(settings, delayed, number -> queue(0), Duration.ofDays(1).toMillis());
+        Numbers numbers = new Numbers();
+        long sending = send(
+                settings,
+                numbers,
+                delayed,
+                number -> queue(0),
+                Duration.ofDays(1).toMillis());
         long shift = Duration.ofDays(1).toMillis();
         server.execute(
                 settings.getProperty("storeUrl"),
@@ -99,7 +116,9 @@ final class BreadthBenchmark implements DatabaseBenchmark {
                 sending,
                 CONSUMERS,
                 delayed,
-                (context, number) -> context.createConsumer(queue(0)));
+                (context, number) -> context.createConsumer(queue(0)),
+                (body, place) -> numbers.consumed(body));
+        numbers.expectNoGap();
     }
 
     private static Queue queue(int number) {
@@ -113,15 +132,15 @@ final class BreadthBenchmark implements DatabaseBenchmark {
     }
 
     /** Returns how many nanoseconds that took. */
-    private static long send(Properties settings, int messages, IntFunction<Destination> to, long delayMillis) {
-        Random random = new Random(1);
-        byte[] body = new byte[1024];
+    private static long send(
+            Properties settings, Numbers numbers, int messages, IntFunction<Destination> to, long delayMillis) {
+
         try (HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings);
                 JMSContext context = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
             long start = System.nanoTime();
             for (int sent = 1; sent <= messages; sent++) {
-                random.nextBytes(body);
-                context.createProducer().setDeliveryDelay(delayMillis).send(to.apply(sent), body);
+
+                context.createProducer().setDeliveryDelay(delayMillis).send(to.apply(sent), numbers.nextBody());
                 if (sent % SENT_AT_ONCE == 0 || sent == messages) {
                     context.commit();
                 }
@@ -131,9 +150,15 @@ final class BreadthBenchmark implements DatabaseBenchmark {
     }
 
     private static void consume(
-            String name, Properties settings, long sendingNanos, int count, int deliveries, Places places) {
+            String name,
+            Properties settings,
+            long sendingNanos,
+            int count,
+            int deliveries,
+            Places places,
+            ObjIntConsumer<byte[]> consumed) {
         try (Successor successor = new Successor(settings)) {
-            long start = successor.takeOver(context -> places.apply(context, 0));
+            long start = successor.takeOver(context -> places.apply(context, 0), body -> consumed.accept(body, 0));
             long first = System.nanoTime();
             // One has gone from the first place.
             ConcurrentLinkedQueue<Integer> left = new ConcurrentLinkedQueue<>(
@@ -141,7 +166,7 @@ final class BreadthBenchmark implements DatabaseBenchmark {
             Runnable consumer = () -> {
                 try (JMSContext context = successor.factory().createContext()) {
                     for (Integer place; (place = left.poll()) != null; ) {
-                        take(places.apply(context, place), deliveries / count - (place == 0 ? 1 : 0));
+                        take(places.apply(context, place), deliveries / count - (place == 0 ? 1 : 0), place, consumed);
                     }
                 }
             };
@@ -161,10 +186,12 @@ final class BreadthBenchmark implements DatabaseBenchmark {
         }
     }
 
-    private static void take(JMSConsumer consumer, int messages) {
+    private static void take(JMSConsumer consumer, int messages, int place, ObjIntConsumer<byte[]> consumed) {
         try (consumer) {
             for (int i = 0; i < messages; i++) {
-                requireNonNull(consumer.receive(TIMEOUT_MILLIS), "A message is missing");
+                consumed.accept(
+                        requireNonNull(consumer.receiveBody(byte[].class, TIMEOUT_MILLIS), "A message is missing"),
+                        place);
             }
         }
     }

@@ -1,7 +1,5 @@
 package io.holdfast.benchmarks;
 
-import static java.util.Objects.requireNonNull;
-
 import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.testkit.DatabaseServer;
 import jakarta.jms.JMSConsumer;
@@ -23,11 +21,12 @@ final class DrainBenchmark implements DatabaseBenchmark {
     public void run(Product product, DatabaseServer server, Options options) {
         Properties settings = new Properties();
         settings.putAll(server.newStore());
-        BacklogBenchmark.fill(settings, options.number("deep"), 0);
+        Numbers numbers = new Numbers();
+        BacklogBenchmark.fill(settings, numbers, options.number("deep"), 0);
         int each = options.number("deep") / options.number("parts") / BacklogBenchmark.CONSUMERS;
         long heapBefore = BacklogBenchmark.liveHeap();
         try (HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings)) {
-            List<Runnable> consumers = Stream.generate(() -> consumer(factory, each))
+            List<Runnable> consumers = Stream.generate(() -> consumer(factory, numbers, each))
                     .limit(BacklogBenchmark.CONSUMERS)
                     .toList();
             int part = each * consumers.size();
@@ -42,17 +41,18 @@ final class DrainBenchmark implements DatabaseBenchmark {
                         left,
                         part / ((System.nanoTime() - start) / 1e9),
                         (BacklogBenchmark.liveHeap() - heapBefore) / 1048576.0);
+                numbers.expectNoGap();
             }
         }
     }
 
     /** It stays open between its runs, so that the heap holds what has been read ahead. */
-    private static Runnable consumer(HoldfastConnectionFactory factory, int messages) {
+    private static Runnable consumer(HoldfastConnectionFactory factory, Numbers numbers, int messages) {
         JMSContext context = factory.createContext(JMSContext.SESSION_TRANSACTED);
         JMSConsumer consumer = context.createConsumer(BacklogBenchmark.QUEUE);
         return () -> {
             for (int i = 0; i < messages; i++) {
-                requireNonNull(consumer.receiveNoWait(), "The backlog has run out");
+                numbers.consumed(consumer.receiveBodyNoWait(byte[].class));
                 context.commit();
             }
         };

@@ -7,6 +7,7 @@ import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Queue;
 import java.util.Properties;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** A standby beside a master that is about to stop. */
@@ -31,16 +32,17 @@ final class Successor implements AutoCloseable {
     }
 
     /** Stops the master, and consumes one message on the standby. Returns when the stop began. */
-    long takeOver(Queue queue) {
-        return takeOver(context -> context.createConsumer(queue));
+    long takeOver(Queue queue, Numbers numbers) {
+        return takeOver(context -> context.createConsumer(queue), numbers::consumed);
     }
 
-    long takeOver(Function<JMSContext, JMSConsumer> consumer) {
+    long takeOver(Function<JMSContext, JMSConsumer> consumer, Consumer<byte[]> consumed) {
         try (JMSContext context = standby.createContext()) {
             JMSConsumer waiting = consumer.apply(context);
             long start = System.nanoTime();
             master.close();
-            requireNonNull(waiting.receive(TIMEOUT_MILLIS), "The standby has not taken over");
+            consumed.accept(requireNonNull(
+                    waiting.receiveBody(byte[].class, TIMEOUT_MILLIS), "The standby has not taken over"));
             return start;
         }
     }

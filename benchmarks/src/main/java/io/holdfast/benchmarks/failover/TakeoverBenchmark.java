@@ -14,6 +14,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
 
 /** Times each fault to the next delivery, at the default lease. */
 public final class TakeoverBenchmark implements DatabaseBenchmark {
@@ -22,7 +23,7 @@ public final class TakeoverBenchmark implements DatabaseBenchmark {
     private static final Duration PAST_LEASE = LEASE.plusSeconds(2);
     private static final Map<Fault, Duration> TARGETS = new EnumMap<>(Map.of(
             Fault.KILL,
-            Duration.ofMillis(1500),
+            Duration.ofSeconds(1),
             Fault.CLEAN_STOP,
             Duration.ofSeconds(1),
             Fault.FREEZE,
@@ -40,7 +41,13 @@ public final class TakeoverBenchmark implements DatabaseBenchmark {
 
     @Override
     public Map<String, String> defaults() {
-        return Map.of("databases", "postgresql,mysql", "rounds", "5");
+        return Map.of(
+                "databases",
+                "postgresql,mysql",
+                "rounds",
+                "5",
+                "kinds",
+                TARGETS.keySet().stream().map(Fault::name).collect(Collectors.joining(",")));
     }
 
     @Override
@@ -49,7 +56,7 @@ public final class TakeoverBenchmark implements DatabaseBenchmark {
         Map<Fault, List<Long>> millis = new EnumMap<>(Fault.class);
         try (Cluster cluster = Cluster.readable(product, server, 2, LEASE, Path.of("logs"))) {
             for (int round = 0; round < options.number("rounds"); round++) {
-                for (Fault fault : TARGETS.keySet()) {
+                for (Fault fault : options.choices("kinds", Fault.class)) {
                     cluster.awaitSteady();
                     // So that the fault falls anywhere between two renewals.
                     Load.pause(Duration.ofMillis(phases.nextLong(LEASE.toMillis() / 4)));

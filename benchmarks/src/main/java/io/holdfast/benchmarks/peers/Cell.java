@@ -53,7 +53,7 @@ public final class Cell {
 
     private static Meter.Reading run(Contender contender, Workload workload, Site site, Size size) throws Exception {
         if (contender == Contender.CEILING) {
-            return Ceiling.measure(site, workload == Workload.SEND1 ? 1 : 32, size.time());
+            return Ceiling.measure(site, workload == Workload.SEND1 ? 1 : 32, Variant.PLAIN.bodyBytes(), size.time());
         }
         Traffic traffic = new Traffic(() -> contender.start(site));
         Meter.Reading reading;

@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Makes numbered messages, and checks that each is consumed exactly once. */
 final class Tally {
-    private static final int BODY_BYTES = 1024;
+
     private static final String NUMBER = "number";
     private static final String MADE_AT = "madeAt";
 
@@ -18,13 +18,26 @@ final class Tally {
     private final BitSet consumed = new BitSet();
     private int consumedCount;
 
+    private final Variant variant;
+
+    Tally() {
+        this(Variant.PLAIN);
+    }
+
+    Tally(Variant variant) {
+        this.variant = variant;
+    }
+
     Message next(Session session) throws JMSException {
-        byte[] body = new byte[BODY_BYTES];
+        byte[] body = new byte[variant.bodyBytes()];
         ThreadLocalRandom.current().nextBytes(body);
         BytesMessage message = session.createBytesMessage();
         message.writeBytes(body);
         message.setIntProperty(NUMBER, made.getAndIncrement());
         message.setLongProperty(MADE_AT, System.nanoTime());
+        if (variant == Variant.DUPLICATE_KEYS) {
+            message.setStringProperty("HoldfastDedupId", "key " + message.getIntProperty(NUMBER));
+        }
         return message;
     }
 
@@ -34,7 +47,7 @@ final class Tally {
 
     void consumed(Message message) throws JMSException {
         int number = message.getIntProperty(NUMBER);
-        if (((BytesMessage) message).getBodyLength() != BODY_BYTES) {
+        if (((BytesMessage) message).getBodyLength() != variant.bodyBytes()) {
             throw new IllegalStateException("Message " + number + " has lost part of its body");
         }
         synchronized (this) {

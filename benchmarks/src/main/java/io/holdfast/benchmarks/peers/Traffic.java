@@ -2,6 +2,7 @@ package io.holdfast.benchmarks.peers;
 
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
+import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
@@ -16,11 +17,12 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The threads of the workloads, on one provider. They use the standard API alone. */
 final class Traffic {
     private static final String QUEUE = "bench";
-    private static final int IN_FLIGHT = 128;
+    static final int REFUSED_PRIORITY = 9;
     private static final int THREADS = 16;
     private static final int DRAINERS = 8;
     private static final int AT_ONCE = 500;
@@ -28,12 +30,19 @@ final class Traffic {
     private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
     private final Callable<Provider> starter;
-    private final Tally tally = new Tally();
+    private final Variant variant;
+    private final Tally tally;
     private final List<Connection> connections = new ArrayList<>();
     private Provider provider;
     private Meter meter = new Meter();
 
     Traffic(Callable<Provider> starter) throws Exception {
+        this(starter, Variant.PLAIN);
+    }
+
+    Traffic(Callable<Provider> starter, Variant variant) throws Exception {
+        this.variant = variant;
+        this.tally = new Tally(variant);
         this.starter = starter;
         this.provider = starter.call();
     }
@@ -48,6 +57,10 @@ final class Traffic {
             case DRAIN -> throw new IllegalArgumentException("drain comes to an end, and cannot be run for a time");
         }
         return meter;
+    }
+
+    void awaitOpen() throws JMSException {
+        session(Session.AUTO_ACKNOWLEDGE);
     }
 
     void stop() throws Exception {
@@ -69,7 +82,13 @@ final class Traffic {
         for (int i = 0; i < threads; i++) {
             Session session = session(Session.AUTO_ACKNOWLEDGE);
             MessageProducer producer = session.createProducer(session.createQueue(QUEUE));
+            int refusalPeriod = i == 0 ? variant.refusalPeriod() : 0;
+            AtomicInteger sends = new AtomicInteger();
             meter.repeat(() -> {
+                if (refusalPeriod > 0 && sends.incrementAndGet() % refusalPeriod == 0) {
+                    sendRefused(session, producer);
+                    return;
+                }
                 Message message = tally.next(session);
                 long start = System.nanoTime();
                 producer.send(message);
@@ -78,15 +97,29 @@ final class Traffic {
         }
     }
 
+    private static void sendRefused(Session session, MessageProducer producer) throws JMSException {
+        Message message = session.createMessage();
+        try {
+            producer.send(message, DeliveryMode.PERSISTENT, REFUSED_PRIORITY, 0);
+        } catch (JMSException refused) {
+            return;
+        }
+        throw new IllegalStateException("The database has taken a message that it was to refuse");
+    }
+
     private void pipe() throws JMSException {
-        Semaphore room = new Semaphore(IN_FLIGHT);
+        Semaphore room = new Semaphore(variant.inFlight());
         for (int i = 0; i < THREADS; i++) {
-            Session receiving = session(provider.consuming(), Session.SESSION_TRANSACTED);
+            Session receiving = session(
+                    provider.consuming(),
+                    variant == Variant.DUPS_OK ? Session.DUPS_OK_ACKNOWLEDGE : Session.SESSION_TRANSACTED);
             MessageConsumer consumer = receiving.createConsumer(receiving.createQueue(QUEUE));
             meter.repeat(() -> {
                 Message message = consumer.receive(POLL_MILLIS);
                 if (message != null) {
-                    receiving.commit();
+                    if (variant != Variant.DUPS_OK) {
+                        receiving.commit();
+                    }
                     tally.consumed(message);
                     meter.done(Tally.madeAt(message));
                     room.release();
@@ -96,6 +129,9 @@ final class Traffic {
         for (int i = 0; i < THREADS; i++) {
             Session sending = session(Session.AUTO_ACKNOWLEDGE);
             MessageProducer producer = sending.createProducer(sending.createQueue(QUEUE));
+            if (variant == Variant.DELAYED) {
+                producer.setDeliveryDelay(variant.delayMillis());
+            }
             meter.repeat(() -> {
                 if (room.tryAcquire(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
                     producer.send(tally.next(sending));
@@ -130,7 +166,7 @@ final class Traffic {
             });
         }
         // After the consumers, so that a provider which pushes gives each its share.
-        fill(IN_FLIGHT);
+        fill(variant.inFlight());
         relays.forEach(meter::repeat);
     }
 

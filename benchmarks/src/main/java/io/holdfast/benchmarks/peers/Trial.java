@@ -5,11 +5,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One cell of the table, in a new JVM and on an empty store. */
@@ -19,8 +17,8 @@ record Trial(Place place, Workload workload, Contender contender) {
     /** Its log, and what the JVM's options make it record, go into the folder. */
     Meter.Reading run(@Nullable DatabaseServer server, Cell.Size size, List<String> jvmOptions, Path logs)
             throws IOException, InterruptedException {
-        Path folder = Files.createTempDirectory(logs, "store").toAbsolutePath();
-        Site site = server == null ? new Site(place.urlIn(folder), "", "", folder) : Site.on(server, folder);
+        Stores stores = new Stores(place, server, logs);
+        Site site = stores.create();
         Path log = logs.resolve(toString().replace(' ', '-') + ".log");
         // On few cores the compiler would otherwise starve among the workload's threads. Only root may raise it.
         List<String> command = new ArrayList<>(List.of(
@@ -43,26 +41,10 @@ record Trial(Place place, Workload workload, Contender contender) {
             if (!process.waitFor(TIMEOUT_MINUTES, TimeUnit.MINUTES) || process.exitValue() != 0) {
                 throw new IllegalStateException("%s has failed; see %s".formatted(this, log));
             }
-            return Meter.Reading.parse(Files.readString(folder.resolve(Cell.RESULT)));
+            return Meter.Reading.parse(Files.readString(site.folder().resolve(Cell.RESULT)));
         } finally {
             process.destroyForcibly().waitFor();
-            clear(server, site);
-        }
-    }
-
-    /** So that no cell pays for the vacuum or the unwritten pages of the last. */
-    private void clear(@Nullable DatabaseServer server, Site site) throws IOException {
-        try (Stream<Path> files = Files.walk(site.folder())) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        }
-        if (server != null) {
-            String database = site.url().replaceAll(".*/|\\?.*", "");
-            boolean postgres = place == Place.POSTGRESQL;
-            server.execute(
-                    site.url().replace("/" + database, postgres ? "/postgres" : "/mysql"),
-                    "DROP DATABASE " + database + (postgres ? " WITH (FORCE)" : ""));
+            stores.delete(site);
         }
     }
 

@@ -126,10 +126,11 @@ public final class ScalingBenchmark implements DatabaseBenchmark {
             rate(nodes, round);
             double rate = rate(nodes, round);
             long confirmed = nodes.total(SendingNode.FINISH) * shape.sending().messagesPerCommit();
+            long ids = nodes.total(SendingNode.IDS);
             await("each confirmed message in its store")
                     .pollInSameThread()
                     .atMost(TIMEOUT)
-                    .until(() -> stored(database, shape.stores()), count -> count == confirmed);
+                    .until(() -> stored(database, shape.stores()), all -> all.equals(new Stored(confirmed, ids)));
             return rate;
         }
     }
@@ -142,16 +143,22 @@ public final class ScalingBenchmark implements DatabaseBenchmark {
         return commits * 1e9 / (System.nanoTime() - start);
     }
 
-    private static long stored(Map<String, String> database, int stores) throws SQLException {
-        String sum = IntStream.range(0, stores)
-                .mapToObj("(SELECT COUNT(*) FROM S%s_MESSAGE)"::formatted)
-                .collect(Collectors.joining(" + ", "SELECT ", ""));
+    private record Stored(long messages, long sumOfIdHashes) {}
+
+    private static Stored stored(Map<String, String> database, int stores) throws SQLException {
+        String query = IntStream.range(0, stores)
+                .mapToObj("SELECT message_id FROM S%s_MESSAGE"::formatted)
+                .collect(Collectors.joining(" UNION ALL "));
         try (java.sql.Connection connection = DriverManager.getConnection(
                         database.get("storeUrl"), database.get("storeUser"), database.get("storePassword"));
                 Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery(sum)) {
-            row.next();
-            return row.getLong(1);
+                ResultSet row = statement.executeQuery(query)) {
+            long messages = 0;
+            long hashes = 0;
+            for (; row.next(); messages++) {
+                hashes += SendingNode.hashOf(row.getString(1));
+            }
+            return new Stored(messages, hashes);
         }
     }
 }

@@ -3,7 +3,9 @@ package io.holdfast.benchmarks.scaling;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.holdfast.jms.HoldfastConnectionFactory;
+import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
 import jakarta.jms.JMSProducer;
 import jakarta.jms.Queue;
 import java.io.BufferedReader;
@@ -14,6 +16,7 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import java.util.UUID;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import javax.management.JMException;
@@ -26,11 +29,13 @@ public final class SendingNode {
     static final String SEND = "send";
     static final String COMMITS = "commits";
     static final String FINISH = "finish";
+    static final String IDS = "ids";
 
     private static final byte[] BODY = new byte[1024];
 
     private final HoldfastConnectionFactory factory;
     private final LongAdder commits = new LongAdder();
+    private final LongAdder ids = new LongAdder();
     private final List<Thread> producers = new ArrayList<>();
     private volatile boolean finishing;
 
@@ -61,6 +66,9 @@ public final class SendingNode {
         switch (words[0]) {
             case LEASES -> {
                 return mastered().size();
+            }
+            case IDS -> {
+                return ids.sum();
             }
             case SEND ->
                 startProducers(Sending.valueOf(words[1]), Integer.parseInt(words[2]), Integer.parseInt(words[3]));
@@ -103,12 +111,31 @@ public final class SendingNode {
                 factory.createContext(transacted ? JMSContext.SESSION_TRANSACTED : JMSContext.AUTO_ACKNOWLEDGE)) {
             JMSProducer producer = context.createProducer();
             while (!finishing) {
-                queues.forEach(queue -> producer.send(queue, BODY));
+                for (Queue queue : queues) {
+                    ids.add(hashOf(send(context, producer, queue)));
+                }
                 if (transacted) {
                     context.commit();
                 }
                 commits.increment();
             }
         }
+    }
+
+    /** Returns the message's id. */
+    private static String send(JMSContext context, JMSProducer producer, Queue queue) {
+        try {
+            BytesMessage message = context.createBytesMessage();
+            message.writeBytes(BODY);
+            producer.send(queue, message);
+            return message.getJMSMessageID();
+        } catch (JMSException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** The sum of these stands for a set of ids. */
+    static long hashOf(String messageId) {
+        return UUID.nameUUIDFromBytes(messageId.getBytes(UTF_8)).getLeastSignificantBits();
     }
 }

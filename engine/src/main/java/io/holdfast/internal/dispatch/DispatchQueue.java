@@ -13,7 +13,6 @@ import io.holdfast.internal.work.Background;
 import io.holdfast.internal.work.Clock;
 import io.holdfast.internal.work.Futures;
 import io.holdfast.internal.work.LockPause;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -37,8 +36,6 @@ public final class DispatchQueue {
 
     private static final int MAX_LEAVING = 1000;
 
-    private static final Duration AFTER_FAILED_DISPOSAL = Duration.ofSeconds(16);
-
     /** The rows that a read has found, the messages among them that were waiting, and the states of the rest. */
     public record Found(DispatchQueue queue, List<StoredMessage> rows, List<StoredMessage> waiting, List<Place> busy) {}
 
@@ -49,12 +46,10 @@ public final class DispatchQueue {
     private final QueuePager pager;
     private final InFlight inFlight;
     private final QueueConsumers consumers;
+    private final Redeliveries redeliveries;
     private final Deque<Runnable> updates = new ArrayDeque<>();
     private final Set<PendingReceive> waiting = new LinkedHashSet<>();
     private final Set<PendingReceive> beingServed = new HashSet<>();
-
-    /** The deliveries whose counts were recorded beforehand, until they end. */
-    private final Set<Long> countedFirst = new HashSet<>();
 
     private volatile long usedAtNanos;
     private @Nullable RedeliveryPolicy policy;
@@ -71,6 +66,7 @@ public final class DispatchQueue {
         this.pager = new QueuePager(this, context, inheritedSequence);
         this.inFlight = pager.inFlight();
         this.consumers = new QueueConsumers(inFlight);
+        this.redeliveries = new Redeliveries(this, context, pager);
     }
 
     public DestinationName name() {
@@ -318,17 +314,11 @@ public final class DispatchQueue {
             }
             QueuePager.Next next = pager.next(consumer);
             StoredMessage message = next.message();
-            if (message == null || !disposeIfSpent(message)) {
+            if (message == null || !redeliveries.disposeIfSpent(message)) {
                 return next;
             }
         }
         return QueuePager.Next.NONE;
-    }
-
-    private boolean disposeIfSpent(StoredMessage message) {
-        Optional<Change> disposal = policy().disposalOf(message, clock.currentTimeMillis());
-        disposal.ifPresent(change -> dispose(message, change));
-        return disposal.isPresent();
     }
 
     private void serve(PendingReceive request, StoredMessage whole) {
@@ -340,7 +330,7 @@ public final class DispatchQueue {
         consumers.delivering(request.consumer());
         pager.deliver(message, request.consumer(), request.isRemote() ? Place.GRANTED : Place.DELIVERED);
         if (countFirst) {
-            countedFirst.add(message.sequence());
+            redeliveries.markCountedFirst(message.sequence());
         }
         // A message in flight at a crash may have caused the crash, and a message past the horizon leaves no trace.
         Supplier<CompletableFuture<Bytes>> read =
@@ -353,7 +343,7 @@ public final class DispatchQueue {
             if (failure != null) {
                 failToServe(request, message, count, StoreException.of(failure), beganNanos);
             } else if (!request.endWith(message, count, bytes)) {
-                takeBackUnseen(message);
+                redeliveries.takeBackUnseen(message);
             }
             beingServed.remove(request);
         });
@@ -371,8 +361,8 @@ public final class DispatchQueue {
             PendingReceive request, StoredMessage message, int count, StoreException failure, long beganNanos) {
         if (!epoch.isLive()) {
             request.endForRetry();
-        } else if (failure.isRowLocked() && count > 1 && countedFirst.remove(message.sequence())) {
-            backOff(message, LockPause.after(clock.nanoTime() - beganNanos));
+        } else if (failure.isRowLocked() && count > 1 && redeliveries.unmarkCountedFirst(message.sequence())) {
+            redeliveries.backOff(message, LockPause.after(clock.nanoTime() - beganNanos));
             request.endForRetry();
         } else if (failure.kind() == StoreException.Kind.DAMAGED) {
             endOrFail(request, setAside(message, failure.getMessage()), failure);
@@ -382,7 +372,7 @@ public final class DispatchQueue {
             request.fail(
                     new StoreException(StoreException.Kind.UNAVAILABLE, "A body could not be loaded: " + cause, cause));
         } else {
-            takeBackUnseen(message);
+            redeliveries.takeBackUnseen(message);
             // A consumer that is still waiting rides the outage out.
             Background.whenDone(
                     clock.after(QueuePager.RETRY, () -> {}),
@@ -456,32 +446,18 @@ public final class DispatchQueue {
 
     /** For a Delivery that the application has not seen. */
     public void undeliver(StoredMessage message) {
-        update(() -> takeBackUnseen(message));
-    }
-
-    private void takeBackUnseen(StoredMessage message) {
-        if (countedFirst.contains(message.sequence())) {
-            recordCounts(List.of(message));
-        }
-        pager.putBack(message);
+        update(() -> redeliveries.takeBackUnseen(message));
     }
 
     public boolean setAside(StoredMessage message, String reason) {
-        boolean movable = !policy().isDeadLetterQueue();
-        update(() -> {
-            if (movable) {
-                dispose(message, policy().deadLetter(message, "It cannot be read: " + reason));
-            } else {
-                backOff(message, AFTER_FAILED_DISPOSAL);
-            }
-        });
-        return movable;
+        update(() -> redeliveries.setAside(message, reason));
+        return !policy().isDeadLetterQueue();
     }
 
     /** For a message whose row has been deleted, or replaced under the same sequence. */
     public void removed(long sequence, @Nullable StoredMessage replacement) {
         update(() -> {
-            countedFirst.remove(sequence);
+            redeliveries.unmarkCountedFirst(sequence);
             inFlight.gone(sequence);
             if (replacement != null) {
                 pager.putBack(replacement);
@@ -512,74 +488,14 @@ public final class DispatchQueue {
             if (out == null) {
                 inFlight.release(sequence, row -> Optional.of(row.withDeliveryCount(consumed.deliveryCount())));
             } else if (out.place() == Place.HELD) {
-                redeliver(out.message().withDeliveryCount(consumed.deliveryCount()));
+                redeliveries.redeliver(out.message().withDeliveryCount(consumed.deliveryCount()));
             }
         });
     }
 
     /** Takes all the messages back in one step, so that they come out again in their order. */
     public void rolledBack(List<StoredMessage> messages) {
-        update(() -> {
-            // Nobody waits for the counts: if they are lost, the horizon or an earlier count flags the messages.
-            recordCounts(messages);
-            messages.forEach(this::redeliver);
-        });
-    }
-
-    private void recordCounts(List<StoredMessage> messages) {
-        for (StoredMessage message : messages) {
-            countedFirst.remove(message.sequence());
-            inFlight.counting(message);
-        }
-        List<Change.Count> counts = messages.stream()
-                .map(message -> new Change.Count(message.ref(), message.deliveryCount()))
-                .toList();
-        CompletableFuture<Void> written = context.writer().write(Change.counting(counts));
-        Background.run(
-                "Recording delivery counts", written.thenRun(() -> update(() -> messages.forEach(inFlight::counted))));
-    }
-
-    private void redeliver(StoredMessage message) {
-        if (!epoch.isLive() || dropped || disposeIfSpent(message)) {
-            return;
-        }
-        Duration delay = policy().delay(message);
-        if (delay.isZero()) {
-            pager.putBack(message);
-        } else {
-            backOff(message, delay);
-        }
-    }
-
-    /** Drops the message's content for the delay, and reads it again afterwards. */
-    private void backOff(StoredMessage message, Duration delay) {
-        StoredMessage kept = message.withoutContent();
-        pager.take(kept, Place.BACKING_OFF);
-        clock.later(delay, () -> reload(kept));
-    }
-
-    private void reload(StoredMessage kept) {
-        if (!epoch.isLive()) {
-            return;
-        }
-        epoch.whenDone(context.reader().readRows(List.of(kept.position())), (rows, failure) -> {
-            if (failure != null) {
-                clock.later(QueuePager.RETRY, () -> reload(kept));
-            } else if (rows.isEmpty()) {
-                update(() -> inFlight.gone(kept.sequence()));
-            } else {
-                update(() -> pager.putBack(rows.get(0).withDeliveryCount(kept.deliveryCount())));
-            }
-        });
-    }
-
-    private void dispose(StoredMessage message, Change disposal) {
-        pager.take(message, Place.LEAVING);
-        epoch.whenDone(context.writer().write(disposal), (written, failure) -> {
-            if (failure != null && epoch.isLive()) {
-                update(() -> backOff(message, AFTER_FAILED_DISPOSAL));
-            }
-        });
+        update(() -> redeliveries.rolledBack(messages));
     }
 
     /** Says whether the end of every delivery is on record. */

@@ -46,8 +46,8 @@ public class HoldfastAutoConfiguration {
                 beans.getBeanProvider(TransactionTracker.class).getIfAvailable());
         return new SpringNode(
                 new SpringSettings(environment).settings(connections.forHoldfast()),
-                node -> tracker.flatMap(found ->
-                        connections.ofApplication().map(joined -> new SpringTransactions(node, joined, found))),
+                node -> tracker.flatMap(
+                        found -> connections.ofApplication().map(joined -> new TransactionJoiner(node, joined, found))),
                 AutoConfigurationPackages.has(beans) ? AutoConfigurationPackages.get(beans) : List.of());
     }
 

@@ -23,7 +23,7 @@ import org.springframework.transaction.interceptor.TransactionAttributeSource;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** The transaction that one listener is called in: what its own {@code @Transactional} asks for, or else the default. */
-record ListenerTransaction(SpringTransactions joining, TransactionTemplate template) {
+record ListenerTransaction(TransactionJoiner joining, TransactionTemplate template) {
     /** These never share their caller's transaction. */
     private static final Set<Integer> APART = Set.of(
             TransactionDefinition.PROPAGATION_REQUIRES_NEW,
@@ -32,7 +32,7 @@ record ListenerTransaction(SpringTransactions joining, TransactionTemplate templ
 
     /** Returns nothing if the listener's rows cannot share a commit with its message, or it has asked that they do not. */
     static Optional<ListenerTransaction> of(@Nullable MethodJmsListenerEndpoint endpoint, ListableBeanFactory beans) {
-        SpringTransactions joining =
+        TransactionJoiner joining =
                 beans.getBean(SpringNode.class).transactions().orElse(null);
         TransactionAttribute asked = attributeOf(endpoint, beans).orElseGet(DefaultTransactionAttribute::new);
         if (joining == null || asked.isReadOnly() || APART.contains(asked.getPropagationBehavior())) {
@@ -73,13 +73,13 @@ record ListenerTransaction(SpringTransactions joining, TransactionTemplate templ
     }
 
     /** The managers for JDBC, JPA and Hibernate all have this property, but no interface declares it. */
-    private static boolean manages(PlatformTransactionManager manager, SpringTransactions joining) {
+    private static boolean manages(PlatformTransactionManager manager, TransactionJoiner joining) {
         BeanWrapper properties = new BeanWrapperImpl(manager);
         return properties.isReadableProperty("dataSource") && joining.isOn(properties.getPropertyValue("dataSource"));
     }
 
     /** Spring Boot makes no manager for the DataSource if the application has any other, such as one for JMS. */
-    private static PlatformTransactionManager ownManager(SpringTransactions joining) {
+    private static PlatformTransactionManager ownManager(TransactionJoiner joining) {
         JdbcTransactionManager manager = new JdbcTransactionManager(joining.dataSource());
         joining.tracker().listenTo(manager);
         return manager;

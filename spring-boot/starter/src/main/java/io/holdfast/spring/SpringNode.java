@@ -25,13 +25,13 @@ final class SpringNode implements AutoCloseable {
     private final NodeHandle handle;
     private final Client client;
     private final PlainConnections connections;
-    private final Optional<SpringTransactions> transactions;
+    private final Optional<TransactionJoiner> transactions;
 
     /**
      * @param joined gives the transactions to follow, if any
      * @param ownPackages the application's packages, whose classes an ObjectMessage may hold
      */
-    SpringNode(Settings settings, Function<Node, Optional<SpringTransactions>> joined, List<String> ownPackages) {
+    SpringNode(Settings settings, Function<Node, Optional<TransactionJoiner>> joined, List<String> ownPackages) {
         this.handle = NodeHandle.open(settings, ThreadScheduler.onDaemonThreads());
         try {
             this.transactions = joined.apply(handle.node());
@@ -68,7 +68,7 @@ final class SpringNode implements AutoCloseable {
     }
 
     /** Is empty with {@code holdfast.one-commit=false}, or with no DataSource. */
-    Optional<SpringTransactions> transactions() {
+    Optional<TransactionJoiner> transactions() {
         return transactions;
     }
 

@@ -34,6 +34,7 @@ import org.springframework.jdbc.datasource.embedded.EmbeddedDatabase;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseBuilder;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseType;
 import org.springframework.jms.core.JmsTemplate;
+import org.springframework.transaction.jta.JtaTransactionManager;
 
 class AutoConfigurationTest {
     private static final String QUIET = "logging.level.org.springframework=OFF";
@@ -251,5 +252,24 @@ class AutoConfigurationTest {
                             .value())
                     .isZero();
         }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    static class Jta {
+        @Bean
+        JtaTransactionManager transactionManager() {
+            // The refusal comes before anything would call the manager.
+            return new JtaTransactionManager() {
+                private static final long serialVersionUID = 1;
+
+                @Override
+                public void afterPropertiesSet() {}
+            };
+        }
+    }
+
+    @Test
+    void aJtaManagerStopsTheStart() {
+        assertThatThrownBy(() -> Shop.start(false, List.of(QUIET), Jta.class)).hasMessageContaining("cannot join JTA");
     }
 }

@@ -15,7 +15,7 @@ import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Joins Spring's transactions on one DataSource, whether JDBC or JPA manages them. */
-record SpringTransactions(Node node, DataSource dataSource, TransactionTracker tracker) implements Container.Joining {
+record TransactionJoiner(Node node, DataSource dataSource, TransactionTracker tracker) implements Container.Joining {
 
     @Override
     public boolean threadHasTransaction() {

@@ -76,6 +76,25 @@ class LargePublishTest extends OnRiggedStore {
     }
 
     @Test
+    void aTransactionKeepsNoLargeBodyThatItHasReceived() {
+        byte[] body = new byte[1 << 20];
+        try (JMSContext sending = start().factory.createContext();
+                JMSContext receiving = node.factory.createContext(JMSContext.SESSION_TRANSACTED)) {
+            JMSConsumer consumer = receiving.createConsumer(TestNode.QUEUE);
+
+            // More than a transaction may hold in memory.
+            for (int mebibytes = 0; mebibytes < 132; mebibytes++) {
+                sending.createProducer().send(TestNode.QUEUE, body);
+                assertThat(consumer.receiveBody(byte[].class, TestNode.TIMEOUT_MILLIS))
+                        .hasSameSizeAs(body);
+            }
+            receiving.commit();
+        }
+
+        assertThat(node.drain()).isEmpty();
+    }
+
+    @Test
     void aReadOfItsBodyThatHangsHoldsUpNoOtherQueue() {
         try (JMSContext context = start().factory.createContext()) {
             JMSConsumer subscriber = context.createConsumer(NEWS);

@@ -324,6 +324,13 @@ public final class PostgresDialect implements Dialect, Tuning, SessionSetup, Sch
                 "UPDATE {prefix}LEASE SET id = ? WHERE {lease_row} AND id < ?"));
     }
 
+    /** Beside an old snapshot the index leads to each version of the row. Read backwards, it leads to the newest first. */
+    @Override
+    public String oftenChangedRow(String table, String key) {
+        return "ctid = (SELECT ctid FROM %1$s WHERE %2$s = ANY (ARRAY[?]) ORDER BY %2$s DESC LIMIT 1)"
+                .formatted(table, key);
+    }
+
     @Override
     public Optional<Vacuum> vacuum() {
         return Optional.of(new PostgresVacuum());

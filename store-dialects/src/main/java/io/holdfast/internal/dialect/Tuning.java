@@ -37,6 +37,11 @@ public interface Tuning {
      */
     record LeaseRowMove(String condition, String statement) {}
 
+    /** Returns the condition that finds a much changed row by its key, which is a parameter. An update that has waited for the row may miss it. */
+    default String oftenChangedRow(String table, String key) {
+        return key + " = ?";
+    }
+
     default Optional<Vacuum> vacuum() {
         return Optional.empty();
     }

@@ -62,6 +62,7 @@ final class BatchWriter {
         try {
             ids.putAll(database.suspects().transact(database.writer(), SuspectRows.neededBy(batch.change()), write));
             leases.written(batch);
+            database.drained().written(batch.change().inbox());
             smooth = !isLong(startNanos);
         } catch (StoreException e) {
             // The database has answered, so the connection is alive.

@@ -34,6 +34,7 @@ final class Database implements AutoCloseable {
     private final Failures failures;
     private final SqlCatalog catalog;
     private final SuspectRows suspects;
+    private final DrainedRows drained;
     private final boolean embedded;
     private final boolean clustered;
     private final SharedDatabase inJvm;
@@ -87,6 +88,7 @@ final class Database implements AutoCloseable {
         this.failures = failures;
         this.catalog = new SqlCatalog(dialect, settings);
         this.suspects = new SuspectRows(catalog);
+        this.drained = new DrainedRows(catalog);
         this.inJvm = SharedDatabase.join(String.valueOf(about.getURL()));
         boolean pool = source.isPool();
         ReservedConnections ofLease = new ReservedConnections(this, true, 1, pool);
@@ -245,6 +247,10 @@ final class Database implements AutoCloseable {
 
     SuspectRows suspects() {
         return suspects;
+    }
+
+    DrainedRows drained() {
+        return drained;
     }
 
     Failures failures() {

@@ -17,15 +17,14 @@ record FirstRows<T>(List<T> rows, boolean more) {
     static <T> FirstRows<T> of(
             StoreConnection connection,
             int limit,
-            Sql query,
+            Query query,
             StoreConnection.RowReader<T> reader,
-            Function<T, Inbox.End> place,
-            Object... values)
+            Function<T, Inbox.End> place)
             throws SQLException {
-        List<T> first = connection.queryFirst(limit, query, reader, values);
+        List<T> first = query.run(connection, reader);
         return first.isEmpty() || connection.dialect().snapshot().isPresent()
                 ? new FirstRows<>(first, first.size() == limit)
-                : confirmed(first, connection.queryFirst(limit, query, reader, values), limit, place);
+                : confirmed(first, query.run(connection, reader), limit, place);
     }
 
     /** Takes from the second scan what does not go past the first. */

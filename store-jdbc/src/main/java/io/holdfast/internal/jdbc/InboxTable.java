@@ -21,9 +21,12 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -56,7 +59,8 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
                         marks.keySet().stream().map(number -> new Grant.Id(node, number)))
                 .toList();
         database.suspects().transact(database.inbox(), needed, connection -> {
-            if (connection.update(Sql.ADVANCE_WRITER, batch.number(), writer, batch.number() - 1) != 1) {
+            // Twice, since a statement that has waited for an inquiry may miss the row.
+            if (!advance(connection, writer, batch) && !advance(connection, writer, batch)) {
                 throw new StoreException(
                         Kind.NOT_MASTER,
                         "The inbox has no record of this node's last write. Unless the node has been away for a day, the database has lost commits.");
@@ -72,6 +76,10 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
             return true;
         });
         doorbell.ifPresent(bell -> bell.ring(database.inbox(), Doorbell.MASTER));
+    }
+
+    private static boolean advance(StoreConnection connection, String writer, InboxBatch batch) throws SQLException {
+        return connection.update(Sql.ADVANCE_WRITER, batch.number(), writer, batch.number() - 1) == 1;
     }
 
     /** The grants let this node mark the messages, which from then on are held like those of any other Branch. */
@@ -168,8 +176,15 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
 
     @Override
     public List<End> ends() {
-        return database.shared()
-                .read(connection -> connection.query(Sql.LAST_POSTS, row -> new End(row.getString(1), row.getLong(2))));
+        Query query = Query.union(
+                database.drained().ofInbox(Query.of(database.catalog().text(Sql.LAST_POSTS))));
+        Map<String, Long> last = new TreeMap<>();
+        database.shared()
+                .read(connection -> query.run(connection, row -> new End(row.getString(1), row.getLong(2))))
+                .forEach(end -> last.merge(end.writer(), end.number(), Math::max));
+        return last.entrySet().stream()
+                .map(end -> new End(end.getKey(), end.getValue()))
+                .toList();
     }
 
     /** Looks at the SEND table in the same request where it can, since an idle master does this several times a second. */
@@ -180,13 +195,12 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
             if (!catalog.nestsQueries()) {
                 return pageOf(connection, firstRows(connection, Sql.PAGE_POSTS), true);
             }
-            String both = "(%s) UNION ALL (%s)"
-                    .formatted(
-                            catalog.dialect().firstRows(catalog.text(Sql.PAGE_POSTS), PAGE_ROWS),
-                            catalog.dialect()
-                                    .firstRows(
-                                            catalog.expand("SELECT '', id, 0, NULL FROM {prefix}SEND ORDER BY id"), 1));
-            List<Stored> found = connection.rows(both, row -> stored(connection, row));
+            List<Query> both = new ArrayList<>();
+            both.add(database.drained().firstOfInbox(PAGE_ROWS, Sql.PAGE_POSTS));
+            both.addAll(database.drained()
+                    .ofSendTable(Query.of(catalog.dialect()
+                            .firstRows(catalog.expand("SELECT '', id, 0, NULL FROM {prefix}SEND ORDER BY id"), 1))));
+            List<Stored> found = Query.union(both).run(connection, row -> stored(connection, row));
             boolean sqlRows = found.removeIf(row -> row.writer().isEmpty());
             found.sort(Comparator.comparing(Stored::writer).thenComparingLong(Stored::number));
             return pageOf(connection, new FirstRows<>(found, found.size() == PAGE_ROWS), sqlRows);
@@ -195,7 +209,7 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
 
     @Override
     public List<SendRow> sendRows(long afterId) {
-        return database.shared().read(connection -> SendTable.page(connection, afterId));
+        return database.shared().read(connection -> SendTable.page(connection, database.drained(), afterId));
     }
 
     @Override
@@ -211,22 +225,24 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
         return new Stored(row.getString(1), row.getLong(2), row.getInt(3), connection.bytes(row, 4));
     }
 
-    private static FirstRows<Stored> firstRows(StoreConnection connection, Sql query, Object... values)
-            throws SQLException {
+    private FirstRows<Stored> firstRows(StoreConnection connection, Sql query, Object... values) throws SQLException {
         return FirstRows.of(
                 connection,
                 PAGE_ROWS,
-                query,
+                database.drained().firstOfInbox(PAGE_ROWS, query, values),
                 row -> stored(connection, row),
-                row -> new End(row.writer(), row.number()),
-                values);
+                row -> new End(row.writer(), row.number()));
     }
 
     private static Page pageOf(StoreConnection connection, FirstRows<Stored> found, boolean sqlRows)
             throws SQLException {
         List<InboxRow> rows = new ArrayList<>();
+        Set<End> seen = new HashSet<>();
         long bytes = 0;
         for (Stored stored : found.rows()) {
+            if (!seen.add(new End(stored.writer(), stored.number()))) {
+                continue;
+            }
             bytes += Math.max(stored.length(), 0);
             if (bytes > PAGE_BYTES && !rows.isEmpty()) {
                 return new Page(rows, true, sqlRows);

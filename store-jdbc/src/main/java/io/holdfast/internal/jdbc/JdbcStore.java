@@ -312,6 +312,9 @@ final class JdbcStore implements Store {
     public boolean upkeep() {
         opened().database().upkeep();
         opened().doorbell().ifPresent(DatabaseDoorbell::collect);
+        if (opened().leases().mayBeHeld()) {
+            opened().database().drained().checkIdsIfDue(opened().database().shared());
+        }
         return false;
     }
 

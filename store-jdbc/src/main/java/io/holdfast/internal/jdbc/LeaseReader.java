@@ -10,6 +10,8 @@ import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.work.PollPause;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -68,16 +70,13 @@ final class LeaseReader {
     private Optional<LeaseState> readAtOnce(StoreConnection connection, @Nullable String session, boolean asMaster)
             throws SQLException {
         long beganNanos = System.nanoTime();
-        String mayHavePosts = asMaster
-                ? database.catalog()
-                        .expand("EXISTS (SELECT 1 FROM {prefix}INBOX) OR EXISTS (SELECT 1 FROM {prefix}SEND)")
-                : "TRUE";
+        Query mayHavePosts = asMaster ? lookAtInbox() : Query.of("TRUE");
         String isAlive = session == null ? "FALSE" : "EXISTS (" + liveSessionQuery() + ")";
         String query = "SELECT lease_row.*, (%s), %s, %s, (%s) FROM (%s) lease_row"
                 .formatted(
                         database.catalog().clock(),
                         isAlive,
-                        mayHavePosts,
+                        mayHavePosts.text(),
                         database.catalog().expand("SELECT last_batch FROM {prefix}LEASE WHERE {lease_row}"),
                         database.catalog().text(Sql.READ_HOLDER));
         RowReader<LeaseState> reader = row -> {
@@ -85,8 +84,17 @@ final class LeaseReader {
             lastLook = new Look(beganNanos, row.getBoolean(11), row.getLong(12));
             return stateIn(row, row.getLong(9));
         };
-        Object[] values = session == null ? new Object[0] : new Object[] {Long.valueOf(session)};
-        return connection.rows(query, reader, values).stream().findFirst();
+        List<Object> values = new ArrayList<>(session == null ? List.of() : List.of(Long.valueOf(session)));
+        values.addAll(mayHavePosts.values());
+        return new Query(query, values).run(connection, reader).stream().findFirst();
+    }
+
+    private Query lookAtInbox() {
+        SqlCatalog catalog = database.catalog();
+        List<Query> parts =
+                new ArrayList<>(database.drained().ofInbox(Query.of(catalog.expand("SELECT 1 FROM {prefix}INBOX"))));
+        parts.addAll(database.drained().ofSendTable(Query.of(catalog.expand("SELECT 1 FROM {prefix}SEND"))));
+        return Query.join(parts, "EXISTS (%s)", " OR ");
     }
 
     /** Returns nothing unless the lease is being read several times a second, and in one statement. */

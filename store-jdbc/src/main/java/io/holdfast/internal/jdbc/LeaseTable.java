@@ -78,7 +78,10 @@ final class LeaseTable implements LeaseRow {
             }
             won = claim(seen, holder, token, term, false);
         }
-        won.ifPresent(lease -> claimedEpoch.set(lease.epoch()));
+        won.ifPresent(lease -> {
+            database.drained().forget();
+            claimedEpoch.set(lease.epoch());
+        });
         return won;
     }
 

@@ -58,8 +58,10 @@ public final class Cell {
         Traffic traffic = new Traffic(() -> contender.start(site));
         Meter.Reading reading;
         if (workload == Workload.DRAIN) {
-            // The first is the warm-up.
-            traffic.drain(size.backlog());
+            long warmAt = System.nanoTime() + size.warmUp().toNanos();
+            do {
+                traffic.drain(size.backlog());
+            } while (System.nanoTime() - warmAt < 0);
             reading = traffic.drain(size.backlog());
         } else {
             reading = traffic.start(workload).measure(size.warmUp(), size.time());

@@ -15,8 +15,9 @@ import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 
 /** Starts ActiveMQ Classic with no flow control, advisories or JMX. */
 final class Classic {
+    /** By default the transport hands each command to another thread, which costs a lone producer a quarter of its rate. */
     private static final String URL =
-            "vm://bench?create=false&jms.watchTopicAdvisories=false&jms.copyMessageOnSend=false";
+            "vm://bench?create=false&async=false&jms.watchTopicAdvisories=false&jms.copyMessageOnSend=false";
 
     private Classic() {}
 

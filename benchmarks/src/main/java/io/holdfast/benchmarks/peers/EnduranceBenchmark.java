@@ -20,6 +20,8 @@ public final class EnduranceBenchmark implements Benchmark {
         return Map.of(
                 "database",
                 "postgresql",
+                "contender",
+                "holdfast",
                 "seconds",
                 "1800",
                 "parts",
@@ -37,7 +39,8 @@ public final class EnduranceBenchmark implements Benchmark {
         Product product = options.choices("database", Product.class).get(0);
         try (DatabaseServer server = product.start()) {
             Site site = Site.on(server);
-            Traffic traffic = new Traffic(() -> Contender.HOLDFAST.start(site));
+            Contender contender = options.choices("contender", Contender.class).get(0);
+            Traffic traffic = new Traffic(() -> contender.start(site));
             Meter meter = traffic.start(Workload.PIPE);
             Duration half = Duration.ofSeconds(options.number("warmUpSeconds")).dividedBy(2);
             report("warm-up", meter.measure(half, half), product, site);

@@ -75,17 +75,20 @@ public final class Administration implements AutoCloseable {
         return stores.get(0);
     }
 
-    private synchronized StoreAdmin open(Settings settings) {
-        StoreAdmin admin = opened.get(settings.storeName());
-        if (admin == null) {
-            // A journal in front of a database belongs to the node that writes it.
-            Store store = StoreProvider.storeFor(settings.without(Setting.JOURNAL_DIRECTORY));
-            admin = new StoreAdmin(settings, store, ThreadScheduler.onDaemonThreads(), temporaryMaster, all);
-            opened.put(settings.storeName(), admin);
-        }
-        admin.store().open();
-        return admin;
-    }
+public List<Settings> chosen() { return chosen; }
+
+/** A store that is slow to open holds up no other. */
+public StoreAdmin open(Settings settings) {
+    StoreAdmin admin = adminOf(settings);
+    admin.store().open();
+    return admin;
+}
+
+private synchronized StoreAdmin adminOf(Settings settings) {
+    // A journal in front of a database belongs to the node that writes it.
+    return opened.computeIfAbsent(settings.storeName(), name -> new StoreAdmin(settings,
+            StoreProvider.storeFor(settings.without(Setting.JOURNAL_DIRECTORY)), ThreadScheduler.onDaemonThreads(), temporaryMaster, all));
+}
 
     /** Lists the store's journals that each hold a single destination. */
     public List<Settings> journalsIn(StoreAdmin store) {

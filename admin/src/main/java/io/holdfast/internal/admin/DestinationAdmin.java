@@ -1,4 +1,8 @@
 package io.holdfast.internal.admin;
+import java.util.stream.Collectors;
+import io.holdfast.internal.model.StoredMessage;
+import io.holdfast.internal.selector.StoredHeaders;
+import java.util.Set;
 
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.request.AdminTask;
@@ -12,7 +16,8 @@ import java.util.function.Function;
 import java.util.function.LongConsumer;
 
 /** A queue, a durable subscription, or a topic with its durable subscriptions. The master makes each change. */
-public record DestinationAdmin(StoreAdmin store, DestinationName name, String title) {
+public record DestinationAdmin(StoreAdmin store, DestinationName name, String title) { private static final System.Logger LOG = System.getLogger("io.holdfast"); private static final int MAX_NAMED = 20;
+
     /** A change that destroys messages, and has been counted but not yet made. */
     public record Plan(long messages, Function<LongConsumer, Outcome> change) {
         /** Spares the messages that have reached the queue since the count. */
@@ -91,11 +96,21 @@ public record DestinationAdmin(StoreAdmin store, DestinationName name, String ti
 
     /** Returns once a live master, if there is one, has read the change. */
     public void setPaused(boolean paused) {
-        PauseList.set(store.store().register(), name, paused);
+        if (!paused) { checkTopicRuns(); } PauseList.set(store.store().register(), name, paused); LOG.log(System.Logger.Level.INFO, "An operator has %s %s".formatted(paused ? "paused" : "resumed", title));
         if (store.master().isLive()) {
             store.master().ask(AdminTask.of(AdminTask.Verb.READ_PAUSES), done -> {});
         }
     }
+
+private void checkTopicRuns() {
+    Set<DestinationName> paused = PauseList.in(store.store().register());
+    store.subscriptions()
+            .filter(durable -> durable.queue().equals(name) && paused.contains(durable.topic()))
+            .findFirst()
+            .ifPresent(durable -> {
+                throw Refusal.wrong("The %s is paused through its %s. Resume the topic.".formatted(title, durable.topic()));
+            });
+}
 
     private Outcome ask(AdminTask.Verb verb, Choice choice, String target, LongConsumer progress) {
         AdminTask task = task(verb, choice, Long.MAX_VALUE, target);
@@ -103,8 +118,23 @@ public record DestinationAdmin(StoreAdmin store, DestinationName name, String ti
     }
 
     private AdminTask task(AdminTask.Verb verb, Choice choice, long through, String target) {
-        return new AdminTask(verb, holdingMessages(), choice.selector(), choice.idKey(), through, target);
+        checkIsOne(choice);
+return new AdminTask(verb, holdingMessages(), choice.selector(), choice.idKey(), choice.sequence(), through, target); }
+
+/** A message that was published to a topic has one id in every subscription, and in each of their dead letters. */
+private void checkIsOne(Choice choice) {
+    if (choice.messageId().isEmpty() || choice.sequence() != 0) { return; }
+    MessageInspector inspector = store.messages();
+    List<StoredMessage> copies = inspector.withId(choice.messageId())
+            .filter(row -> row.destination().equals(name) && new StoredHeaders(row).isKnownToMatch(choice.parsed()))
+            .toList();
+    if (copies.size() > 1) {
+        String listed = copies.stream().limit(MAX_NAMED)
+                .map(row -> (row.sequence() + " from " + inspector.originOf(row.envelope())).replaceFirst(" from $", ""))
+                .collect(Collectors.joining("; "));
+        throw Refusal.wrong("The %s has %s messages with that id. Choose one by its sequence: %s.".formatted(title, copies.size(), listed));
     }
+}
 
     private DestinationName holdingMessages() {
         if (name.isTopic()) {

@@ -7,8 +7,9 @@ import io.holdfast.internal.model.DestinationName;
  *
  * @param key as {@link DestinationName#key()}
  * @param topic empty for a queue, like {@code clientId} and {@code selector}
- * @param depth all messages, delayed and in doubt too
+ * @param depth all stored messages, delayed and in doubt too
  * @param oldestAgeMillis since the oldest message that is not delayed was sent, or 0
+ * @param nonPersistent the messages that only the master has, beside the depth; 0 unless a master has answered
  */
 public record DestinationInfo(
         String store,
@@ -22,7 +23,7 @@ public record DestinationInfo(
         long depth,
         long delayed,
         long inDoubt,
-        long oldestAgeMillis) {
+        long oldestAgeMillis, long nonPersistent) {
     public DestinationName destination() {
         return DestinationName.ofKey(key);
     }

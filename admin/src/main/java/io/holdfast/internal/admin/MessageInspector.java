@@ -1,4 +1,13 @@
 package io.holdfast.internal.admin;
+import io.holdfast.internal.dispatch.DeadLetters;
+import java.util.stream.Stream;
+import java.util.stream.Collectors;
+import java.util.function.Predicate;
+import java.util.Comparator;
+import java.util.concurrent.atomic.AtomicLong;
+import io.holdfast.internal.model.Position;
+import io.holdfast.internal.model.Subscription;
+import java.lang.invoke.MethodType;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -25,41 +34,76 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Describes one store's messages for operators, damaged messages too. No object is deserialized. */
-record MessageInspector(Store store, String storeName) {
-    private static final int PAGE = 256;
+final class MessageInspector { private static final int PAGE = 256;
 
-    void browse(DestinationName queue, Selector selector, long limit, int maxBodyBytes, Consumer<MessageInfo> reader) {
-        long wanted = limit;
-        for (int lane = Envelope.MAX_PRIORITY; lane >= Envelope.LOWEST_LANE; lane--) {
-            for (long after = 0; wanted > 0; ) {
-                List<StoredMessage> page = store.page(queue, lane, after, Long.MAX_VALUE, PAGE);
-                List<StoredMessage> chosen = page.stream()
-                        .filter(row -> new StoredHeaders(row).isKnownToMatch(selector))
-                        .limit(wanted)
-                        .toList();
-                chosen.forEach(row -> reader.accept(describe(row, maxBodyBytes)));
-                wanted -= chosen.size();
-                if (page.size() < PAGE) {
-                    break;
-                }
-                after = page.get(PAGE - 1).sequence();
+private final Store store;
+private final String storeName;
+private @Nullable Map<DestinationName, String> subscriptions;
+
+/** An instance serves one request. */
+MessageInspector(Store store, String storeName) { this.store = store; this.storeName = storeName; }
+
+/** Names a subscription as its application does, rather than by the id of its queue. */
+String titleOf(DestinationName queue) {
+    if (queue.kind() != DestinationName.Kind.SUBSCRIPTION) { return queue.toString(); }
+    if (subscriptions == null) {
+        subscriptions = store.subscriptions().stream().collect(Collectors.toMap(Subscription::queue, one -> one.key() + " on " + one.topic()));
+    }
+    return subscriptions.getOrDefault(queue, queue.toString());
+}
+
+String originOf(Envelope letter) {
+    return DeadLetters.originOf(letter).map(origin -> {
+        String title = titleOf(origin.queue());
+        // The subscription has ended, or is in another store.
+        return origin.destination().isTopic() && title.equals(origin.queue().toString()) ? title + " on " + origin.destination() : title;
+    }).orElse("");
+}
+
+/** Returns the place before a queue's first message. */
+static Position startOf(DestinationName queue) { return new Position(queue, Envelope.MAX_PRIORITY, 0); }
+
+/** Reads a queue in the order of delivery, the delayed messages last. Returns false if the visitor has said to stop. */
+boolean walk(Position after, Predicate<StoredMessage> visitor) {
+    for (int lane = after.lane(); lane >= Envelope.LOWEST_LANE; lane--) {
+        long sequence = lane == after.lane() ? after.sequence() : 0;
+        List<StoredMessage> page;
+        do {
+            page = store.page(after.destination(), lane, sequence, Long.MAX_VALUE, PAGE);
+            for (StoredMessage row : page) {
+                if (!visitor.test(row)) { return false; }
+                sequence = row.sequence();
             }
-        }
+        } while (page.size() == PAGE);
     }
+    return true;
+}
 
-    List<MessageInfo> show(String messageId, int maxBodyBytes) {
-        return store.locate(Envelope.idKey(messageId)).stream()
-                .flatMap(at -> store.page(at.destination(), at.lane(), at.sequence() - 1, at.sequence(), 1).stream())
-                .map(row -> describe(row, maxBodyBytes))
-                .toList();
-    }
+void browse(DestinationName queue, Selector selector, long limit, int maxBodyBytes, Consumer<MessageInfo> reader) {
+    AtomicLong wanted = new AtomicLong(limit);
+    walk(startOf(queue), row -> {
+        if (!new StoredHeaders(row).isKnownToMatch(selector)) { return true; }
+        reader.accept(describe(row, maxBodyBytes));
+        return wanted.decrementAndGet() > 0;
+    });
+}
 
-    private MessageInfo describe(StoredMessage row, int maxBodyBytes) {
+List<MessageInfo> show(String messageId, int maxBodyBytes) {
+    return withId(messageId).map(row -> describe(row, maxBodyBytes)).toList();
+}
+
+Stream<StoredMessage> withId(String messageId) {
+    return store.locate(Envelope.idKey(messageId)).stream()
+            .sorted(Comparator.comparingLong(Position::sequence))
+            .flatMap(at -> store.page(at.destination(), at.lane(), at.sequence() - 1, at.sequence(), 1).stream());
+}
+
+    MessageInfo describe(StoredMessage row, int maxBodyBytes) {
         Envelope envelope = row.envelope();
         byte[] encodedHeaders = envelope.headers().array();
         Map<String, String> headers = new LinkedHashMap<>();
         Map<String, String> properties = new TreeMap<>();
-        String id = envelope.messageId();
+        Map<String, String> types = new TreeMap<>(); String id = envelope.messageId();
         String type;
         String body = "";
         boolean cut = envelope.body().length() > maxBodyBytes;
@@ -67,7 +111,7 @@ record MessageInspector(Store store, String storeName) {
             type = Messages.bodyTypeOf(encodedHeaders);
             Message message = Messages.headersOf(encodedHeaders, row.deliveryCount() + 1);
             id = requireNonNullElse(message.getJMSMessageID(), id);
-            readHeaders(message, headers, properties);
+            readHeaders(message, headers); readProperties(message, properties, types);
             if (!cut && !type.equals("object")) {
                 byte[] encodedBody = bytesOf(envelope.body()).array();
                 body = BodyText.of(new Messages(List.of()).decode(encodedHeaders, encodedBody));
@@ -83,7 +127,7 @@ record MessageInspector(Store store, String storeName) {
         return new MessageInfo(
                 id,
                 storeName,
-                row.destination().toString(),
+                titleOf(row.destination()), row.destination().key(), row.sequence(), properties.containsKey(DeadLetters.ORIGIN_KEY) ? originOf(envelope) : "",
                 row.held() ? "in doubt" : envelope.dueAt() != 0 ? "delayed" : "waiting",
                 type,
                 envelope.priority(),
@@ -91,9 +135,7 @@ record MessageInspector(Store store, String storeName) {
                 envelope.dueAt(),
                 envelope.expiresAt(),
                 row.deliveryCount(),
-                headers,
-                properties,
-                envelope.body().length(),
+                headers, properties, types, envelope.body().length(),
                 body,
                 cut || type.equals("object"));
     }
@@ -102,8 +144,7 @@ record MessageInspector(Store store, String storeName) {
         return body instanceof Body.Staged staged ? store.read(staged) : ((Body.Inline) body).bytes();
     }
 
-    private static void readHeaders(Message message, Map<String, String> headers, Map<String, String> properties)
-            throws JMSException {
+    private static void readHeaders(Message message, Map<String, String> headers) throws JMSException {
         BiConsumer<String, @Nullable Object> header = (name, value) -> {
             if (value != null) {
                 headers.put(name, value.toString());
@@ -113,10 +154,16 @@ record MessageInspector(Store store, String storeName) {
         header.accept("JMSCorrelationID", message.getJMSCorrelationID());
         header.accept("JMSDestination", message.getJMSDestination());
         header.accept("JMSReplyTo", message.getJMSReplyTo());
-        for (Enumeration<?> names = message.getPropertyNames(); names.hasMoreElements(); ) {
-            String name = (String) names.nextElement();
-            properties.put(name, String.valueOf(message.getObjectProperty(name)));
         }
-        properties.remove("JMSXDeliveryCount");
+
+private static void readProperties(Message message, Map<String, String> values, Map<String, String> types) throws JMSException {
+for (Enumeration<?> names = message.getPropertyNames(); names.hasMoreElements(); ) {
+    String name = (String) names.nextElement();
+    Object value = message.getObjectProperty(name);
+    if (!name.equals("JMSXDeliveryCount")) {
+        values.put(name, String.valueOf(value));
+        types.put(name, value == null ? "null" : MethodType.methodType(value.getClass()).unwrap().returnType().getSimpleName());
+    }
+}
     }
 }

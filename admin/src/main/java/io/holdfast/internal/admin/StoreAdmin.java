@@ -1,4 +1,5 @@
 package io.holdfast.internal.admin;
+import io.holdfast.internal.request.AdminReply;
 
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.StoreException;
@@ -62,7 +63,7 @@ public record StoreAdmin(Settings settings, Store store, MasterClient master, Se
     public StoreStatus status() {
         StoreInfo info = store.open();
         LeaseState lease = store.leaseRow().read();
-        Optional<Holder> holder = lease.masterOf(info);
+        Optional<Holder> holder = lease.masterOf(info).filter(live -> isConnected(lease.session()));
         boolean readable = isReadable();
         Map<String, String> limits = new LinkedHashMap<>();
         for (Setting limit : LIMITS) {
@@ -71,8 +72,7 @@ public record StoreAdmin(Settings settings, Store store, MasterClient master, Se
         Map<String, NodeInfo> members = new TreeMap<>();
         if (holder.isPresent() || !info.singleProcess()) {
             // A node that has crashed and started again is listed twice for a while, and its later entry counts.
-            store.nodeList().live().stream()
-                    .sorted(Comparator.comparingLong(NodeList.Entry::seenAt))
+            store.nodeList().live().stream().filter(node -> isConnected(node.session())).sorted(Comparator.comparingLong(NodeList.Entry::seenAt))
                     .forEach(node -> members.put(
                             node.nodeName(), new NodeInfo(node.nodeName(), node.release(), node.canBeMaster())));
         }
@@ -95,6 +95,11 @@ public record StoreAdmin(Settings settings, Store store, MasterClient master, Se
                 limits);
     }
 
+/** A node that was killed keeps its lease and its entry for a term, but loses its database session at once. */
+private boolean isConnected(@Nullable String session) {
+    return session == null || store.leaseRow().hasSession(session);
+}
+
     /** Formats a size as a setting would give it, such as 64MiB. */
     private static String inUnits(long bytes) {
         int unit = bytes == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(bytes) / 10, UNITS.size() - 1);
@@ -116,53 +121,30 @@ public record StoreAdmin(Settings settings, Store store, MasterClient master, Se
         return destinations(MetricsReport.NONE);
     }
 
-    /** Also lists the queues that have consumers but have never had a message, and so are not on record. */
-    public List<DestinationInfo> destinations(MetricsReport report) {
-        Map<DestinationName, List<LaneDepth>> lanes =
-                store.lanes().stream().collect(Collectors.groupingBy(LaneDepth::destination));
-        Set<DestinationName> paused = PauseList.in(store.register());
-        long now = store.leaseRow().read().readAt();
-        Stream<DestinationInfo> queues = Stream.of(
-                        store.destinations(), paused, report.uses().keySet())
-                .flatMap(Collection::stream)
-                .filter(name -> name.kind() == DestinationName.Kind.QUEUE)
-                .distinct()
-                .sorted(Comparator.comparing(DestinationName::name))
-                .map(queue -> describe(queue, null, lanes, paused, now));
-        return Stream.concat(
-                        queues, subscriptions().map(durable -> describe(durable.queue(), durable, lanes, paused, now)))
-                .toList();
-    }
+/** See {@link DestinationList#describe}. */
+public List<DestinationInfo> destinations(MetricsReport report) {
+    DestinationList.Counts counts = count();
+    return list().describe(counts, report);
+}
 
-    private DestinationInfo describe(
-            DestinationName queue,
-            @Nullable Subscription owner,
-            Map<DestinationName, List<LaneDepth>> allLanes,
-            Set<DestinationName> paused,
-            long now) {
-        List<LaneDepth> lanes = allLanes.getOrDefault(queue, List.of());
-        long oldest = lanes.stream()
-                .filter(lane -> !lane.isDelayed() && lane.oldestSentAt() > 0)
-                .mapToLong(LaneDepth::oldestSentAt)
-                .min()
-                .orElse(now);
-        return new DestinationInfo(
-                name(),
-                queue.key(),
-                owner == null ? queue.name() : owner.key().name(),
-                owner == null ? "" : owner.topic().name(),
-                owner == null ? "" : owner.key().clientId(),
-                owner == null ? "" : owner.selector(),
-                owner != null && owner.shared(),
-                paused.contains(queue) || (owner != null && paused.contains(owner.topic())),
-                lanes.stream().mapToLong(LaneDepth::messages).sum(),
-                lanes.stream()
-                        .filter(LaneDepth::isDelayed)
-                        .mapToLong(LaneDepth::messages)
-                        .sum(),
-                lanes.stream().mapToLong(LaneDepth::held).sum(),
-                Math.max(0, now - oldest));
-    }
+public DestinationList list() {
+    return new DestinationList(name(), store.destinations(), subscriptions().toList(), PauseList.in(store.register()));
+}
+
+public DestinationList.Counts count() {
+    return new DestinationList.Counts(
+            store.lanes().stream().collect(Collectors.groupingBy(LaneDepth::destination)),
+            store.leaseRow().read().readAt());
+}
+
+public MessageSearch search() { return new MessageSearch(store, messages()); }
+
+/** Groups the messages of the queues that dead or expired messages go to. */
+public DeadLetterGroups deadLetters() {
+    return DeadLetterGroups.of(messages(), all.queuesForDeadLetters().stream().sorted().map(DestinationName::queue).filter(queue -> !store.isEmpty(queue)).toList());
+}
+
+
 
     /** Lists the active subscriptions, by topic and name. */
     public Stream<Subscription> subscriptions() {
@@ -174,7 +156,7 @@ public record StoreAdmin(Settings settings, Store store, MasterClient master, Se
     }
 
     public DestinationAdmin destination(DestinationName name) {
-        return new DestinationAdmin(this, name, name.toString());
+        return new DestinationAdmin(this, name, messages().titleOf(name));
     }
 
     Optional<DestinationAdmin> find(Address address) {
@@ -205,18 +187,22 @@ public record StoreAdmin(Settings settings, Store store, MasterClient master, Se
                 : Optional.empty();
     }
 
-    /**
-     * Asks the master for its figures, and returns nothing if no master answers soon. A master that is frozen, or a login that may
-     * only read, must not hide what the tables say.
-     */
-    public Optional<MetricsReport> report() {
-        try {
-            return master.askIfLive(AdminTask.of(AdminTask.Verb.REPORT), REPORT_TIMEOUT)
-                    .map(reply -> MetricsReport.in(store.register()));
-        } catch (StoreException e) {
-            return Optional.empty();
-        }
+/** Returns nothing if no master answers soon. A master that is frozen, or a login that may only read, must not hide what the tables say. */
+public Optional<MetricsReport> report() { return Optional.ofNullable(askMaster().report()); }
+
+/** {@code silent} says that a master has been asked, and has not answered. */
+public record Answer(@Nullable MetricsReport report, boolean silent) {}
+
+public Answer askMaster() {
+    boolean asked = false;
+    try {
+        Optional<Supplier<Optional<AdminReply>>> reply = master.askIfLive(AdminTask.of(AdminTask.Verb.REPORT), REPORT_TIMEOUT);
+        asked = reply.isPresent();
+        return new Answer(reply.flatMap(Supplier::get).map(done -> MetricsReport.in(store.register())).orElse(null), false);
+    } catch (StoreException e) {
+        return new Answer(null, asked);
     }
+}
 
     void checkMayHandOver() {
         if (!store.servesStandbys()) {

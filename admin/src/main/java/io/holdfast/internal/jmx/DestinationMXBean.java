@@ -9,7 +9,9 @@ import java.util.List;
 public interface DestinationMXBean {
     long getDepth();
 
-    long getDelayed();
+    long getNonPersistent();
+
+long getDelayed();
 
     long getInDoubt();
 
@@ -39,7 +41,14 @@ public interface DestinationMXBean {
 
     Outcome delete(String selector);
 
-    Outcome remove();
+    /** This and the next two take one message, by the id and the sequence that {@link #browse} has given. */
+Outcome moveMessage(String id, long sequence, String queue);
+
+Outcome retryMessage(String id, long sequence);
+
+Outcome deleteMessage(String id, long sequence);
+
+Outcome remove();
 
     void pause();
 

@@ -47,18 +47,15 @@ final class StoreBean implements StoreMXBean {
         this.broker = broker;
         this.scheduler = scheduler;
         this.admin = new StoreAdmin(broker.settings(), broker.store(), scheduler, TemporaryMaster.NONE, all);
-        this.destinations = new Sampler<>(
-                () -> call(StoreAdmin::destinations).stream()
-                        .collect(Collectors.toMap(
-                                DestinationInfo::key, info -> info, (first, second) -> first, LinkedHashMap::new)),
-                scheduler::nanoTime);
-        this.doubt = new Sampler<>(() -> call(store -> store.branches().doubt()), scheduler::nanoTime);
-        this.report = new Sampler<>(
-                () -> broker.master().map(LocalMaster::report).orElse(MetricsReport.NONE), scheduler::nanoTime);
-        this.mastersReport = new Sampler<>(
+        this.destinations = Sampler.costly(
+() -> call(store -> store.destinations(broker.master().map(LocalMaster::report).or(store::report).orElse(MetricsReport.NONE))).stream()
+ .collect(Collectors.toMap(DestinationInfo::key, info -> info, (first, second) -> first, LinkedHashMap::new)), Runnable::run, scheduler::nanoTime);
+this.doubt = Sampler.cheap(() -> call(store -> store.branches().doubt()), Runnable::run, scheduler::nanoTime);
+        this.report = Sampler.cheap(
+                () -> broker.master().map(LocalMaster::report).orElse(MetricsReport.NONE), Runnable::run, scheduler::nanoTime);
+        this.mastersReport = Sampler.cheap(
                 () -> call(
-                        store -> store.report().orElseThrow(() -> new IllegalStateException("No master has answered"))),
-                scheduler::nanoTime);
+                        store -> store.report().orElseThrow(() -> new IllegalStateException("No master has answered"))), Runnable::run, scheduler::nanoTime);
     }
 
     /** A failure is thrown without its cause, since a remote client may lack the cause's class. */
@@ -88,8 +85,8 @@ final class StoreBean implements StoreMXBean {
         try {
             return call(work);
         } finally {
-            destinations.forget();
-            doubt.forget();
+            destinations.outdate();
+            doubt.outdate();
         }
     }
 
@@ -119,6 +116,8 @@ final class StoreBean implements StoreMXBean {
     public long getDepth() {
         return destinations().stream().mapToLong(DestinationInfo::depth).sum();
     }
+
+@Override public long getCountAgeMillis() { destinations.get(); return destinations.reading().ageMillis(); }
 
     @Override
     public long getOldestAgeMillis() {

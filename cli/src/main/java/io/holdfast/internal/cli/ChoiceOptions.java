@@ -18,12 +18,15 @@ final class ChoiceOptions {
     @Option(names = "--id", paramLabel = "ID", description = "Only the message with this JMSMessageID.")
     private @Nullable String id;
 
-    Choice choice() {
+    @Option(names = "--sequence", paramLabel = "N", description = "Picks one of several messages with that --id. 'show' gives each one's.")
+private long sequence;
+
+Choice choice() {
         // A script's variable that is not set must not come to mean every message.
         if (Stream.of(selector, id).anyMatch(given -> given != null && given.isBlank())) {
             throw Refusal.wrong("--selector or --id is empty. Leave it out to mean every message.");
         }
         return new Choice(
-                requireNonNullElse(selector, ""), requireNonNullElse(id, "").strip());
+                requireNonNullElse(selector, ""), requireNonNullElse(id, "").strip(), sequence);
     }
 }

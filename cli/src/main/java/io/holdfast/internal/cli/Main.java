@@ -25,7 +25,7 @@ public final class Main {
         Console console = System.console();
         Reader keyboard = console == null ? null : console.reader();
         Terminal terminal =
-                new Terminal(writerOn(FileDescriptor.out), writerOn(FileDescriptor.err), keyboard, System.getenv());
+                new Terminal(System.in, writerOn(FileDescriptor.out), writerOn(FileDescriptor.err), keyboard, System.getenv());
         System.exit(HoldfastCommand.run(terminal, args));
     }
 

@@ -1,4 +1,5 @@
 package io.holdfast.internal.cli;
+import java.io.InputStream;
 
 import java.io.PrintWriter;
 import java.io.Reader;
@@ -10,4 +11,4 @@ import org.jspecify.annotations.Nullable;
  *
  * @param keyboard null unless a person is at the terminal
  */
-record Terminal(PrintWriter out, PrintWriter err, @Nullable Reader keyboard, Map<String, String> environment) {}
+record Terminal(InputStream in, PrintWriter out, PrintWriter err, @Nullable Reader keyboard, Map<String, String> environment) {}

@@ -1,4 +1,5 @@
 package io.holdfast.internal.cli;
+import java.io.InputStream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -31,7 +32,7 @@ record Cli(Map<String, String> settings) {
     }
 
     static int run(PrintWriter out, PrintWriter err, String... args) {
-        return HoldfastCommand.run(new Terminal(out, err, null, Map.of()), args);
+        return HoldfastCommand.run(new Terminal(InputStream.nullInputStream(), out, err, null, Map.of()), args);
     }
 
     /** Returns the command that runs the jar, which only an integration test has. */
@@ -61,7 +62,7 @@ record Cli(Map<String, String> settings) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         int code = HoldfastCommand.run(
-                new Terminal(new PrintWriter(out), new PrintWriter(err), keyboard, environment),
+                new Terminal(InputStream.nullInputStream(), new PrintWriter(out), new PrintWriter(err), keyboard, environment),
                 arguments(args).toArray(String[]::new));
         return new Result(code, out.toString(), err.toString());
     }

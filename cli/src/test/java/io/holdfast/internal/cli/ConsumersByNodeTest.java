@@ -204,7 +204,7 @@ class ConsumersByNodeTest {
             uses.put(DestinationName.queue("q" + i), Map.of("a", new NodeUse(1, 2), "b", new NodeUse(3, i)));
         }
         DestinationName busy = DestinationName.queue("q19999");
-        MetricsReport report = new MetricsReport(1, 0, 0, 0, Map.of(busy, new MetricsReport.Flow(9, 9, 1, 1)), uses);
+        MetricsReport report = new MetricsReport(1, 0, 0, 0, Map.of(busy, new MetricsReport.Flow(9, 9, 1, 1)), uses, MetricsReport.NONE.nonPersistent(), true);
 
         try (Store store = SampleStore.firstStore(cli)) {
             report.recordIn(store.register());

@@ -1,4 +1,5 @@
 package io.holdfast.internal.cli;
+import java.io.InputStream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,7 +18,7 @@ import picocli.CommandLine.Model.PositionalParamSpec;
 class DocumentedCommandsTest {
     private static CommandLine parser() {
         PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
-        return new HoldfastCommand(new Terminal(nowhere, nowhere, null, Map.of())).parser();
+        return new HoldfastCommand(new Terminal(InputStream.nullInputStream(), nowhere, nowhere, null, Map.of())).parser();
     }
 
     @Test

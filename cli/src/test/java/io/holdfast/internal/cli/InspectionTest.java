@@ -306,7 +306,7 @@ class InspectionTest {
                 Store store = StoreProvider.storeFor(Settings.of(cli.settings()))) {
             send(node, ORDERS, "kept");
             store.open();
-            AdminTask purge = new AdminTask(AdminTask.Verb.DELETE, Samples.ORDERS, "", "", Long.MAX_VALUE, "");
+            AdminTask purge = new AdminTask(AdminTask.Verb.DELETE, Samples.ORDERS, "", "", 0, Long.MAX_VALUE, "");
             store.inbox()
                     .post(
                             "0",

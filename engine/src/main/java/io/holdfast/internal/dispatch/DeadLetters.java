@@ -1,4 +1,8 @@
 package io.holdfast.internal.dispatch;
+import org.jspecify.annotations.Nullable;
+import io.holdfast.internal.message.DeliveryFailure;
+import java.util.LinkedHashMap;
+import io.holdfast.internal.message.Thrown;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -28,9 +32,15 @@ public final class DeadLetters {
 
     private static final System.Logger LOG = System.getLogger("io.holdfast");
     private static final String ORIGIN = "HoldfastOrigin";
-    private static final String ORIGIN_KEY = "HoldfastOriginKey";
+    public static final String ORIGIN_KEY = "HoldfastOriginKey";
     public static final String ORIGINAL_ID = MessageEncoder.ORIGINAL_ID;
-    private static final String REASON = "HoldfastReason";
+    public static final String REASON = "HoldfastReason";
+public static final String EXCEPTION = "HoldfastException";
+public static final String EXCEPTION_MESSAGE = "HoldfastExceptionMessage";
+public static final String STACK = "HoldfastStack";
+public static final String FAILED_ON = "HoldfastFailedOn";
+public static final String FAILED_AT = "HoldfastFailedAt";
+public static final Set<String> MARKS = Set.of(ORIGIN, ORIGIN_KEY, ORIGINAL_ID, REASON, EXCEPTION, EXCEPTION_MESSAGE, STACK, FAILED_ON, FAILED_AT);
     private static final int MAX_REASON = 1000;
 
     /** Where a message was sent, and where it waited: a topic's message waits in a subscription. */
@@ -38,24 +48,35 @@ public final class DeadLetters {
 
     private DeadLetters() {}
 
-    public static Change.Add of(Origin origin, Envelope old, String reason, DestinationName queue) {
+    public static Change.Add of(Origin origin, Envelope old, String reason, @Nullable DeliveryFailure last, DestinationName queue) {
         LOG.log(
                 Level.WARNING,
                 Text.printable("Moving message %s from %s to %s. %s"
                         .formatted(old.messageId(), origin.destination(), queue, reason)));
-        return quietly(origin, old, reason, queue);
+        return quietly(origin, old, reason, last, queue);
     }
 
     /** A dead letter keeps its id and its body, never expires, and is in no group that could hold it up. */
-    static Change.Add quietly(Origin origin, Envelope old, String reason, DestinationName queue) {
-        Map<String, String> marks = Map.ofEntries(
-                Map.entry(ORIGIN, origin.destination().name()),
-                Map.entry(ORIGIN_KEY, origin.queue().key()),
-                Map.entry(ORIGINAL_ID, old.messageId()),
-                Map.entry(REASON, shortened(reason)));
+    static Change.Add quietly(Origin origin, Envelope old, String reason, @Nullable DeliveryFailure last, DestinationName queue) {
+        Map<String, Object> marks = new LinkedHashMap<>();
+marks.put(ORIGIN, origin.destination().name());
+marks.put(ORIGIN_KEY, origin.queue().key());
+marks.put(ORIGINAL_ID, old.messageId());
+marks.put(REASON, shortened(reason));
+if (last != null) {
+    marks.put(FAILED_ON, last.node());
+    marks.put(FAILED_AT, last.at());
+    Thrown thrown = last.thrown();
+    if (thrown != null) {
+        marks.put(EXCEPTION, thrown.type());
+        marks.put(EXCEPTION_MESSAGE, thrown.message());
+        marks.put(STACK, thrown.stack());
+    }
+}
         Bytes headers;
         try {
-            headers = Bytes.wrap(Messages.withProperties(old.headers().array(), marks));
+            // A letter that was sent back by hand still has the marks of its last death.
+headers = Bytes.wrap(Messages.withProperties(Messages.withoutProperties(old.headers().array(), MARKS), marks));
         } catch (JMSException unreadable) {
             headers = old.headers();
         }
@@ -83,8 +104,8 @@ public final class DeadLetters {
     /** Removes the dead-letter properties from a letter whose origin is known. */
     public static Envelope unmarked(Envelope letter) {
         try {
-            Set<String> marks = Set.of(ORIGIN, ORIGIN_KEY, ORIGINAL_ID, REASON);
-            byte[] headers = Messages.withoutProperties(letter.headers().array(), marks);
+            
+            byte[] headers = Messages.withoutProperties(letter.headers().array(), MARKS);
             return letter.with(Bytes.wrap(headers), letter.body());
         } catch (JMSException e) {
             throw new IllegalStateException("Headers that were read a moment ago are damaged", e);

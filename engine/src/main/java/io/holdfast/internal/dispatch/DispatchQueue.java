@@ -1,4 +1,5 @@
 package io.holdfast.internal.dispatch;
+import io.holdfast.internal.message.DeliveryFailure;
 
 import io.holdfast.internal.dispatch.InFlight.Place;
 import io.holdfast.internal.memory.MemoryBudget;
@@ -39,7 +40,10 @@ public final class DispatchQueue {
     /** The rows that a read has found, the messages among them that were waiting, and the states of the rest. */
     public record Found(DispatchQueue queue, List<StoredMessage> rows, List<StoredMessage> waiting, List<Place> busy) {}
 
-    private final DestinationName name;
+    /** A message with the count of the attempt that has failed, and what is known of that failure. */
+public record RolledBack(StoredMessage message, @Nullable DeliveryFailure failure) {}
+
+private final DestinationName name;
     private final DispatchContext context;
     private final EpochState epoch;
     private final Clock clock;
@@ -368,7 +372,7 @@ public final class DispatchQueue {
             endOrFail(request, setAside(message, failure.getMessage()), failure);
         } else if (failure.getCause() instanceof Error cause) {
             // A body too large for the heap must reach the dead-letter queue rather than block this queue.
-            rolledBack(List.of(message.withDeliveryCount(count)));
+            rolledBack(List.of(new RolledBack(message.withDeliveryCount(count), null)));
             request.fail(
                     new StoreException(StoreException.Kind.UNAVAILABLE, "A body could not be loaded: " + cause, cause));
         } else {
@@ -457,8 +461,7 @@ public final class DispatchQueue {
     /** For a message whose row has been deleted, or replaced under the same sequence. */
     public void removed(long sequence, @Nullable StoredMessage replacement) {
         update(() -> {
-            redeliveries.unmarkCountedFirst(sequence);
-            inFlight.gone(sequence);
+            redeliveries.forget(sequence); inFlight.gone(sequence);
             if (replacement != null) {
                 pager.putBack(replacement);
             }
@@ -494,7 +497,7 @@ public final class DispatchQueue {
     }
 
     /** Takes all the messages back in one step, so that they come out again in their order. */
-    public void rolledBack(List<StoredMessage> messages) {
+    public void rolledBack(List<RolledBack> messages) {
         update(() -> redeliveries.rolledBack(messages));
     }
 

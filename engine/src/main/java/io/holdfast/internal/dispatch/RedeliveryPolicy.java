@@ -1,4 +1,6 @@
 package io.holdfast.internal.dispatch;
+import io.holdfast.internal.message.DeliveryFailure;
+import org.jspecify.annotations.Nullable;
 
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Change;
@@ -89,30 +91,32 @@ public final class RedeliveryPolicy {
     }
 
     /** Returns the Change that takes a message out, if the message has expired or has had all its deliveries. */
-    Optional<Change> disposalOf(StoredMessage message, long now) {
+    Optional<Change> disposalOf(StoredMessage message, @Nullable DeliveryFailure last, long now) {
         if (disposes && message.envelope().hasExpired(now)) {
             return Optional.of(expire(message));
         }
-        return disposes && isExhausted(message) ? Optional.of(deadLetterExhausted(message)) : Optional.empty();
+        return disposes && isExhausted(message) ? Optional.of(deadLetterExhausted(message, last)) : Optional.empty();
     }
 
-    Change deadLetterExhausted(StoredMessage message) {
+    private Change deadLetterExhausted(StoredMessage message, @Nullable DeliveryFailure last) {
         String times = message.deliveryCount() == 1 ? "once" : message.deliveryCount() + " times";
-        return deadLetter(message, "It was delivered %s, and maxDeliveries is %s".formatted(times, maxDeliveries));
+        return deadLetter(message, "It was delivered %s, and maxDeliveries is %s".formatted(times, maxDeliveries), last);
     }
 
-    public Change deadLetter(StoredMessage message, String reason) {
-        return Change.of(
-                List.of(DeadLetters.of(originOf(message), message.envelope(), reason, deadLetterQueue)),
-                List.of(message.ref()));
-    }
+public Change deadLetter(StoredMessage message, String reason) { return deadLetter(message, reason, null); }
+
+private Change deadLetter(StoredMessage message, String reason, @Nullable DeliveryFailure last) {
+    return Change.of(
+            List.of(DeadLetters.of(originOf(message), message.envelope(), reason, last, deadLetterQueue)),
+            List.of(message.ref()));
+}
 
     public Change expire(StoredMessage message) {
         List<Change.Add> kept = settings
                 .find(Setting.EXPIRY_QUEUE)
                 .map(DestinationName::queue)
                 .filter(queue -> !queue.equals(origin))
-                .map(queue -> DeadLetters.quietly(originOf(message), message.envelope(), "It expired", queue))
+                .map(queue -> DeadLetters.quietly(originOf(message), message.envelope(), "It expired", null, queue))
                 .stream()
                 .toList();
         return Change.of(kept, List.of(message.ref()));

@@ -34,7 +34,7 @@ public final class GrantRecall {
         Recall unwritten() {
             return granted.terms().id() == 0
                     ? this
-                    : new Recall(granted, new Return(why.grant(), ConsumerReport.Outcome.UNSEEN, ""));
+                    : new Recall(granted, new Return(why.grant(), ConsumerReport.Outcome.UNSEEN));
         }
     }
 
@@ -83,7 +83,7 @@ public final class GrantRecall {
      */
     public void takeBackUnlessDrained(String node, List<Long> numbers) {
         List<Return> returns = numbers.stream()
-                .map(number -> new Return(number, ConsumerReport.Outcome.FAILED, ""))
+                .map(number -> new Return(number, ConsumerReport.Outcome.FAILED))
                 .toList();
         later(DRAIN_WAIT, () -> takeBack(node, returns));
     }
@@ -185,7 +185,7 @@ public final class GrantRecall {
     }
 
     private void putBack(List<Recall> revoked) {
-        Map<DispatchQueue, List<StoredMessage>> failed = new LinkedHashMap<>();
+        Map<DispatchQueue, List<DispatchQueue.RolledBack>> failed = new LinkedHashMap<>();
         for (Recall recall : revoked) {
             GrantedMessage granted = recall.granted();
             if (grants.remove(granted)) {
@@ -195,8 +195,7 @@ public final class GrantRecall {
                         case UNREADABLE -> queue.setAside(message, recall.why().reason());
                         case FAILED ->
                             failed.computeIfAbsent(queue, unused -> new ArrayList<>())
-                                    .add(message.withDeliveryCount(
-                                            granted.terms().count()));
+                                    .add(new DispatchQueue.RolledBack(message.withDeliveryCount(granted.terms().count()), recall.why().failure()));
                     }
                 });
             }

@@ -136,7 +136,7 @@ final class InboxPage {
 
     private static Change.Add deadLetter(Change.Add add, String reason) {
         DeadLetters.Origin origin = new DeadLetters.Origin(add.destination(), add.destination());
-        return DeadLetters.of(origin, add.envelope(), reason, DeadLetters.QUEUE);
+        return DeadLetters.of(origin, add.envelope(), reason, null, DeadLetters.QUEUE);
     }
 
     /** The bytes of such a row name its large bodies, which must then stay for whoever mends it. */

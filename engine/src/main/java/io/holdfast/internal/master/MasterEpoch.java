@@ -244,7 +244,7 @@ public final class MasterEpoch implements ChangeWriter {
     }
 
     public MetricsReport report() {
-        return metrics.report();
+        return metrics.report(memory.depths());
     }
 
     public CompletableFuture<Void> readPauses() {

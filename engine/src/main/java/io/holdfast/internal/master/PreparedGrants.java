@@ -1,4 +1,5 @@
 package io.holdfast.internal.master;
+import io.holdfast.internal.dispatch.DispatchQueue;
 
 import io.holdfast.internal.dispatch.ChangeWriter;
 import io.holdfast.internal.dispatch.InFlight;
@@ -49,7 +50,7 @@ final class PreparedGrants {
             Background.run("Removing non-persistent messages", writer.write(Change.of(List.of(), refs)));
         } else if (held != null) {
             held.forEach(granted -> granted.inQueue((queue, message) -> queue.rolledBack(
-                    List.of(message.withDeliveryCount(granted.terms().count())))));
+                    List.of(new DispatchQueue.RolledBack(message.withDeliveryCount(granted.terms().count()), null)))));
         }
     }
 

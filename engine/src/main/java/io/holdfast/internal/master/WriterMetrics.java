@@ -78,13 +78,13 @@ final class WriterMetrics {
         return flows.computeIfAbsent(destination, unused -> new Flow(new RateCounter(second), new RateCounter(second)));
     }
 
-    synchronized MetricsReport report() {
+    synchronized MetricsReport report(Map<DestinationName, Long> nonPersistent) {
         long second = second();
         double rate = batches.perSecond(second);
         Map<DestinationName, MetricsReport.Flow> counted = new HashMap<>();
         flows.forEach((name, flow) -> counted.put(name, flow.at(second)));
         double batchSize = rate == 0 ? 0 : messages.perSecond(second) / rate;
         double commitMillis = rate == 0 ? 0 : commitNanos.perSecond(second) / rate / 1e6;
-        return new MetricsReport(batches.total(), rate, batchSize, commitMillis, counted, Map.of());
+        return new MetricsReport(batches.total(), rate, batchSize, commitMillis, counted, Map.of(), MetricsReport.NonPersistent.of(nonPersistent), true);
     }
 }

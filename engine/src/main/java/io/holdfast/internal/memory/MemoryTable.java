@@ -122,4 +122,10 @@ final class MemoryTable {
         return IntStream.rangeClosed(Envelope.LOWEST_LANE, Envelope.MAX_PRIORITY)
                 .anyMatch(lane -> lanes.containsKey(new LaneKey(destination, lane)));
     }
+
+synchronized Map<DestinationName, Long> depths() {
+    Map<DestinationName, Long> depths = new HashMap<>();
+    lanes.forEach((key, rows) -> depths.merge(key.destination(), (long) rows.size(), Long::sum));
+    return depths;
+}
 }

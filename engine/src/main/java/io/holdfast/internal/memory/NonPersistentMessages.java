@@ -1,4 +1,5 @@
 package io.holdfast.internal.memory;
+import java.util.Map;
 
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Bytes;
@@ -109,6 +110,13 @@ public final class NonPersistentMessages {
     public boolean mayHold(DestinationName destination) {
         return writer.hasWorkFor(destination) || heap.holds(destination) || spill.holds(destination);
     }
+
+/** Reads no file, and leaves out the messages that are on their way to one. */
+public Map<DestinationName, Long> depths() {
+    Map<DestinationName, Long> depths = heap.depths();
+    spill.depths().forEach((destination, rows) -> depths.merge(destination, rows, Long::sum));
+    return depths;
+}
 
     public List<StoredMessage> page(DestinationName destination, int lane, long after, long last, int rows) {
         if (writer.hasWorkFor(destination)) {

@@ -32,7 +32,7 @@ public abstract class HoldfastMessage implements Message {
     private int priority = DEFAULT_PRIORITY;
     private boolean propertiesReadOnly;
     private boolean bodyReadOnly;
-    private @Nullable Acknowledger acknowledger;
+    private @Nullable Acknowledger acknowledger; private @Nullable DeliveryAttempt attempt;
 
     HoldfastMessage() {}
 
@@ -51,6 +51,10 @@ public abstract class HoldfastMessage implements Message {
         redelivered = deliveryCount > 1;
         properties.put(PropertyNames.DELIVERY_COUNT, deliveryCount);
     }
+
+public void deliveredIn(DeliveryAttempt current) { attempt = current; }
+
+@Nullable DeliveryAttempt attempt() { return attempt; }
 
     @Override
     public final void acknowledge() throws JMSException {

@@ -173,7 +173,7 @@ public final class Messages {
     }
 
     /** Returns new headers for the same body, with these properties added or replaced. */
-    public static byte[] withProperties(byte[] headers, Map<String, String> added) throws JMSException {
+    public static byte[] withProperties(byte[] headers, Map<String, ?> added) throws JMSException {
         return edited(headers, properties -> properties.putAll(added));
     }
 

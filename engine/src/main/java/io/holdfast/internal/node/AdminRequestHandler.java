@@ -54,7 +54,7 @@ final class AdminRequestHandler {
     void drained(InboxEntry.Admin entry) {
         AdminRequest request = AdminRequest.in(entry).orElse(null);
         if (request == null) {
-            LOG.log(Level.WARNING, "An operator's request is of a later format, and is ignored");
+            LOG.log(Level.WARNING, "An operator's request is of another release, and is ignored");
         } else if (request.epoch() == epoch.lease().epoch()) {
             Background.run("Taking up an operator's request", readLease().thenAccept(lease -> {
                 if (lease.readAt() <= request.notAfter()) {
@@ -169,7 +169,7 @@ final class AdminRequestHandler {
                 @Nullable Function<DispatchQueue.Found, CompletableFuture<Integer>> action) {
             return epoch.drain().drainedAnew(false).thenCompose(drained -> {
                 through = Math.min(task.through(), epoch.state().lastSequence());
-                QueueScan scan = epoch.scan(task.queue()).only(selector(), task.messageId(), through);
+                QueueScan scan = epoch.scan(task.queue()).only(selector(), task.messageId(), task.sequence(), through);
                 return action == null
                         ? scan.look(found -> progress(found, found.waiting().size()))
                         : scan.claim(found -> action.apply(found).thenAccept(taken -> progress(found, taken)));

@@ -102,7 +102,7 @@ final class NodeProxies {
                             "Taking a message back",
                             takeBack(
                                     instance,
-                                    List.of(new Return(row.grant().id().number(), Outcome.FAILED, ""))));
+                                    List.of(new Return(row.grant().id().number(), Outcome.FAILED))));
                 }
             } else if (!(node != null
                     && notice instanceof Notice.Registered registered
@@ -170,7 +170,7 @@ final class NodeProxies {
     private List<Return> returning(String instance, Predicate<GrantedMessage> chosen, Outcome outcome) {
         return epoch.grants().of(instance).stream()
                 .filter(chosen)
-                .map(granted -> new Return(granted.id().number(), outcome, ""))
+                .map(granted -> new Return(granted.id().number(), outcome))
                 .toList();
     }
 

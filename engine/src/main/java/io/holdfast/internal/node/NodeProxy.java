@@ -229,7 +229,7 @@ final class NodeProxy {
             Grant.Id id = new Grant.Id(instance, ++lastNumber);
             detachIfFails(
                     grants.lend(id, terms, queue, message),
-                    List.of(new ConsumerReport.Return(id.number(), ConsumerReport.Outcome.UNSEEN, "")));
+                    List.of(new ConsumerReport.Return(id.number(), ConsumerReport.Outcome.UNSEEN)));
         }
         return !gone;
     }

@@ -1,4 +1,6 @@
 package io.holdfast.internal.node;
+import io.holdfast.internal.message.DeliveryFailure;
+import io.holdfast.internal.message.DeliveryAttempt;
 
 import io.holdfast.internal.dispatch.DispatchQueue;
 import io.holdfast.internal.model.StoreException;
@@ -18,11 +20,14 @@ public sealed interface Receipt {
     /** Bears the count that includes this attempt. */
     StoredMessage message();
 
+DeliveryAttempt attempt();
+
     /** A message from this node's own queue. Only the epoch that delivered the message can commit its receipt. */
     record Local(
             LocalMaster master,
-            DispatchQueue queue,
-            @Override StoredMessage message) implements Receipt {
+            DispatchQueue queue, @Override StoredMessage message, @Override DeliveryAttempt attempt) implements Receipt {
+Local(LocalMaster master, DispatchQueue queue, StoredMessage message) { this(master, queue, message, new DeliveryAttempt()); }
+
         @Override
         public Broker broker() {
             return master.broker();
@@ -33,17 +38,26 @@ public sealed interface Receipt {
     record Granted(
             @Override Broker broker,
             long consumer,
-            long grant,
-            @Override StoredMessage message) implements Receipt {}
+            long grant, @Override StoredMessage message, @Override DeliveryAttempt attempt) implements Receipt {
+Granted(Broker broker, long consumer, long grant, StoredMessage message) { this(broker, consumer, grant, message, new DeliveryAttempt()); }
+}
+
+/** For an attempt that is being rolled back now. */
+default DeliveryFailure failure() {
+    return new DeliveryFailure(broker().nodeName(), broker().clock().currentTimeMillis(), attempt().thrown());
+}
 
     /** Gives one store's messages back together, so that they come out again in their order. The attempts count. */
     static void putBackFailed(List<Receipt> receipts) {
-        Map<DispatchQueue, List<StoredMessage>> byQueue = new LinkedHashMap<>();
+if (receipts.stream().noneMatch(receipt -> receipt.attempt().defer(() -> putBackFailed(receipts)))) { putBackNow(receipts); }
+}
+
+private static void putBackNow(List<Receipt> receipts) { Map<DispatchQueue, List<DispatchQueue.RolledBack>> byQueue = new LinkedHashMap<>();
         List<Granted> granted = new ArrayList<>(0);
         for (Receipt receipt : receipts) {
             if (receipt instanceof Local local) {
                 byQueue.computeIfAbsent(local.queue(), queue -> new ArrayList<>())
-                        .add(local.message());
+                        .add(new DispatchQueue.RolledBack(local.message(), local.failure()));
             } else {
                 granted.add((Granted) receipt);
             }

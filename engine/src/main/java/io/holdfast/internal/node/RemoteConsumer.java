@@ -178,7 +178,7 @@ final class RemoteConsumer {
             handOver(waiting, first);
         } catch (Error e) {
             if (!waiting.hasEnded()) {
-                reports.giveBack(first.grant(), ConsumerReport.Outcome.UNSEEN, "");
+                reports.giveBack(new ConsumerReport.Return(first.grant(), ConsumerReport.Outcome.UNSEEN));
                 withdraw();
                 request = null;
                 waiting.endForRetry();

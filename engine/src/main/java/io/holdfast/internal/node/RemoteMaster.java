@@ -152,7 +152,7 @@ public final class RemoteMaster {
 
     /** The consumers' prefetched messages go back too, so that they come after these. */
     synchronized void giveBack(List<Receipt.Granted> receipts, ConsumerReport.Outcome outcome, String reason) {
-        receipts.forEach(receipt -> reports.giveBack(receipt.grant(), outcome, reason));
+        receipts.forEach(receipt -> reports.giveBack(new ConsumerReport.Return(receipt.grant(), outcome, reason, outcome == ConsumerReport.Outcome.FAILED ? receipt.failure() : null)));
         for (RemoteConsumer consumer : receipts.stream()
                 .flatMap(receipt -> Stream.ofNullable(consumersById.get(receipt.consumer())))
                 .distinct()
@@ -192,7 +192,7 @@ public final class RemoteMaster {
                 .epoch()
                 .grants()
                 .lend(new Grant.Id(broker.instance(), number), terms, receipt.queue(), message));
-        return new Receipt.Granted(broker, 0, number, receipt.message());
+        return new Receipt.Granted(broker, 0, number, receipt.message(), receipt.attempt());
     }
 
     /** Writes the rows that a standby's registrations have, for a master that is about to become a standby. */
@@ -336,7 +336,7 @@ public final class RemoteMaster {
         } else if (notice instanceof Notice.Lent) {
             reports.held().add(number);
             if (!calls.answered(new RemoteCalls.Answer(notice, row))) {
-                reports.giveBack(number, ConsumerReport.Outcome.UNSEEN, "");
+                reports.giveBack(new ConsumerReport.Return(number, ConsumerReport.Outcome.UNSEEN));
             }
         } else if (notice instanceof Notice.Failed failed) {
             StoreException failure = new StoreException(failed.kind(), failed.reason());

@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * lock guards this class.
  */
 final class ReportWriter {
-    private static final int MAX_REASON = 1000;
     private static final int MAX_REPEATED = 1000;
 
     private final Broker broker;
@@ -118,10 +117,7 @@ final class ReportWriter {
         }
     }
 
-    void giveBack(long grant, ConsumerReport.Outcome outcome, String reason) {
-        held.remove(grant);
-        add(new Return(grant, outcome, reason.substring(0, Math.min(reason.length(), MAX_REASON))));
-    }
+void giveBack(Return back) { held.remove(back.grant()); add(back); }
 
     /** Replaces a Demand of that consumer that has not been posted. */
     void demand(Demand demand) {

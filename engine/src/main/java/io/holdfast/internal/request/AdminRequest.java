@@ -17,7 +17,7 @@ import java.util.Optional;
  * @param notAfter by the Store's clock; past that time the operator has been told that nothing was done
  */
 public record AdminRequest(String id, long epoch, long notAfter, AdminTask task) {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     public InboxEntry toEntry() {
         DestinationName destination = task.destination();
@@ -30,7 +30,7 @@ public record AdminRequest(String id, long epoch, long notAfter, AdminTask task)
             writeText(out, destination == null ? "" : destination.key());
             writeText(out, task.selector());
             writeText(out, task.messageId());
-            out.writeLong(task.through());
+            out.writeLong(task.sequence()); out.writeLong(task.through());
             writeText(out, task.target());
         })));
     }
@@ -51,6 +51,6 @@ public record AdminRequest(String id, long epoch, long notAfter, AdminTask task)
         AdminTask.Verb verb = AdminTask.Verb.valueOf(readText(in));
         String key = readText(in);
         DestinationName destination = key.isEmpty() ? null : DestinationName.ofKey(key);
-        return new AdminTask(verb, destination, readText(in), readText(in), in.getLong(), readText(in));
+        return new AdminTask(verb, destination, readText(in), readText(in), in.getLong(), in.getLong(), readText(in));
     }
 }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * One piece of an operator's work.
  *
  * @param messageId empty for any, like {@code selector}
+ * @param sequence picks one of the copies that share an id, or is 0 for any
  * @param through the last sequence that the task may touch, so that what came after a count is safe
  * @param target the queue of a move
  */
@@ -16,8 +17,7 @@ public record AdminTask(
         Verb verb,
         @Nullable DestinationName destination,
         String selector,
-        String messageId,
-        long through,
+        String messageId, long sequence, long through,
         String target) {
     /** The names are stored. */
     public enum Verb {
@@ -36,7 +36,7 @@ public record AdminTask(
     }
 
     public static AdminTask of(Verb verb) {
-        return new AdminTask(verb, null, "", "", Long.MAX_VALUE, "");
+        return new AdminTask(verb, null, "", "", 0, Long.MAX_VALUE, "");
     }
 
     public DestinationName queue() {

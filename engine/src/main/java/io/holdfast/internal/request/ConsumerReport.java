@@ -1,4 +1,6 @@
 package io.holdfast.internal.request;
+import io.holdfast.internal.message.DeliveryFailure;
+import org.jspecify.annotations.Nullable;
 
 import io.holdfast.internal.model.DestinationName;
 import java.util.List;
@@ -48,8 +50,14 @@ public record ConsumerReport(
 
     public record Close(long consumer) implements Item {}
 
-    /** Gives back a message that the application had. Only {@code UNREADABLE} has a reason. */
-    public record Return(long grant, Outcome outcome, String reason) implements Item {}
+/** Gives back a message that the application had. Only {@code UNREADABLE} has a reason, and only {@code FAILED} may have a failure. */
+public record Return(long grant, Outcome outcome, String reason, @Nullable DeliveryFailure failure) implements Item {
+    private static final int MAX_REASON = 1000;
+
+public Return { reason = reason.substring(0, Math.min(reason.length(), MAX_REASON)); }
+
+public Return(long grant, Outcome outcome) { this(grant, outcome, "", null); }
+}
 
     /** The names are stored. */
     public enum Outcome {

@@ -1,4 +1,7 @@
 package io.holdfast.internal.request;
+import io.holdfast.internal.message.DeliveryFailure;
+import io.holdfast.internal.message.Thrown;
+import org.jspecify.annotations.Nullable;
 
 import static io.holdfast.internal.model.Encoding.readText;
 import static io.holdfast.internal.model.Encoding.writeText;
@@ -66,7 +69,7 @@ public final class ReportCodec {
         } else if (item instanceof Return back) {
             start(out, 'B', back.grant());
             writeText(out, back.outcome().name());
-            writeText(out, back.reason());
+            writeText(out, back.reason()); write(out, back.failure());
         } else if (item instanceof ConsumerReport.Register register) {
             start(out, 'R', register.id());
             SharedFields.write(out, register.registration());
@@ -131,7 +134,7 @@ public final class ReportCodec {
                         in.get() != 0);
             case 'W' -> new Withdrawal(id, in.getLong());
             case 'C' -> new Close(id);
-            case 'B' -> new Return(id, ConsumerReport.Outcome.valueOf(readText(in)), readText(in));
+            case 'B' -> new Return(id, ConsumerReport.Outcome.valueOf(readText(in)), readText(in), failure(in));
             case 'R' -> new ConsumerReport.Register(id, SharedFields.registration(in), in.get() != 0);
             case 'E' -> new Release(id);
             case 'm' -> new Call(id, new Question.Claim(position(in)));
@@ -145,4 +148,24 @@ public final class ReportCodec {
     private static Position position(ByteBuffer in) {
         return new Position(SharedFields.destination(in), in.get(), in.getLong());
     }
+
+private static void write(DataOutputStream out, @Nullable DeliveryFailure failure) throws IOException {
+    out.writeBoolean(failure != null);
+    if (failure != null) {
+        writeText(out, failure.node());
+        out.writeLong(failure.at());
+        Thrown thrown = failure.thrown();
+        out.writeBoolean(thrown != null);
+        if (thrown != null) {
+            writeText(out, thrown.type());
+            writeText(out, thrown.message());
+            writeText(out, thrown.stack());
+        }
+    }
+}
+
+private static @Nullable DeliveryFailure failure(ByteBuffer in) {
+    return in.get() == 0 ? null : new DeliveryFailure(readText(in), in.getLong(),
+            in.get() == 0 ? null : new Thrown(readText(in), readText(in), readText(in)));
+}
 }

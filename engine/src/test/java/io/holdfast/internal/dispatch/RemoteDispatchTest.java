@@ -163,7 +163,7 @@ class RemoteDispatchTest {
         orders.inherit(1, remote);
         orders.acknowledge(orders.receive());
 
-        orders.queue.rolledBack(List.of(orders.rows.get(1L).withDeliveryCount(1)));
+        orders.queue.rolledBack(List.of(new DispatchQueue.RolledBack(orders.rows.get(1L).withDeliveryCount(1), null)));
 
         assertThat(orders.drain()).containsExactly("1#2", "3");
     }

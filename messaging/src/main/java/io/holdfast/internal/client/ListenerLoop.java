@@ -1,4 +1,6 @@
 package io.holdfast.internal.client;
+import io.holdfast.internal.message.DeliveryAttempt;
+import java.util.function.Supplier;
 
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.node.Delivery;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Feeds one consumer's listener from a thread of its own. The session's lock keeps its listeners serial. */
 final class ListenerLoop {
-    private static final System.Logger LOG = System.getLogger("io.holdfast");
+    
     private static final long PAUSE_AFTER_FAILURE = TimeUnit.SECONDS.toNanos(1);
 
     private final HoldfastSession session;
@@ -117,12 +119,12 @@ final class ListenerLoop {
 
     private void deliver(HoldfastConsumer.Taken taken) {
         Thread thread = Thread.currentThread();
-        ClassLoader lent = thread.getContextClassLoader();
+        ClassLoader lent = thread.getContextClassLoader(); Supplier<String> title = FailedDeliveries.titleOf(taken.message());
         try {
             thread.setContextClassLoader(loader);
             listener.onMessage(taken.message());
         } catch (RuntimeException | Error e) {
-            LOG.log(Level.WARNING, "A message listener threw", e);
+            DeliveryAttempt.of(taken.message()).failed(e); FailedDeliveries.logWithStack(title, e);
             taken.mode().processingFailed();
             return;
         } finally {

@@ -1,4 +1,7 @@
 package io.holdfast.internal.ra;
+import io.holdfast.internal.client.FailedDeliveries;
+import io.holdfast.internal.message.DeliveryAttempt;
+import java.util.function.Supplier;
 
 import io.holdfast.internal.client.Client;
 import io.holdfast.internal.model.StoreException;
@@ -22,7 +25,7 @@ import java.util.Set;
 
 /** Carries one message through a bean's endpoint: in the container's transaction, or acknowledged afterwards. */
 final class BeanDelivery {
-    private static final System.Logger LOG = System.getLogger("io.holdfast");
+    
 
     private final Client client;
     private final ServerTracing.Deliveries tracing;
@@ -98,15 +101,15 @@ final class BeanDelivery {
 
     private final class Attempt {
         private final Delivery delivery;
-        private final Message message;
+        private final Message message; private final Supplier<String> title;
         private final HoldfastXAResource xaResource = wrapping.newXaResource();
         private final Transaction acknowledgement = Transactions.begin(client.node());
         private Optional<JoinedTransaction> joined = Optional.empty();
-        private boolean received;
+        private boolean received; private boolean threw;
 
         Attempt(Delivery delivery, Message message) {
             this.delivery = delivery;
-            this.message = message;
+            this.message = message; this.title = FailedDeliveries.titleOf(message);
         }
 
         void run() throws ResourceException {
@@ -120,7 +123,7 @@ final class BeanDelivery {
                     receive();
                     succeeded = invoke((MessageListener) endpoint);
                 } finally {
-                    endpoint.afterDelivery();
+                    complete(endpoint);
                 }
             } catch (NoSuchMethodException e) {
                 throw new NotSupportedException("The bean has no onMessage method", e);
@@ -131,6 +134,15 @@ final class BeanDelivery {
                 Transactions.commit(client.node(), acknowledgement);
             }
         }
+
+private void complete(MessageEndpoint endpoint) throws ResourceException {
+    try {
+        DeliveryAttempt.of(message).complete(endpoint::afterDelivery);
+    } catch (ResourceException | RuntimeException e) {
+        if (!threw) { FailedDeliveries.log(title, e); }
+        throw e;
+    }
+}
 
         private void receive() throws ResourceException {
             if (joining.isPresent()) {
@@ -153,7 +165,7 @@ final class BeanDelivery {
                     returned = true;
                 }
             } catch (RuntimeException | Error e) {
-                LOG.log(Level.DEBUG, "A message-driven bean failed", e);
+                threw = true; DeliveryAttempt.of(message).failed(e); FailedDeliveries.log(title, e);
             }
             boolean succeeded = leaveBean() && returned;
             if (!succeeded) {

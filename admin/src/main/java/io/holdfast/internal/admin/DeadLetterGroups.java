@@ -1,0 +1,106 @@
+package io.holdfast.internal.admin;
+import io.holdfast.internal.dispatch.DeadLetters;
+import jakarta.jms.JMSException;
+import java.util.Optional;
+import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Comparator;
+import io.holdfast.internal.model.DestinationName;
+import java.util.HashMap;
+import io.holdfast.internal.model.Envelope;
+import java.util.concurrent.atomic.AtomicLong;
+import io.holdfast.internal.message.Messages;
+import jakarta.jms.Message;
+
+/**
+ * One store's dead letters, by where they came from and why. The largest groups come first.
+ *
+ * @param letters how many were read
+ * @param whole false if there are more letters or groups than one reading takes
+ */
+public record DeadLetterGroups(List<Group> groups, long letters, boolean whole) {
+    private static final int MAX_LETTERS = 100_000;
+    private static final int MAX_GROUPS = 200;
+
+    /**
+     * @param key of the queue that has the letters
+     * @param selector chooses this group's letters in that queue, and no others
+     * @param exception its class, or empty if the letters have none
+     * @param place the frame that threw the exception
+     * @param example the exception's message in the latest letter, or else the reason
+     * @param node where the latest letter failed, or empty
+     * @param at when that was, or 0
+     */
+    public record Group(String key, String selector, String origin, String exception, String place, String example, String node, long at, long letters) {}
+
+    private record Cause(DestinationName queue, String selector) {}
+
+    /** The latest letter of a cause, and their number. */
+    private record Tally(Envelope latest, long letters) {}
+
+    static DeadLetterGroups of(MessageInspector inspector, List<DestinationName> queues) {
+        Map<Cause, Tally> tallies = new LinkedHashMap<>();
+        AtomicLong read = new AtomicLong();
+        boolean ended = queues.stream().allMatch(queue -> inspector.walk(MessageInspector.startOf(queue), row -> {
+            Cause cause = new Cause(queue, selectorOf(marksOf(row.envelope())));
+            if (tallies.size() < MAX_GROUPS || tallies.containsKey(cause)) {
+                tallies.merge(cause, new Tally(row.envelope(), 1), (before, one) -> new Tally(one.latest(), before.letters() + 1));
+            }
+            return read.incrementAndGet() < MAX_LETTERS;
+        }));
+        List<Group> groups = tallies.entrySet().stream()
+                .map(entry -> describe(entry.getKey(), entry.getValue(), inspector))
+                .sorted(Comparator.comparingLong(Group::letters).reversed())
+                .toList();
+        return new DeadLetterGroups(groups, read.get(), ended && groups.stream().mapToLong(Group::letters).sum() == read.get());
+    }
+
+    private static Map<String, String> marksOf(Envelope letter) {
+        Map<String, String> marks = new HashMap<>();
+        try {
+            Message headers = Messages.headersOf(letter.headers().array(), 1);
+            for (String name : DeadLetters.MARKS) {
+                Optional.ofNullable(headers.getStringProperty(name)).ifPresent(value -> marks.put(name, value));
+            }
+        } catch (JMSException e) {
+            marks.put(DeadLetters.REASON, "Its headers are damaged");
+        }
+        return marks;
+    }
+
+    /** An exception's message is no part of the cause, since it tends to name the order or the customer. */
+    private static String selectorOf(Map<String, String> marks) {
+        String place = placeOf(marks);
+        String last = !marks.containsKey(DeadLetters.EXCEPTION)
+                ? equalTo(DeadLetters.REASON, marks)
+                : place.isEmpty()
+                        ? equalTo(DeadLetters.STACK, marks)
+                        : "%s LIKE %s ESCAPE '!'".formatted(DeadLetters.STACK, Choice.literal(place.replaceAll("[!%_]", "!$0") + "%"));
+        return String.join(" AND ", equalTo(DeadLetters.ORIGIN_KEY, marks), equalTo(DeadLetters.EXCEPTION, marks), last);
+    }
+
+    private static String placeOf(Map<String, String> marks) {
+        return marks.getOrDefault(DeadLetters.STACK, "").lines().findFirst().orElse("");
+    }
+
+    private static String equalTo(String name, Map<String, String> marks) {
+        String value = marks.get(name);
+        return name + (value == null ? " IS NULL" : " = " + Choice.literal(value));
+    }
+
+    private static Group describe(Cause cause, Tally tally, MessageInspector inspector) {
+        Map<String, String> marks = marksOf(tally.latest());
+        String at = marks.getOrDefault(DeadLetters.FAILED_AT, "");
+        return new Group(
+                cause.queue().key(),
+                cause.selector(),
+                inspector.originOf(tally.latest()),
+                marks.getOrDefault(DeadLetters.EXCEPTION, ""),
+                placeOf(marks),
+                marks.getOrDefault(DeadLetters.EXCEPTION_MESSAGE, marks.getOrDefault(DeadLetters.REASON, "")),
+                marks.getOrDefault(DeadLetters.FAILED_ON, ""),
+                at.matches("\\d{1,15}") ? Long.parseLong(at) : 0,
+                tally.letters());
+    }
+}

@@ -57,6 +57,12 @@
       </includes>
     </fileSet>
     <fileSet>
+      <directory>src/main/prometheus</directory>
+      <outputDirectory>prometheus</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
       <directory>src/main/licenses</directory>
       <outputDirectory>licenses</outputDirectory>
       <fileMode>0644</fileMode>

@@ -135,7 +135,7 @@ final class HoldfastCommand {
         add(root, QueueCommands.class, "send", "receive");
         add(root, StoreCommands.class, "exportFile", "importFile");
         root.addSubcommand(MigrateCommand.class);
-        add(root, ConsoleCommand.class, "console");
+        root.addSubcommand(ConsoleCommand.class);
         add(root, StoreCommands.class, "schema");
         root.addSubcommand(CheckDbCommand.class);
         add(root, StoreCommands.class, "repair");

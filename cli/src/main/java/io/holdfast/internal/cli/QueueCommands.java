@@ -1,4 +1,5 @@
 package io.holdfast.internal.cli;
+import io.holdfast.jms.HoldfastTopic;
 
 import io.holdfast.internal.admin.BodyText;
 import io.holdfast.internal.client.Client;
@@ -24,7 +25,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The commands that run as a node while they work on one queue, and become master if no other node is. */
+/** The commands that run as a node while they send or receive, and become master if no other node is. */
 final class QueueCommands {
     private static final String QUEUE = "The queue's name, in which letter case counts.";
     private static final int PER_TRANSACTION = 500;
@@ -32,36 +33,28 @@ final class QueueCommands {
     private record Received(String id, String body) {}
 
     /** Works in a transacted session of a started connection. */
-    private interface QueueWork {
-        void run(Session session, Queue queue, Output out) throws JMSException;
+    private interface SessionWork { void run(Session session, Output out) throws JMSException;
     }
 
     private QueueCommands() {}
 
-    @Command(name = "send", description = "Sends text messages. Beside a live master they go through its inbox.")
+    @Command(name = "send", description = "Sends messages to a queue or a topic. Beside a live master they go through its inbox.")
     static void send(
             @Mixin Invocation call,
-            @Option(names = "--text", required = true, paramLabel = "TEXT", description = "The body of each message.")
-                    String text,
-            @Parameters(paramLabel = "QUEUE", description = QUEUE) String name,
-            @Option(
-                            names = "--count",
-                            paramLabel = "N",
-                            defaultValue = "1",
+            @Mixin MessageOptions options,
+            @Parameters(paramLabel = "NAME", description = QUEUE) String name, @Option(names = "--topic", description = "NAME is a topic.") boolean topic, @Option( names = "--count", paramLabel = "N", defaultValue = "1",
                             description = "How many to send. The default is 1.")
                     long count)
             throws JMSException {
         call.checkIsPositive("--count", count);
-        onQueue(
-                call,
-                name,
-                /* consumes= */ false,
-                (session, queue, out) -> {
-                    MessageProducer producer = session.createProducer(queue);
+        MessageOptions.Maker maker = options.read(call.terminal().in(), call.settings().ofNode().bytes(Setting.MAX_MESSAGE_BYTES));
+String target = Client.named(topic ? DestinationName.Kind.TOPIC : DestinationName.Kind.QUEUE, name).name();
+asNode(call, null, (session, out) -> { MessageProducer producer = session.createProducer(topic ? new HoldfastTopic(target) : new HoldfastQueue(target));
+Message message = maker.make(session, producer);
                     long committed = 0;
                     try {
                         for (long sent = 1; sent <= count; sent++) {
-                            producer.send(session.createTextMessage(text));
+                            producer.send(message);
                             if (sent % PER_TRANSACTION == 0 || sent == count) {
                                 session.commit();
                                 committed = sent;
@@ -70,7 +63,7 @@ final class QueueCommands {
                     } finally {
                         // After a failure too, so that the user knows where to go on from.
                         String words =
-                                "Sent " + Formats.messages(committed) + " to " + Text.printable(queue.getQueueName());
+                                "Sent " + Formats.messages(committed) + " to " + (topic ? "topic " : "") + Text.printable(target);
                         out.result(Map.of("sent", committed), words);
                     }
                 });
@@ -88,11 +81,7 @@ final class QueueCommands {
             throws JMSException {
         long count = given == null ? Long.MAX_VALUE : given;
         call.checkIsPositive("--count", count);
-        onQueue(
-                call,
-                name,
-                /* consumes= */ true,
-                (session, queue, out) -> {
+        Queue queue = new HoldfastQueue(Client.named(DestinationName.Kind.QUEUE, name).name()); asNode(call, queue, (session, out) -> {
                     MessageConsumer consumer = session.createConsumer(queue);
                     try (Output.Listing<Received> listing =
                             out.listing(received -> out.line(BodyLine.of(received.body())))) {
@@ -112,20 +101,19 @@ final class QueueCommands {
                 });
     }
 
-    private static void onQueue(Invocation call, String name, boolean consumes, QueueWork work) throws JMSException {
-        Queue queue =
-                new HoldfastQueue(Client.named(DestinationName.Kind.QUEUE, name).name());
+    /** @param source the queue to consume from, or null for a node that only sends */
+private static void asNode(Invocation call, @Nullable Queue source, SessionWork work) throws JMSException {
         Settings settings = call.settings().ofNode().orElse(Setting.NODE_NAME, GivenSettings::ownNodeName);
-        try (NodeHandle handle = Invocation.openNode(settings, consumes)) {
+        try (NodeHandle handle = Invocation.openNode(settings, source != null)) {
             Client client = new Client(handle, settings);
-            if (consumes) {
-                StoreAccess home = client.homeOf(Client.nameOf(queue));
+            if (source != null) {
+                StoreAccess home = client.homeOf(Client.nameOf(source));
                 home.checkReachesQueues("On a journal, or with standbyConsumes=false, only the master receives.");
                 home.awaitInbox();
             }
-            try (Connection connection = client.connect(Domain.QUEUES, client.clientId(), closed -> {})) {
+            try (Connection connection = client.connect(Domain.BOTH, client.clientId(), closed -> {})) {
                 connection.start();
-                work.run(connection.createSession(Session.SESSION_TRANSACTED), queue, call.out());
+                work.run(connection.createSession(Session.SESSION_TRANSACTED), call.out());
             }
         }
     }

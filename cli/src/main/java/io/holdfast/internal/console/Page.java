@@ -1,4 +1,5 @@
 package io.holdfast.internal.console;
+import java.util.List;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,10 +11,13 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 
 /** The one page, with its style and script inside, and a policy under which nothing else loads or runs. */
-public record Page(String html, String policy) {
+public record Page(String html, String policy) { private static final List<String> SCRIPTS = List.of("dom", "format", "actions", "overview", "messages", "main");
+
     static Page load() throws IOException {
         String style = resource("console.css");
-        String script = resource("console.js");
+        StringBuilder parts = new StringBuilder("'use strict';\n");
+for (String part : SCRIPTS) { parts.append(resource(part + ".js")); }
+String script = parts.toString();
         return new Page(
                 resource("console.html")
                         .replace("<style></style>", "<style>" + style + "</style>")

@@ -1,114 +1,80 @@
 package io.holdfast.internal.cli;
-
-import static io.holdfast.internal.cli.Traffic.NEWS;
-import static io.holdfast.internal.cli.Traffic.ORDERS;
-import static io.holdfast.internal.cli.Traffic.drain;
-import static io.holdfast.internal.cli.Traffic.kill;
-import static io.holdfast.internal.cli.Traffic.leaveInDoubt;
-import static io.holdfast.internal.cli.Traffic.numbers;
-import static io.holdfast.internal.cli.Traffic.send;
-import static io.holdfast.internal.cli.Traffic.subscribe;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
-import io.holdfast.jms.HoldfastConnectionFactory;
-import io.holdfast.jms.HoldfastQueue;
-import io.holdfast.testkit.Chromium;
-import io.holdfast.testkit.FullSuite;
-import io.holdfast.testkit.PostgresServer;
-import jakarta.jms.JMSContext;
-import jakarta.jms.Queue;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Random;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
-import org.openqa.selenium.By;
-import org.openqa.selenium.Keys;
-import org.openqa.selenium.OutputType;
+import javax.transaction.xa.XAException;
+import jakarta.jms.DeliveryMode;
+import java.io.UncheckedIOException;
+import io.holdfast.internal.model.BranchId;
+import java.util.function.Consumer;
+import java.util.List;
+import jakarta.jms.JMSException;
+import java.util.stream.Stream;
+import java.net.SocketTimeoutException;
+import jakarta.jms.Message;
+import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.WebElement;
-import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.Keys;
+import java.util.Random;
+import java.time.Duration;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.io.IOException;
+import jakarta.jms.Queue;
+import jakarta.jms.JMSContext;
+import io.holdfast.jms.HoldfastQueue;
+import io.holdfast.jms.HoldfastConnectionFactory;
+import org.junit.jupiter.api.Test;
+import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.holdfast.internal.cli.Traffic.subscribe;
+import static io.holdfast.internal.cli.Traffic.send;
+import static io.holdfast.internal.cli.Traffic.numbers;
+import static io.holdfast.internal.cli.Traffic.leaveInDoubt;
+import static io.holdfast.internal.cli.Traffic.kill;
+import static io.holdfast.internal.cli.Traffic.fail;
+import static io.holdfast.internal.cli.Traffic.drain;
+import static io.holdfast.internal.cli.Traffic.ORDERS;
+import static io.holdfast.internal.cli.Traffic.NEWS;
+import static io.holdfast.internal.cli.Traffic.DLQ;
 
-/**
- * The page in a real Chromium, beside a pair of nodes on PostgreSQL. It leaves screenshots in {@code target}. For the
- * README's, add {@code -Dholdfast.test.chartPoints=30}.
- */
-@Timeout(300)
-@FullSuite
-class ConsolePageTest {
+/** What the page shows, and what it changes. For the README's screenshot, add {@code -Dholdfast.test.chartPoints=60}. */
+class ConsolePageTest extends PageCase {
     private static final String MARKUP = "<img src=x onerror=\"document.title='taken'\"><b>bold</b>";
+    private static final Queue INVOICES = new HoldfastQueue("invoices");
 
-    @TempDir
-    Path profile;
+    private final HoldfastConnectionFactory master = startNode("shop-1");
 
-    private ChromeDriver browser;
-
-    @AfterEach
-    void closeBrowser() {
-        if (browser != null) {
-            browser.quit();
-        }
+    private static void refuse(Message message) {
+        throw new IllegalStateException("Invoice 7041 has a total of -1");
     }
 
-    @Test
-    void anOperatorSeesTheStoreAndRetriesADeadLetter() throws Exception {
-        Chromium chromium = Chromium.findOrSkip();
-        try (PostgresServer server = PostgresServer.startOrSkip()) {
-            Cli cli = new Cli(server.newStore());
-            try (HoldfastConnectionFactory master =
-                            cli.with("maxDeliveries", "1").startNode("shop-1");
-                    HoldfastConnectionFactory standby = cli.startNode("shop-2");
-                    HoldfastConnectionFactory batch =
-                            cli.with("canBeMaster", "false").startNode("batch");
-                    RunningConsole console = new RunningConsole(cli)) {
-                Queue invoices = new HoldfastQueue("invoices");
-                send(master, invoices, "{\"invoice\": 7041, \"total\": -1}", "{\"invoice\": 7052, \"currency\": null}");
-                kill(master, 2, context -> context.createConsumer(invoices));
-                send(master, ORDERS, numbers(40));
-                leaveInDoubt(master, "order 0", "reply");
-                subscribe(batch, "audit");
-                cli.output("pause", "invoices");
-                holdOne(master);
-                holdOne(standby);
-                holdOne(standby);
-                browser = new ChromeDriver(
-                        new ChromeDriverService.Builder()
-                                .usingDriverExecutable(chromium.driver().toFile())
-                                .build(),
-                        new ChromeOptions()
-                                .setBinary(chromium.browser().toFile())
-                                .addArguments(chromium.arguments(profile))
-                                .addArguments("--window-size=1280,1070", "--hide-scrollbars"));
-                browser.get(console.url.toString());
-
-                lookAtTheOverview(master);
-                send(master, new HoldfastQueue(MARKUP), MARKUP, "other");
-                browse();
-                retry();
-
-                cli.output("resume", "invoices");
-                assertThat(drain(master, invoices)).hasSize(2);
-                assertThat(browser.getTitle()).isEqualTo("Holdfast");
-                server.stop();
-                awaitText("#problems", "storeUrl");
-            }
-        }
+    private static void timeOut(Message message) {
+        throw new UncheckedIOException("The tax service has not answered", new SocketTimeoutException("Read timed out"));
     }
 
     private static void holdOne(HoldfastConnectionFactory node) {
-        assertThat(node.createContext(JMSContext.SESSION_TRANSACTED)
-                        .createConsumer(ORDERS)
-                        .receive(Traffic.TIMEOUT_MILLIS))
-                .isNotNull();
+        assertThat(node.createContext(JMSContext.SESSION_TRANSACTED).createConsumer(ORDERS).receive(Traffic.TIMEOUT_MILLIS)).isNotNull();
     }
 
-    private void lookAtTheOverview(HoldfastConnectionFactory master) throws IOException {
+    private void makeDeadLetters(HoldfastConnectionFactory node, int count, Consumer<Message> listener) {
+        send(master, INVOICES, numbers(count));
+        fail(node, count, context -> context.createConsumer(INVOICES), listener);
+    }
+
+    private int depthOf(String queue) {
+        return cli.json("browse", queue, "--limit", "1000").getAsJsonArray().size();
+    }
+
+    @Test
+    void everyViewShowsTheStoreAndIsAccessibleAtBothSizes() throws IOException, XAException {
+        HoldfastConnectionFactory standby = startNode("shop-2");
+        HoldfastConnectionFactory batch = closing(cli.with("canBeMaster", "false").startNode("batch"));
+        makeDeadLetters(standby, 12, ConsolePageTest::timeOut);
+        makeDeadLetters(master, 2, ConsolePageTest::refuse);
+        send(master, ORDERS, numbers(40));
+        leaveInDoubt(master, "order 0", "reply");
+        subscribe(batch, "audit");
+        cli.output("pause", "invoices");
+        Stream.of(master, standby, standby).forEach(ConsolePageTest::holdOne);
+        openConsole();
         Random random = new Random(1);
         Queue payments = new HoldfastQueue("payments");
         await().atMost(Duration.ofMinutes(3)).ignoreExceptions().until(() -> {
@@ -116,61 +82,260 @@ class ConsolePageTest {
             drain(master, payments);
             send(master, ORDERS, numbers(random.nextInt(4)));
             send(master, NEWS, numbers(random.nextInt(2)));
-            return browser.findElement(By.cssSelector("polyline"))
-                            .getDomAttribute("points")
-                            .split(" ", -1)
-                            .length
-                    >= Integer.getInteger("holdfast.test.chartPoints", 3);
+            return browser.find("polyline").getDomAttribute("points").split(" ", -1).length >= Integer.getInteger("holdfast.test.chartPoints", 3);
         });
-        awaitText(".nodes", "shop-1: master, release", "shop-2: standby, release", "batch: standby, never master");
-        awaitText("#destinations", "shop-1: 1, with 1 in flight", "shop-2: 2, with 2 in flight", "none");
-        awaitText("#destinations", "orders", "audit", "on news", "paused");
-        awaitText("#dead", "invoices", "maxDeliveries is 1", "7041");
-        awaitText("#branches", "prepared", "Consumes 1 message from queue 'orders'");
-        photograph("console.png");
+
+        browser.awaitText("#health", "shop-1 is master");
+        browser.awaitText(".nodes", "shop-1: master, release", "shop-2: standby, release", "batch: standby, never master");
+        browser.awaitText("#queue-rows", "shop-1: 1, with 1 in flight", "shop-2: 2, with 2 in flight", "audit on news", "paused", "no consumer");
+        browser.awaitText("#dead-rows tr", "12", "java.io.UncheckedIOException", "The tax service", "ConsolePageTest.timeOut", "on shop-2");
+        browser.awaitText("#doubt-rows", "prepared", "Consumes 1 message from queue 'orders'");
+        checkAtBothSizes("console");
+
+        browser.click("#dead-rows", "Show");
+        browser.awaitThat(() -> assertThat(browser.all("#message-rows tr")).hasSize(12));
+        checkAtBothSizes("console-messages");
+
+        browser.click("#message-rows", "ID:");
+        browser.awaitText("#message", "queue 'invoices'", "shop-2", "Caused by: java.net.SocketTimeoutException: Read timed out");
+        checkAtBothSizes("console-message");
+
+        browser.click("#message", "Delete");
+        browser.awaitText("#question", "This deletes 1 message from queue 'DLQ'");
+        checkAtBothSizes("console-question");
     }
 
-    private void browse() throws IOException {
-        awaitText("#destinations", MARKUP);
-        buttonIn("#destinations", MARKUP).click();
-        awaitText("#messages", MARKUP, "other");
-        browser.findElement(By.id("selector")).sendKeys("n =", Keys.ENTER);
-        awaitText("#messages-note", "selector");
-        browser.findElement(By.id("selector")).sendKeys(" 0", Keys.ENTER);
-        await().until(() -> browser.findElements(By.cssSelector("#messages tr")).size() == 1);
-        photograph("console-messages.png");
-        browser.findElement(By.cssSelector("#messages button")).click();
-        awaitText("#body", MARKUP);
-        photograph("console-message.png");
-        assertThat(browser.findElements(By.cssSelector("img, td b, pre b"))).isEmpty();
-        buttonIn("#message", "Close").click();
+    private static void checkAtBothSizes(String name) throws IOException {
+        browser.resize(390, 844);
+        browser.useColours("dark");
+        browser.photograph(name + "-narrow");
+        browser.assertAccessible();
+        browser.resize(1280, 900);
+        browser.useColours("light");
+        browser.photograph(name);
+        browser.assertAccessible();
     }
 
-    private void retry() {
-        buttonIn("#dead", "Retry").click();
-        awaitText("#retried", "Took 1 message back.");
-        await().until(() -> browser.findElements(By.cssSelector("#dead tr")).size() == 1);
-        browser.findElement(By.id("retry-all")).click();
-        browser.switchTo().alert().accept();
-        awaitText("#dead-note", "There are none.");
+    @Test
+    void aDeadLetterIsToldFromAnotherSubscriptionsCopy() {
+        subscribe(master, "audit", "billing");
+        send(master, NEWS, "story");
+        fail(master, 1, context -> context.createSharedDurableConsumer(NEWS, "audit"), ConsolePageTest::refuse);
+        fail(master, 1, context -> context.createSharedDurableConsumer(NEWS, "billing"), ConsolePageTest::timeOut);
+        RunningConsole console = openConsole();
+        openQueue("DLQ");
+
+        browser.control("#message-rows tr", "'billing'", "ID:").click();
+        browser.awaitText("#message", "'billing' on topic 'news'", "UncheckedIOException");
+        browser.click("#message", "Close");
+        browser.control("#message-rows tr", "'billing'", "Retry").click();
+
+        browser.awaitText("#notice", "Retried 1 message");
+        assertThat(drain(master, "billing")).containsExactly("story");
+        assertThat(drain(master, "audit")).isEmpty();
+        assertThat(cli.column("origin", "browse", "DLQ")).singleElement().asString().contains("'audit'");
+        assertThat(console.log()).containsPattern("127.0.0.1 asked to retry message ID:.* of queue 'DLQ': done, with 1 taken");
     }
 
-    private WebElement buttonIn(String part, String text) {
-        return browser.findElements(By.cssSelector(part + " button")).stream()
-                .filter(button -> button.getText().equals(text))
-                .findFirst()
-                .orElseThrow();
+    @Test
+    void aDoubleClickRetriesOneMessageOrOneGroup() {
+        makeDeadLetters(master, 3, ConsolePageTest::refuse);
+        makeDeadLetters(master, 4, ConsolePageTest::timeOut);
+        RunningConsole console = openConsole();
+
+        clickTwice(browser.control("#dead-rows tr", "UncheckedIOException", "Retry"), "Retried 4 messages");
+        assertThat(depthOf("DLQ")).isEqualTo(3);
+        openQueue("DLQ");
+        clickTwice(browser.control("#message-rows", "", "Retry"), "Retried 1 message ");
+
+        assertThat(depthOf("DLQ")).isEqualTo(2);
+        assertThat(browser.all("#message-rows tr")).hasSize(3);
+        assertThat(console.log().lines()).hasSize(2);
     }
 
-    private void awaitText(String part, String... texts) {
-        await().atMost(Duration.ofMinutes(1))
-                .ignoreExceptions()
-                .untilAsserted(() -> assertThat(
-                                browser.findElement(By.cssSelector(part)).getText())
-                        .contains(texts));
+    /** The second click of a double click comes twice here: at once, and again when the page has changed under it. */
+    private static void clickTwice(WebElement button, String notice) {
+        Object place = browser.run("const box = arguments[0].getBoundingClientRect(); return [box.x + 5, box.y + 5]", button);
+        new Actions(browser.driver).doubleClick(button).perform();
+        browser.awaitText("#notice", notice);
+        browser.awaitRefreshes();
+        browser.run("document.elementFromPoint(...arguments[0]).dispatchEvent(new MouseEvent('click', {bubbles: true, detail: 2}))", place);
+        browser.awaitRefreshes();
+        assertThat(browser.text("#notice")).contains(notice);
     }
 
-    private void photograph(String name) throws IOException {
-        Files.write(Path.of("target", name), browser.getScreenshotAs(OutputType.BYTES));
+    @Test
+    void aRetryTakesAllThatMatchAndNoOthers() {
+        makeDeadLetters(master, 130, ConsolePageTest::refuse);
+        makeDeadLetters(master, 120, ConsolePageTest::timeOut);
+        openConsole();
+
+        browser.control("#dead-rows tr", "IllegalStateException", "Retry").click();
+        browser.awaitText("#notice", "Retried 130 messages");
+        openQueue("DLQ");
+        browser.type("#search-text", "n >= 10");
+        browser.awaitText("#list-note", "These are the first 100.");
+        browser.click("#list-tools", "Retry matches");
+
+        browser.awaitText("#notice", "Retried 110 messages");
+        assertThat(depthOf("invoices")).isEqualTo(240);
+        assertThat(depthOf("DLQ")).isEqualTo(10);
+    }
+
+    @Test
+    void aQueueIsPausedMovedFromAndPurged() {
+        send(master, ORDERS, numbers(10));
+        RunningConsole console = openConsole();
+        openQueue("orders");
+
+        browser.click("#queue-tools", "Pause");
+        browser.awaitText("#browsed", "paused");
+        assertThat(drain(master, ORDERS)).isEmpty();
+
+        browser.type("#search-text", "n < 3");
+        browser.click("#list-tools", "Move matches");
+        browser.type("#answer", "parked");
+        browser.awaitText("#notice", "Moved 3 messages");
+        assertThat(drain(master, new HoldfastQueue("parked"))).containsExactly("0", "1", "2");
+
+        browser.type("#search-text", "");
+        browser.click("#list-tools", "Purge");
+        browser.awaitText("#question", "This deletes 7 messages from queue 'orders'");
+        browser.press(Keys.ENTER);
+        browser.click("#message-rows", "ID:");
+        browser.click("#message", "Delete");
+        browser.click("#question", "Delete 1 message");
+        browser.awaitText("#message-rows tr", "Deleted");
+        assertThat(cli.column("body", "browse", "orders")).containsExactly("4", "5", "6", "7", "8", "9");
+
+        browser.click("#list-tools", "Purge");
+        browser.awaitText("#question", "This deletes 6 messages");
+        send(master, ORDERS, "late");
+        browser.click("#question", "Delete 6 messages");
+        browser.awaitText("#notice", "Deleted 6 messages");
+        browser.click("#queue-tools", "Resume");
+        browser.awaitText("#notice", "Resumed queue 'orders'");
+
+        assertThat(drain(master, ORDERS)).containsExactly("late");
+        assertThat(console.log().lines().map(line -> line.replaceFirst(".* asked to (\\w+) .*'orders'.*: done.*", "$1")))
+                .containsExactly("pause", "move", "delete", "delete", "resume");
+    }
+
+    @Test
+    void aSubscriptionThatIsPausedThroughItsTopicResumesTheTopic() {
+        subscribe(master, "audit");
+        send(master, NEWS, "story");
+        cli.output("pause", "news", "--topic");
+        assertThat(cli.attempt("resume", "audit", "--subscription").err()).contains("paused through its topic 'news'");
+        openConsole();
+        openQueue("audit");
+
+        browser.click("#queue-tools", "Resume the topic");
+
+        browser.awaitText("#notice", "Resumed topic 'news'");
+        assertThat(drain(master, "audit")).containsExactly("story");
+    }
+
+    @Test
+    void aBranchShowsItsWholeXidAndIsSettled() throws XAException {
+        send(master, ORDERS, "first", "second");
+        String committed = BranchId.of(leaveInDoubt(master, "c".repeat(64), "kept")).toString();
+        String rolledBack = BranchId.of(leaveInDoubt(master, "r", "dropped")).toString();
+        RunningConsole console = openConsole();
+
+        browser.control("#doubt-rows tr", committed, "Commit").click();
+        browser.awaitText("#question", committed, "This sends 1 message to queue 'orders'");
+        browser.click("#question", "Commit");
+        browser.awaitText("#notice", "committed by an operator");
+        browser.control("#doubt-rows tr", rolledBack, "Roll back").click();
+        browser.click("#question", "Roll back");
+        browser.awaitText("#notice", "rolled back by an operator");
+        browser.control("#doubt-rows tr", committed, "Forget").click();
+        browser.click("#question", "Forget");
+        browser.awaitText("#notice", "forgotten");
+
+        assertThat(cli.column("xid", "xa", "list")).containsExactly(rolledBack);
+        await().untilAsserted(() -> assertThat(cli.column("body", "browse", "orders")).containsExactly("kept"));
+        assertThat(drain(master, DLQ)).containsExactly("second");
+        assertThat(console.log()).contains("asked to commit branch " + committed + ": done");
+    }
+
+    @Test
+    void aReadOnlyTokenWithAPlusCanOnlyLook() throws IOException {
+        String token = "look+only/0123456789==";
+        makeDeadLetters(master, 1, ConsolePageTest::refuse);
+        RunningConsole console = openConsole("--read-token-file", Files.writeString(folder.resolve("read"), token).toString());
+
+        browser.open(console.url.resolve("/?token=" + token));
+        browser.awaitText("#health", "Read-only");
+        openQueue("DLQ");
+        browser.click("#message-rows", "ID:");
+        browser.awaitText("#message", "IllegalStateException");
+
+        assertThat(browser.all("button").stream().map(button -> button.getDomProperty("textContent")))
+                .noneMatch(label -> label.matches("(Retry|Move|Delete|Purge|Pause).*"));
+        assertThat(console.request("GET /?token=" + token, "Host: localhost")).startsWith("HTTP/1.1 200");
+        for (String verb : "retry move count delete cancel pause resume commit rollback forget".split(" ", -1)) {
+            assertThat(console.request("POST /api/" + verb + "?key=QDLQ", "Host: localhost", "Authorization: Bearer " + token)).startsWith("HTTP/1.1 403");
+        }
+        assertThat(depthOf("DLQ")).isOne();
+    }
+
+    @Test
+    void aPastedIdFindsItsMessageWhosePropertiesShowTypeAndWhiteSpace() throws JMSException {
+        Queue queue = new HoldfastQueue(MARKUP);
+        send(master, queue, numbers(300));
+        Message message;
+        try (JMSContext context = master.createContext()) {
+            message = context.createTextMessage(MARKUP);
+            message.setJMSCorrelationID("order 17's");
+            message.setStringProperty("region", " EU\t\u00a0");
+            message.setStringProperty("code", "5");
+            message.setIntProperty("amount", 5);
+            context.createProducer().send(queue, message);
+        }
+        openConsole();
+
+        for (String pasted : List.of(message.getJMSMessageID(), " " + message.getJMSMessageID().substring(3) + " ", "order 17's")) {
+            browser.click("#nav", "Queues");
+            browser.type("#find-text", pasted);
+            browser.awaitText("#message-rows", MARKUP, message.getJMSMessageID());
+            assertThat(browser.all("#message-rows tr")).hasSize(1);
+        }
+        browser.click("#message-rows", "queue");
+        browser.awaitText("#list-note", "These are the first 100.");
+        browser.click("#list-note", "Show more");
+        browser.awaitText("#list-note", "These are the first 200.");
+        browser.type("#search-text", "n =");
+        browser.awaitText("#list-note", "No stored message has that id", "selector");
+        browser.type("#search-text", message.getJMSMessageID());
+        browser.awaitText("#message-rows", MARKUP);
+        browser.click("#message-rows", "ID:");
+
+        browser.awaitText("#message", "\" EU\\t\\u{a0}\" String", "\"5\" String", "5 int", MARKUP);
+        assertThat(browser.all("#message .spaces")).hasSize(1);
+        assertThat(browser.all("img, td b:not(.number b), pre b")).isEmpty();
+        assertThat(browser.driver.getTitle()).isEqualTo("Holdfast");
+    }
+
+    @Test
+    void aNonPersistentBacklogShowsAndAStaleListSaysSo() {
+        try (JMSContext context = master.createContext()) {
+            Stream.of(numbers(7)).forEach(text -> context.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(ORDERS, text));
+        }
+        RunningConsole console = openConsole();
+        browser.awaitText("#queue-rows", "orders", "7 non-persistent", "no consumer");
+        openQueue("orders");
+        browser.awaitText("#list-note", "7 non-persistent messages cannot be listed");
+        browser.awaitRefreshes();
+        assertThat(browser.text("#ages")).doesNotContain("changed");
+
+        send(master, ORDERS, "stored");
+
+        browser.awaitText("#ages", "The queue has changed since this list");
+        browser.click("#list-age", "Reload");
+        browser.awaitText("#message-rows", "stored");
+        assertThat(console.log()).isEmpty();
+        assertThat(cli.output("queues")).containsPattern("NON-PERSISTENT.*\\Rorders +1 .* 7 ");
     }
 }

@@ -28,7 +28,7 @@ class ConsoleTest {
 
     @Test
     void itAnswersOnlyItsOwnPageWithTheToken() throws IOException {
-        try (RunningConsole console = new RunningConsole(cli)) {
+        try (RunningConsole console = new RunningConsole(cli, folder)) {
             String host = "Host: " + console.url.getAuthority();
             String token = "Authorization: Bearer " + console.token();
 
@@ -52,7 +52,7 @@ class ConsoleTest {
                     .contains("default-src 'none'")
                     .doesNotContainPattern("(src|href)=\"(?!data:)");
             assertThat(console.asked("GET /api/retry?key=QDLQ")).startsWith("HTTP/1.1 404");
-            assertThat(console.asked("GET /api/messages?key=Qa&selector=n+%3E")).startsWith("HTTP/1.1 400");
+            assertThat(console.asked("POST /api/count?key=Qa&selector=n+%3E")).startsWith("HTTP/1.1 400");
             assertThat(cli.attempt("console", "--port", "" + console.url.getPort())
                             .err())
                     .contains("Choose another with --port");
@@ -63,7 +63,7 @@ class ConsoleTest {
     void metricsHaveTheStoresFiguresAndTheMastersCounts() throws Exception {
         Path file = Files.writeString(folder.resolve("token"), "0123456789abcdef\n");
         try (HoldfastConnectionFactory node = cli.startNode("shop-1");
-                RunningConsole console = new RunningConsole(cli, "--token-file", file.toString())) {
+                RunningConsole console = new RunningConsole(cli, folder, "--token-file", file.toString())) {
             send(node, ORDERS, "a", "b", "c");
             assertThat(node.createContext().createConsumer(ORDERS).receiveNoWait())
                     .isNotNull();
@@ -108,7 +108,7 @@ class ConsoleTest {
             send(node, ORDERS, "a");
             kill(node, 1, context -> context.createConsumer(ORDERS));
         }
-        try (RunningConsole console = new RunningConsole(cli)) {
+        try (RunningConsole console = new RunningConsole(cli, folder)) {
             assertThat(console.asked("GET /metrics")).contains("holdfast_store_takeovers_total{store=\"\"} 1\n");
 
             assertThat(console.asked("POST /api/retry?key=QDLQ")).contains("\"done\":1");

@@ -1,4 +1,6 @@
 package io.holdfast.internal.cli;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
 
 import static io.holdfast.internal.cli.Traffic.NEWS;
 import static io.holdfast.internal.cli.Traffic.ORDERS;
@@ -38,7 +40,8 @@ import org.junit.jupiter.api.Timeout;
 
 /** What an operator sees of, and can do beside, consumers on two nodes. */
 @Timeout(120)
-class ConsumersByNodeTest {
+class ConsumersByNodeTest { @TempDir Path home;
+
     private final Cli cli = Cli.onDerby();
     private final HoldfastConnectionFactory master = cli.startNode("shop-1");
     private final HoldfastConnectionFactory standby =
@@ -137,7 +140,7 @@ class ConsumersByNodeTest {
     @Test
     void metricsHaveASampleForEachNode() throws IOException {
         holdOnBothNodes();
-        try (RunningConsole console = new RunningConsole(cli)) {
+        try (RunningConsole console = new RunningConsole(cli, home)) {
             String metrics = console.asked("GET /metrics");
             assertThat(metrics.lines())
                     .contains(

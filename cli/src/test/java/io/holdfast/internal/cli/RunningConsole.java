@@ -1,4 +1,9 @@
 package io.holdfast.internal.cli;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.Map;
+import java.nio.file.Path;
+import java.io.InputStream;
+import com.google.gson.JsonObject;
 
 import static org.awaitility.Awaitility.await;
 
@@ -15,23 +20,25 @@ import java.util.List;
 /** The command {@code console}, on a thread of its own. */
 final class RunningConsole implements AutoCloseable {
     private final Thread thread;
-    final URI url;
+    private final StringWriter err = new StringWriter(); final URI url; final int port;
 
-    RunningConsole(Cli cli, String... more) {
-        StringWriter out = new StringWriter();
-        List<String> arguments = cli.arguments("console", "--port", "0", "--json");
-        arguments.addAll(List.of(more));
-        thread = new Thread(() -> Cli.run(
-                new PrintWriter(out),
-                new PrintWriter(System.err, true, StandardCharsets.UTF_8),
-                arguments.toArray(String[]::new)));
-        thread.start();
-        await().atMost(Duration.ofMinutes(1)).until(() -> out.toString().endsWith("\n"));
-        url = URI.create(JsonParser.parseString(out.toString())
-                .getAsJsonObject()
-                .get("url")
-                .getAsString());
-    }
+/** @param home where the console keeps its own token */
+RunningConsole(Cli cli, Path home, String... more) {
+    StringWriter out = new StringWriter();
+    List<String> arguments = cli.arguments("console", "--json");
+    arguments.addAll(List.of(more));
+    arguments.addAll(arguments.contains("--port") ? List.of() : List.of("--port", "0"));
+    Terminal terminal = new Terminal(InputStream.nullInputStream(), new PrintWriter(out), new PrintWriter(err), null, Map.of("HOME", home.toString()));
+    thread = new Thread(() -> HoldfastCommand.run(terminal, arguments.toArray(String[]::new)));
+    thread.start();
+    await().atMost(Duration.ofMinutes(1)).until(() -> out.toString().endsWith("\n") || !thread.isAlive());
+    assertThat(out.toString()).as(log()).isNotEmpty();
+    JsonObject printed = JsonParser.parseString(out.toString()).getAsJsonObject();
+    url = URI.create(printed.get("url").getAsString());
+    port = printed.get("port").getAsInt();
+}
+
+String log() { return err.toString(); }
 
     String token() {
         return url.getQuery().substring("token=".length());
@@ -39,7 +46,7 @@ final class RunningConsole implements AutoCloseable {
 
     /** By hand, since an HTTP client would not send another Host. */
     String request(String line, String... headers) throws IOException {
-        try (Socket socket = new Socket(url.getHost(), url.getPort())) {
+        try (Socket socket = new Socket("127.0.0.1", port)) {
             socket.getOutputStream()
                     .write((line + " HTTP/1.0\r\n" + String.join("\r\n", headers) + "\r\n\r\n")
                             .getBytes(StandardCharsets.UTF_8));

@@ -1,4 +1,8 @@
 package io.holdfast.internal.cli;
+import java.util.concurrent.Callable;
+import java.time.Duration;
+import java.util.function.Consumer;
+import jakarta.jms.Message;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -104,4 +108,16 @@ final class Traffic {
             throw new AssertionError(e);
         }
     }
+
+/** For a node with {@code maxDeliveries=1}. A listener throws on each of that many messages. */
+static void fail(HoldfastConnectionFactory node, int count, Function<JMSContext, JMSConsumer> opener, Consumer<Message> listener) {
+    try (JMSContext context = node.createContext(); JMSContext watching = node.createContext()) {
+        Callable<Integer> depth = () -> Collections.list((Enumeration<?>) watching.createBrowser(DLQ).getEnumeration()).size();
+        int before = depth.call();
+        opener.apply(context).setMessageListener(listener::accept);
+        await().atMost(Duration.ofMillis(TIMEOUT_MILLIS)).until(depth, now -> now == before + count);
+    } catch (Exception e) {
+        throw new AssertionError(e);
+    }
+}
 }

@@ -263,7 +263,7 @@ private final DestinationName name;
         // The message meant for a cancelled request is on its way back, and the next must not overtake it.
         if (waiting.isEmpty()
                 || suspensions > 0
-                || !epoch.isWithinLease()
+                || !epoch.isWithinLease() || epoch.isStoreFailing()
                 || (!beingServed.isEmpty() && beingServed.stream().anyMatch(PendingReceive::hasEnded))) {
             return;
         }

@@ -354,6 +354,10 @@ public final class MasterEpoch implements ChangeWriter {
             }
         }
 
+@Override public void waitingForStore(boolean waiting) {
+state.setStoreFailing(waiting);
+if (!waiting) { queues.dispatchAll(); } }
+
         @Override
         public void fenced(String reason) {
             try {

@@ -16,7 +16,7 @@ public record Thrown(String type, String message, String stack) {
     private static final int MAX_LINE = 300;
     private static final int MAX_MESSAGE = 1000;
     private static final int MAX_STACK = 3000;
-    private static final int FRAMES = 8;
+    private static final int FRAMES = 12;
     private static final int FRAMES_OF_CAUSE = 4;
     private static final int MAX_CAUSES = 20;
 

@@ -1,4 +1,5 @@
 package io.holdfast.internal.lease;
+import java.util.OptionalLong;
 
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.settings.Setting;
@@ -63,7 +64,7 @@ public final class LeaseKeeper {
     private final Scheduler scheduler;
     private final LeasePolicy policy;
     private final Listener listener;
-    private final Runner runner;
+    private final Runner runner; private final OutageLog outage;
 
     private final Map<Lease, String> resignations = new ConcurrentHashMap<>();
     private volatile boolean stopping;
@@ -90,7 +91,7 @@ public final class LeaseKeeper {
         this.term = settings.millis(Setting.LEASE_MILLIS);
         this.scheduler = scheduler;
         this.listener = listener;
-        this.runner = scheduler.runner("lease");
+        this.runner = scheduler.runner("lease"); this.outage = new OutageLog(scheduler, this::describe);
         this.status = new NodeStatus(Role.STARTING, "", 0, describe("is still opening " + place));
     }
 
@@ -259,20 +260,14 @@ public final class LeaseKeeper {
             giveUp("another node has taken the lease, or the locker has withdrawn it");
             return Duration.ZERO;
         }
-        if (renewalFailed) {
-            LOG.log(Level.INFO, describe("has its store back, and is still master"));
-        }
+        outage.end().ifPresent(seconds -> LOG.log(Level.INFO, describe("has its store back after %s s, and is still master".formatted(seconds))));
         return confirm(askedAt);
     }
 
     private Duration survive(StoreException failure) {
         policy.unreachable();
         if (lease != null) {
-            if (!renewalFailed) {
-                LOG.log(
-                        Level.WARNING,
-                        describe("has lost touch with its store, and keeps trying. " + failure.getMessage()));
-            }
+            outage.failed("has lost touch with its store, and keeps trying.", failure);
             renewalFailed = true;
             if (scheduler.nanoTime() - renewedAtNanos < term.toNanos()) {
                 // This node's database session may be gone, and a standby that notices does not wait for the term.
@@ -286,7 +281,9 @@ public final class LeaseKeeper {
             become(Role.MISCONFIGURED, "", 0, "cannot run. " + failure.getMessage());
             return MISCONFIGURED_RETRY;
         }
-        become(Role.UNAVAILABLE, "", 0, "cannot use its store, and keeps trying. " + failure.getMessage());
+        String doing = "cannot use its store, and keeps trying.";
+outage.failed(doing, failure);
+announce(new NodeStatus(Role.UNAVAILABLE, "", 0, describe(doing + " " + failure.getMessage())));
         return poll();
     }
 
@@ -318,18 +315,18 @@ public final class LeaseKeeper {
         if (next.equals(status)) {
             return;
         }
-        // An outage gets one line, however its errors vary.
-        if (role != Role.UNAVAILABLE || status.role() != Role.UNAVAILABLE) {
-            Level level = switch (role) {
-                case MISCONFIGURED -> Level.ERROR;
-                case UNAVAILABLE -> Level.WARNING;
-                default -> Level.INFO;
-            };
-            LOG.log(level, next.summary());
-        }
-        status = next;
-        listener.changed(next);
-    }
+        OptionalLong lasted = role == Role.UNAVAILABLE ? OptionalLong.empty() : outage.end();
+// A promotion that keeps failing gets one line, however its errors vary.
+if (role != Role.UNAVAILABLE || status.role() != Role.UNAVAILABLE) {
+Level level = switch (role) {
+case MISCONFIGURED -> Level.ERROR;
+case UNAVAILABLE -> Level.WARNING;
+default -> Level.INFO; };
+LOG.log(level, next.summary() + (lasted.isPresent() && next.isOpen() ? ". It has its store back after %s s.".formatted(lasted.getAsLong()) : "")); }
+announce(next); }
+
+private void announce(NodeStatus next) {
+if (!next.equals(status)) { status = next; listener.changed(next); } }
 
     private Election election() {
         if (election == null) {

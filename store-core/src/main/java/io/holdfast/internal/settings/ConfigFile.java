@@ -59,27 +59,9 @@ final class ConfigFile {
         }
     }
 
-    /** Returns the file's UTF-8 text, without the byte-order mark that some editors put first. */
-    static String textOf(String file, String kind) {
-        ByteBuffer bytes = ByteBuffer.wrap(bytesOf(file, kind));
-        String text;
-        try {
-            text = StandardCharsets.UTF_8.newDecoder().decode(bytes).toString();
-        } catch (CharacterCodingException e) {
-            throw notUtf8(
-                    file, kind, StandardCharsets.UTF_8.decode(bytes.flip()).toString());
-        }
-        // ASCII in UTF-16 is valid UTF-8, with a NUL beside each character.
-        if (text.indexOf('\0') >= 0) {
-            throw notUtf8(file, kind, text.substring(0, text.indexOf('\0')));
-        }
-        return text.startsWith("\uFEFF") ? text.substring(1) : text;
-    }
+static String textOf(String file, String kind) { return Utf8Text.of(bytesOf(file, kind), "The " + kind + " file " + file); }
 
-    private static SettingException notUtf8(String file, String kind, String textBefore) {
-        return new SettingException("The " + kind + " file " + file + " is not UTF-8 text, from line "
-                + (textBefore + ".").lines().count() + " on. Save it as UTF-8.");
-    }
+
 
     private static byte[] bytesOf(String file, String kind) {
         try (InputStream in = Files.newInputStream(Path.of(file))) {

@@ -1,0 +1,57 @@
+package io.holdfast.wildfly;
+import static org.assertj.core.api.Assertions.assertThat;
+import io.holdfast.testkit.PostgresServer;
+import java.util.Map;
+import io.holdfast.testkit.FullSuite;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import jakarta.jms.JMSContext;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.nio.file.Files;
+import io.holdfast.jms.HoldfastConnectionFactory;
+import java.util.concurrent.TimeUnit;
+
+/** Stops the database under busy beans, and reads the server's log. {@code -Dholdfast.test.outageSeconds=N} makes the outage longer. */
+@FullSuite
+class OutageIT {
+    private static final int BACKLOG = 2000;
+    
+    private static final String SUMMARY = "has been without its store";
+
+    @ParameterizedTest(name = "joined: {0}, the store has a DataSource: {1}")
+    @CsvSource({"false, false", "true, true"})
+    void anOutageIsAFewLinesAndCostsNoMessage(boolean joined, boolean pooled) throws Exception {
+        try (PostgresServer database = PostgresServer.startOrSkip();
+                Shop shop = new Shop(Installation.stock("outage-" + joined, Ports.anyFree()), database, database.user(), url -> url)) {
+            if (pooled) {
+                shop.installation.run(Scripts.named("shop-pooled-store"), Map.of());
+            }
+            shop.deployOrders();
+            shop.start(joined ? Shop.PLAIN : Shop.XA, joined ? Shop.PLAIN : "");
+            shop.place("first", 1);
+            sendPayments(shop);
+            Deadlines.until(() -> assertThat(shop.tables.count("steps WHERE step = 2")).isGreaterThan(100));
+            int before = shop.output().length();
+
+            database.stop();
+            long endsAt = System.nanoTime() + TimeUnit.SECONDS.toNanos(Integer.getInteger("holdfast.test.outageSeconds", 0));
+            Deadlines.until(() -> assertThat(shop.output().contains(SUMMARY) && System.nanoTime() - endsAt > 0).isTrue());
+            database.start();
+            Deadlines.until(() -> assertThat(shop.output()).contains("has its store back"));
+
+            String log = shop.output().substring(before);
+            System.out.printf("joined %s, pooled %s: %s lines%n", joined, pooled, log.lines().count());
+            Files.writeString(Path.of("target", "outage-" + joined + ".log"), log);
+            Deadlines.until(() -> assertThat(shop.tables.count("steps WHERE step = 3")).isEqualTo(BACKLOG + 1));
+        }
+    }
+
+    private static void sendPayments(Shop shop) {
+        try (HoldfastConnectionFactory node = shop.node(false);
+                JMSContext context = node.createContext(JMSContext.SESSION_TRANSACTED)) {
+            IntStream.range(0, BACKLOG).forEach(number -> context.createProducer().send(context.createQueue("payments"), "order-" + number));
+            context.commit();
+        }
+    }
+}

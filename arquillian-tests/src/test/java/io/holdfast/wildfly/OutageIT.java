@@ -1,4 +1,6 @@
 package io.holdfast.wildfly;
+import java.util.List;
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.testkit.PostgresServer;
 import java.util.Map;
@@ -15,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 /** Stops the database under busy beans, and reads the server's log. {@code -Dholdfast.test.outageSeconds=N} makes the outage longer. */
 @FullSuite
 class OutageIT {
-    private static final int BACKLOG = 2000;
+    private static final int BACKLOG = 2000; private static final int SESSIONS = 32;
     
     private static final String SUMMARY = "has been without its store";
 
@@ -28,7 +30,9 @@ class OutageIT {
                 shop.installation.run(Scripts.named("shop-pooled-store"), Map.of());
             }
             shop.deployOrders();
-            shop.start(joined ? Shop.PLAIN : Shop.XA, joined ? Shop.PLAIN : "");
+            List<String> options = new ArrayList<>(shop.installation.javaOptions());
+options.addAll(List.of("-Dshop.maxDeliveries=1000", "-DRecoveryEnvironmentBean.periodicRecoveryPeriod=10", "-DRecoveryEnvironmentBean.recoveryBackoffPeriod=1", "-DJTAEnvironmentBean.orphanSafetyInterval=1000"));
+shop.startWith(options, joined ? Shop.PLAIN : Shop.XA, joined ? Shop.PLAIN : "");
             shop.place("first", 1);
             sendPayments(shop);
             Deadlines.until(() -> assertThat(shop.tables.count("steps WHERE step = 2")).isGreaterThan(100));
@@ -37,12 +41,19 @@ class OutageIT {
             database.stop();
             long endsAt = System.nanoTime() + TimeUnit.SECONDS.toNanos(Integer.getInteger("holdfast.test.outageSeconds", 0));
             Deadlines.until(() -> assertThat(shop.output().contains(SUMMARY) && System.nanoTime() - endsAt > 0).isTrue());
-            database.start();
-            Deadlines.until(() -> assertThat(shop.output()).contains("has its store back"));
-
             String log = shop.output().substring(before);
-            System.out.printf("joined %s, pooled %s: %s lines%n", joined, pooled, log.lines().count());
-            Files.writeString(Path.of("target", "outage-" + joined + ".log"), log);
+database.start();
+
+Deadlines.until(() -> assertThat(shop.output()).contains("has its store back"));
+System.out.printf("joined %s, pooled %s: %s lines%n", joined, pooled, log.lines().count());
+Files.writeString(Path.of("target", "outage-" + joined + ".log"), log);
+assertThat(shop.output().substring(before).lines().filter(line -> line.contains("[io.holdfast.lease]") && !line.contains(SUMMARY)))
+        .zipSatisfy(List.of("has lost touch with its store", "is no longer master", "has its store back"), (line, words) -> assertThat(line).contains(words));
+assertThat(log.lines().filter(line -> line.contains("[io.holdfast]")))
+        .as("one line at most for each delivery that was under way")
+        .allMatch(line -> line.matches(".*Delivery \\d+ of message ID:.*, sent to queue://(payments|shipments), has failed.*"))
+        .hasSizeLessThanOrEqualTo(2 * SESSIONS);
+assertThat(log).doesNotContain("XaErrors");
             Deadlines.until(() -> assertThat(shop.tables.count("steps WHERE step = 3")).isEqualTo(BACKLOG + 1));
         }
     }

@@ -91,7 +91,7 @@ class ManualIT {
                 });
     }
 
-    private static List<String> anchorsOf(Path page) {
+    static List<String> anchorsOf(Path page) {
         return Manual.text(page.toString())
                 .lines()
                 .filter(line -> line.startsWith("#"))

@@ -1,4 +1,5 @@
 package io.holdfast.internal.message;
+import org.jspecify.annotations.Nullable;
 import java.util.stream.Collectors;
 import java.util.List;
 import java.nio.charset.StandardCharsets;
@@ -22,7 +23,7 @@ public record Thrown(String type, String message, String stack) {
 
     /** Containers and proxies put these around the application's exception, and around that of a failed commit. */
     private static final Pattern WRAPPER = Pattern.compile(
-            "jakarta\\.(ejb|resource|transaction)\\..*|.*\\.(ListenerExecutionFailed|UndeclaredThrowable|InvocationTarget)Exception");
+            "jakarta\\.(ejb|resource|transaction)\\..*|.*\\.(ListenerExecutionFailed|XA|LocalXA|LocalResource|UndeclaredThrowable|InvocationTarget)Exception");
 
     public Thrown {
         type = cut(type, MAX_LINE);
@@ -31,12 +32,12 @@ public record Thrown(String type, String message, String stack) {
     }
 
     public static Thrown of(Throwable failure) {
-        List<Throwable> chain = Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        List<Throwable> chain = Stream.iterate(failure, Objects::nonNull, Thrown::causeOf)
                 .limit(MAX_CAUSES)
                 .toList();
         Throwable root = chain.get(chain.size() - 1);
         Throwable own = chain.stream()
-                .filter(one -> !WRAPPER.matcher(one.getClass().getName()).matches())
+                .filter(one -> !isWrapper(one))
                 .findFirst()
                 .orElse(root);
         Stream<String> lines = frames(own, FRAMES);
@@ -48,6 +49,14 @@ public record Thrown(String type, String message, String stack) {
                 requireNonNullElse(own.getMessage(), ""),
                 lines.map(line -> cut(line, MAX_LINE)).collect(Collectors.joining("\n")));
     }
+
+/** Narayana gives the reason for a rollback as a suppressed exception. */
+private static @Nullable Throwable causeOf(Throwable failure) {
+    Throwable[] suppressed = failure.getSuppressed();
+    return failure.getCause() == null && isWrapper(failure) && suppressed.length > 0 ? suppressed[0] : failure.getCause();
+}
+
+private static boolean isWrapper(Throwable failure) { return WRAPPER.matcher(failure.getClass().getName()).matches(); }
 
     /** Without class loader and module, which change with each deployment and would make one cause look like two. */
     private static Stream<String> frames(Throwable failure, int count) {

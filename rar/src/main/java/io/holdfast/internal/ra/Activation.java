@@ -1,4 +1,5 @@
 package io.holdfast.internal.ra;
+import jakarta.resource.spi.LocalTransactionException;
 
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -220,9 +221,9 @@ final class Activation {
         runner.wake();
     }
 
-    /** A run of failures gets one log entry. */
+    /** A run of failures gets one log entry. A commit that has failed is in the log already, with its message. */
     private void pause(Throwable failure) {
-        Level level = failing || stopped ? Level.DEBUG : Level.WARNING;
+        Level level = failing || stopped || failure instanceof LocalTransactionException ? Level.DEBUG : Level.WARNING;
         LOG.log(level, "Delivery from " + destination + " failed, and will be retried", failure);
         failing = true;
         resumeAtNanos = node.scheduler().nanoTime() + PAUSE_AFTER_FAILURE;

@@ -1,4 +1,5 @@
 package io.holdfast.spring;
+import jakarta.jms.Message;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -216,14 +217,17 @@ abstract class OneCommitContract {
 
     @ParameterizedTest(name = "JPA: {0}")
     @ValueSource(booleans = {false, true})
-    void aListenersReceiveRowAndReplyCommitOrRollBackTogether(boolean jpa) {
+    void aListenersReceiveRowAndReplyCommitOrRollBackTogether(boolean jpa) throws JMSException {
         start(jpa, "holdfast.max-deliveries=2", "logging.level.org.springframework.jms=OFF");
 
         Shop.place(context, "poison");
         Shop.place(context, "good");
 
         await().until(() -> stepsOf("good"), List.of(1, 2, 3)::equals);
-        await().until(() -> jms.receiveAndConvert("DLQ"), "poison"::equals);
+        Message letter = await().until(() -> jms.receive("DLQ"), Objects::nonNull);
+assertThat(letter.getBody(String.class)).isEqualTo("poison");
+assertThat(letter.getStringProperty("HoldfastException")).isEqualTo("java.lang.IllegalStateException");
+assertThat(letter.getStringProperty("HoldfastStack")).startsWith("at io.holdfast.spring.Shop");
         assertThat(stepsOf("poison")).containsExactly(1);
     }
 

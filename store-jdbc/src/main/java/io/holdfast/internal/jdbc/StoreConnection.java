@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class StoreConnection implements Writes {
 
     private static final int MAX_STATEMENTS = 64;
-    private static final int ALIVE_WAIT_SECONDS = 2;
+    
     private static final int MAX_ROWS_IN_FLIGHT = 1000;
 
     interface RowReader<T> {
@@ -325,7 +325,7 @@ final class StoreConnection implements Writes {
 
     boolean isAlive() {
         try {
-            return jdbc().isValid(ALIVE_WAIT_SECONDS);
+            return jdbc().isValid(BorrowedConnection.ALIVE_WAIT_SECONDS);
         } catch (SQLException | AbstractMethodError cannotTell) {
             return true;
         }

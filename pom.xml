@@ -5,7 +5,7 @@
 
   <groupId>io.holdfast</groupId>
   <artifactId>holdfast-parent</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <packaging>pom</packaging>
 
   <name>Holdfast</name>

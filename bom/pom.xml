@@ -6,7 +6,7 @@
   <!-- It has no parent, whose versions of other libraries an application would then get too. -->
   <groupId>io.holdfast</groupId>
   <artifactId>holdfast-bom</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <packaging>pom</packaging>
 
   <name>Holdfast bill of materials</name>

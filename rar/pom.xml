@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>1.0.0</version>
+    <version>2.0.0</version>
   </parent>
 
   <artifactId>holdfast-rar</artifactId>

@@ -15,7 +15,7 @@
         <include>CHANGELOG.md</include>
         <include>CONTRIBUTING.md</include>
         <include>README.md</include>
-        <include>docs/*</include>
+        <include>docs/**</include>
       </includes>
     </fileSet>
     <fileSet>

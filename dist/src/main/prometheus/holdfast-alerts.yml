@@ -8,7 +8,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No master is serving the store, so nothing is delivered.
-          runbook_url: docs/operations.md#there-is-no-master
+          runbook_url: docs/operations/runbook.md#there-is-no-master
 
       - alert: HoldfastStoreDown
         expr: holdfast_store_up == 0 or up{job="holdfast"} == 0
@@ -16,7 +16,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: The store cannot be read, so the other alerts cannot fire.
-          runbook_url: docs/operations.md#the-store-cannot-be-read
+          runbook_url: docs/operations/runbook.md#the-store-cannot-be-read
 
       - alert: HoldfastOldMessage
         expr: holdfast_destination_oldest_seconds > 300 unless holdfast_destination_for_dead_letters == 1
@@ -24,7 +24,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'A message of {{ or $labels.queue $labels.subscription }} has waited for {{ $value | humanizeDuration }}.'
-          runbook_url: docs/operations.md#messages-wait-too-long
+          runbook_url: docs/operations/runbook.md#messages-wait-too-long
 
       - alert: HoldfastDeadLetters
         expr: holdfast_store_dead_letters > 0
@@ -32,7 +32,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'Dead letters are waiting: {{ $value }}.'
-          runbook_url: docs/operations.md#there-are-dead-letters
+          runbook_url: docs/operations/runbook.md#there-are-dead-letters
 
       - alert: HoldfastOldBranch
         expr: holdfast_store_oldest_in_doubt_seconds > 300
@@ -40,4 +40,4 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: 'An XA branch has been in doubt for {{ $value | humanizeDuration }}, and holds its messages.'
-          runbook_url: docs/operations.md#a-branch-stays-in-doubt
+          runbook_url: docs/operations/runbook.md#a-branch-stays-in-doubt

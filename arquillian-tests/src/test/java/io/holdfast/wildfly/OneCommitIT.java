@@ -63,7 +63,7 @@ class OneCommitIT {
         firstMaster = shop.node(true);
         firstMaster.createConnection().close();
         observer = shop.node(false);
-        // These are the rights that docs/one-commit.md asks for.
+        // These are the rights that docs/guides/transactions.md asks for.
         postgres.execute(
                 shop.tables.url(),
                 "CREATE EXTENSION pg_stat_statements",

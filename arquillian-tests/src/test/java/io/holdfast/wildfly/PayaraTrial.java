@@ -19,7 +19,7 @@ import org.jboss.shrinkwrap.api.spec.WebArchive;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The adapter on Payara Micro. docs/payara.md says how to run it. */
+/** The adapter on Payara Micro. CONTRIBUTING.md says how to run it. */
 class PayaraTrial {
     private final int port = Ports.anyFree().http();
 
@@ -80,7 +80,7 @@ class PayaraTrial {
                         "storeUrl=" + tables.url(),
                         "storeUser=" + tables.database().user(),
                         "storePassword=" + password));
-        Files.writeString(folder.resolve("boot.txt"), Manual.blockUnder("docs/payara.md", "Holdfast on Payara"));
+        Files.writeString(folder.resolve("boot.txt"), Manual.blockUnder("docs/guides/beans.md", "Payara"));
         Files.writeString(
                 folder.resolve("loopback.txt"),
                 "set configs.config.server-config.network-config.network-listeners.network-listener.http-listener.address="

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** {@code mvn verify -pl benchmarks -am -Dbenchmark="NAME key=value ..."}; see docs/benchmarks.md. */
+/** {@code mvn verify -pl benchmarks -am -Dbenchmark="NAME key=value ..."}; see docs/performance.md. */
 public final class Benchmarks {
     private static final Map<String, Benchmark> ALL = new TreeMap<>(Map.ofEntries(
             Map.entry("takeover", new TakeoverBenchmark()),

@@ -17,10 +17,10 @@ class AlertRulesIT {
     @Test
     void eachLinksToItsPlaceInTheRunbookAndUsesDocumentedMetrics() throws IOException {
         String rules = Files.readString(RULES);
-        List<String> anchors = Pattern.compile("runbook_url: docs/operations.md#(\\S+)").matcher(rules).results().map(link -> link.group(1)).toList();
+        List<String> anchors = Pattern.compile("runbook_url: docs/operations/runbook.md#(\\S+)").matcher(rules).results().map(link -> link.group(1)).toList();
 
-        assertThat(anchors).hasSize(rules.split("- alert:", -1).length - 1).isSubsetOf(ManualIT.anchorsOf(Path.of("docs/operations.md")));
-        assertThat(Manual.text("docs/monitoring.md"))
+        assertThat(anchors).hasSize(rules.split("- alert:", -1).length - 1).isSubsetOf(ManualIT.anchorsOf(Path.of("docs/operations/runbook.md")));
+        assertThat(Manual.text("docs/operations/monitoring.md"))
                 .contains(Pattern.compile("holdfast_(\\w+)").matcher(rules).results().map(name -> "`" + name.group(1) + "`").toList());
     }
 

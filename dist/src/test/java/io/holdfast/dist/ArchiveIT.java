@@ -70,7 +70,7 @@ class ArchiveIT {
                         Map.entry("sample/orders-in-one-commit.cli", "ear-sample/ear/target"),
                         Map.entry("sample/derby/derby.jar", "ear-sample/ear/target"),
                         Map.entry("LICENSE", "."),
-                        Map.entry("docs/wildfly.md", "."))
+                        Map.entry("docs/start/wildfly.md", "."))
                 .forEach((file, built) -> assertThat(home.resolve(file))
                         .hasSameBinaryContentAs(Path.of("..", built, file.replace("sample/", ""))));
     }
@@ -121,7 +121,7 @@ class ArchiveIT {
             Files.setPosixFilePermissions(
                     home.resolve("bin/holdfast"), Files.getPosixFilePermissions(zip.getPath(NAME, "bin/holdfast")));
         }
-        String page = "docs/command-line.md";
+        String page = "docs/reference/command-line.md";
         ProcessBuilder shell = new ProcessBuilder(
                         "bash",
                         "-ec",

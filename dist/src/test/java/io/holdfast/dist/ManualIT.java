@@ -1,4 +1,5 @@
 package io.holdfast.dist;
+import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -62,7 +63,7 @@ class ManualIT {
         String members = text.matches("(?s)(@|void ).*") ? text : "void run() throws Exception {" + text + "}";
         Path source = Files.writeString(
                 folder.resolve((whole ? type.group(1) : "Snippet") + ".java"),
-                IMPORTS + (whole ? text : "class Snippet {" + members + "}"));
+                text.startsWith("import ") ? text : IMPORTS + (whole ? text : "class Snippet {" + members + "}"));
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
 
         int result = ToolProvider.getSystemJavaCompiler()
@@ -72,7 +73,7 @@ class ManualIT {
     }
 
     @ParameterizedTest
-    @MethodSource("io.holdfast.testkit.Manual#pages")
+    @MethodSource("pagesWithLinks")
     void everyLinkLeadsSomewhere(String page) {
         Pattern.compile("]\\((?!https?:)([^)#]*)#?([^)]*)\\)")
                 .matcher(Manual.text(page))
@@ -102,12 +103,15 @@ class ManualIT {
                 .toList();
     }
 
-    @Test
-    void theReadmeListsEveryPage() {
-        assertThat(Manual.text("README.md"))
-                .contains(Manual.pages().stream()
-                        .skip(1)
-                        .map(page -> "| [" + page + "]")
-                        .toList());
-    }
+@Test
+void theContentsListEveryPage() {
+    assertThat(Manual.text("docs/README.md")).contains(Manual.pages().stream()
+            .filter(page -> !page.endsWith("README.md"))
+            .map(page -> "](" + page.substring("docs/".length()) + ")")
+            .toList());
+}
+
+static Stream<String> pagesWithLinks() {
+    return Stream.concat(Manual.pages().stream(), Stream.of("CHANGELOG.md", "CONTRIBUTING.md"));
+}
 }

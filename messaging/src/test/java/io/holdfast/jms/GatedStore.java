@@ -28,6 +28,7 @@ public final class GatedStore implements StoreProvider {
         final Set<String> closed = ConcurrentHashMap.newKeySet();
 
         volatile Consumer<Change> beforeWrite = change -> {};
+volatile Runnable beforePost = () -> {};
 
         Gate() {
             BY_GROUP.put(group, this);
@@ -57,7 +58,10 @@ public final class GatedStore implements StoreProvider {
             if (name.equals("write")) {
                 gate.beforeWrite.accept(((Batch) arguments[1]).change());
             }
-            if (gate.closed.contains(way) && !PARTS.contains(name) && !LOCAL.contains(name)) {
+            if (name.equals("post")) {
+    gate.beforePost.run();
+}
+if (gate.closed.contains(way) && !PARTS.contains(name) && !LOCAL.contains(name)) {
                 throw new StoreException(StoreException.Kind.UNAVAILABLE, "The gate is closed");
             }
             try {

@@ -1,4 +1,7 @@
 package io.holdfast.jms;
+import org.junit.jupiter.api.Tag;
+import jakarta.jms.Message;
+import jakarta.jms.TemporaryQueue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -170,4 +173,26 @@ class LimitTest extends OnContexts {
         assertThat(count("HF_MESSAGE")).isEqualTo(3);
         early.forEach(CompletableFuture::join);
     }
+
+
+@Test
+@Tag(TestStores.SQL)
+void whatAStandbySendsIsStoredWhenTheMastersMemoryIsFull() {
+    startNonPersistent("tempLimit", "0", "limitWaitMillis", "0");
+    JMSContext asking = context();
+    TemporaryQueue replies = asking.createTemporaryQueue();
+    node.awaitRole("MASTER");
+    List<String> sent = IntStream.range(0, 200).mapToObj(i -> i + FILLER).toList();
+
+    try (TestNode standby = new TestNode(store, "nodeName", "standby").awaitRole("STANDBY")) {
+        JMSProducer producer = standby.factory.createContext().createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+        sent.forEach(text -> producer.send(QUEUE, text));
+        producer.send(replies, "reply");
+
+        Message letter = context().createConsumer(new HoldfastQueue("DLQ")).receive(TestNode.TIMEOUT_MILLIS);
+        assertThat(TestNode.show(letter)).isEqualTo("reply");
+    }
+
+    assertThat(node.drain()).isEqualTo(sent);
+}
 }

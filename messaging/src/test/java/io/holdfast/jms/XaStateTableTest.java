@@ -37,7 +37,7 @@ class XaStateTableTest {
     /**
      * A cell is the answer, and after a colon the next state if that is another. Where the specification has a blank,
      * the answer is PROTO, or the code that the verb's own page names: NOTA, DUPID or RB. A star marks where Holdfast
-     * accepts a call instead, for the reasons in docs/messaging.md.
+     * accepts a call instead, for the reasons in docs/reference/api.md.
      */
     private static final String TABLE = """
             state       START      JOIN      RESUME     END      SUSPEND      FAIL       PREPARE     ONE_PHASE    COMMIT       ROLLBACK        FORGET

@@ -75,7 +75,7 @@ public final class GaleraCluster implements AutoCloseable {
         return name;
     }
 
-    /** Returns the URL that docs/clusters.md gives, with these ports in this order. */
+    /** Returns the URL that docs/operations/failover.md gives, with these ports in this order. */
     public static String url(String database, int... ports) {
         return "jdbc:mariadb:sequential://%s/%s?galeraAllowedState=4&retriesAllDown=3&deniedListTimeout=1000"
                 .formatted(

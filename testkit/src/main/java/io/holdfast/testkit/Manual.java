@@ -1,4 +1,5 @@
 package io.holdfast.testkit;
+import java.io.File;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,10 +26,10 @@ public final class Manual {
 
     /** Lists their paths from the project's root. */
     public static List<String> pages() {
-        try (Stream<Path> files = Files.list(ROOT.resolve("docs"))) {
+        try (Stream<Path> files = Files.walk(ROOT.resolve("docs"))) {
             return Stream.concat(
                             Stream.of("README.md"),
-                            files.map(file -> "docs/" + file.getFileName())
+                            files.map(file -> ROOT.relativize(file).toString().replace(File.separatorChar, '/'))
                                     .filter(name -> name.endsWith(".md"))
                                     .sorted())
                     .toList();

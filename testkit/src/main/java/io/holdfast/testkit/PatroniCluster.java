@@ -87,7 +87,7 @@ public final class PatroniCluster implements AutoCloseable {
         standby().start(synchronous ? "synchronous" : "replica");
     }
 
-    /** Returns the settings of a store in a new database, with the URL that docs/clusters.md gives. */
+    /** Returns the settings of a store in a new database, with the URL that docs/operations/failover.md gives. */
     public Map<String, String> newStore(String database) throws SQLException {
         primary().run("postgres", "CREATE DATABASE " + database);
         return login.store(

@@ -38,6 +38,10 @@ final class Cluster implements AutoCloseable {
             return !moreSettings.containsKey("journalDirectory")
                     && !"false".equals(moreSettings.get("standbyConsumes"));
         }
+
+boolean oneCommit() {
+return moreSettings.containsKey(NodeProgram.ONE_COMMIT);
+}
     }
 
     private record Watch(BiPredicate<Member, Event> wanted, CompletableFuture<Long> nanoTime) {}
@@ -54,7 +58,10 @@ final class Cluster implements AutoCloseable {
         this.database = database;
         this.shape = shape;
         this.stores = stores;
-        for (int i = 0; i < shape.nodes(); i++) {
+if (shape.oneCommit()) {
+Audit.createRelayedTable(stores);
+}
+for (int i = 0; i < shape.nodes(); i++) {
             String name = Character.toString('a' + i);
             FaultProxy proxy = FaultProxy.to(database.port());
             UnaryOperator<String> proxied = url -> url.replace(":" + database.port() + "/", ":" + proxy.port() + "/")
@@ -169,7 +176,7 @@ final class Cluster implements AutoCloseable {
 
     /** Empties the store of a cluster that has stopped. */
     Account.Balance balance() throws Exception {
-        Audit.of(stores, account);
+        Audit.of(stores, account, shape.oneCommit());
         return account.close();
     }
 

@@ -1,4 +1,7 @@
 package io.holdfast.benchmarks.failover;
+import io.holdfast.internal.work.ThreadScheduler;
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.runtime.NodeHandle;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -16,7 +19,10 @@ import javax.management.ObjectName;
 
 /** A node process. Each line that it reads winds its load down a step, and it ends when its input does. */
 public final class NodeProgram {
-    private NodeProgram() {}
+    /** Stands among the settings, and puts one commit in the place of two phases. */
+static final String ONE_COMMIT = "oneCommit";
+
+private NodeProgram() {}
 
     /** The arguments are a name for this run of the node, and then its settings as {@code key=value}. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
@@ -24,7 +30,8 @@ public final class NodeProgram {
         System.setOut(System.err);
         Properties settings = new Properties();
         Stream.of(arguments).skip(1).map(pair -> pair.split("=", 2)).forEach(pair -> settings.put(pair[0], pair[1]));
-        HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings);
+        boolean oneCommit = settings.remove(ONE_COMMIT) != null;
+HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings);
         Runtime.getRuntime().addShutdownHook(new Thread(factory::close));
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
             System.getLogger("load").log(System.Logger.Level.ERROR, "The load has failed", failure);
@@ -35,7 +42,14 @@ public final class NodeProgram {
         watcher.start();
 
         Load load = new Load(factory, settings.getProperty("nodeName"), arguments[0]);
-        load.start();
+        if (oneCommit) {
+    Settings parsed = Settings.of(settings);
+    NodeHandle node = NodeHandle.open(parsed, ThreadScheduler.onDaemonThreads());
+    Runtime.getRuntime().addShutdownHook(new Thread(node::close));
+    load.start(() -> new OneCommit(node, parsed));
+} else {
+    load.start(null);
+}
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         while (input.readLine() != null) {
             load.windDown();

@@ -13,7 +13,7 @@ import java.time.Duration;
 enum Route {
     /** An exclusive queue and relays with local transactions, so the output shows the order of delivery. */
     ORDERED,
-    /** Relays with two-phase transactions, whose branches may stay in doubt while others pass them. */
+    /** Relays in two phases or in one commit, whose transactions may stay undecided while others pass them. */
     TWO_PHASE,
     /** A topic with a durable subscription and rival relays of both kinds, where only groups keep the order. */
     GROUPED;

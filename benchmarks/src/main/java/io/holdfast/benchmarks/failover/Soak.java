@@ -27,7 +27,8 @@ public final class Soak implements DatabaseBenchmark {
                 Map.entry("nodes", "3"),
                 Map.entry("leaseMillis", "1500"),
                 Map.entry("aimed", "false"),
-                Map.entry("journaled", "false"),
+                Map.entry("oneCommit", "false"),
+Map.entry("journaled", "false"),
                 Map.entry("routed", "false"),
                 Map.entry("spreadLeases", "false"),
                 Map.entry("settings", ""));
@@ -50,7 +51,10 @@ public final class Soak implements DatabaseBenchmark {
                             .toString());
             settings.put("checkpointMillis", "200");
         }
-        for (String setting : options.text("settings").split(";", -1)) {
+        if (options.flag("oneCommit")) {
+settings.put(NodeProgram.ONE_COMMIT, "true");
+}
+for (String setting : options.text("settings").split(";", -1)) {
             String[] keyAndValue = setting.split("=", 2);
             if (!setting.isEmpty()) {
                 settings.put(keyAndValue[0], keyAndValue[1]);

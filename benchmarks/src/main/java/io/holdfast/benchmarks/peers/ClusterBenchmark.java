@@ -38,7 +38,7 @@ import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 
-/** Measures consumers on nodes that are not the master. See docs/benchmarks.md. */
+/** Measures consumers on nodes that are not the master. See docs/performance.md. */
 public final class ClusterBenchmark implements Benchmark {
     private static final Queue QUEUE = new HoldfastQueue("work");
     private static final int SESSIONS = 8;

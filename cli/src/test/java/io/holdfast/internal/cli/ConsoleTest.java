@@ -85,7 +85,7 @@ class ConsoleTest {
                                 .results()
                                 .map(name -> name.group(1)))
                         .containsExactlyInAnyOrderElementsOf(Pattern.compile("`((?:store|node|destination)_\\w+)`")
-                                .matcher(Manual.text("docs/monitoring.md"))
+                                .matcher(Manual.text("docs/operations/monitoring.md"))
                                 .results()
                                 .map(name -> name.group(1))
                                 .toList());

@@ -11,7 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Writes a release's frozen stores. No build runs it by itself: see docs/compatibility.md. */
+/** Writes a release's frozen stores. No build runs it by itself: see CONTRIBUTING.md. */
 class FreezeRelease {
     @Test
     void writesAStoreOfEachKind(@TempDir Path folder) throws Exception {

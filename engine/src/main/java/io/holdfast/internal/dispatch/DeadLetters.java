@@ -56,8 +56,13 @@ public static final Set<String> MARKS = Set.of(ORIGIN, ORIGIN_KEY, ORIGINAL_ID, 
         return quietly(origin, old, reason, last, queue);
     }
 
+/** For a message that never reached its destination. */
+public static Change.Add ofUnsent(Change.Add add, String reason) {
+    return of(new Origin(add.destination(), add.destination()), add.envelope(), reason, null, QUEUE);
+}
+
     /** A dead letter keeps its id and its body, never expires, and is in no group that could hold it up. */
-    static Change.Add quietly(Origin origin, Envelope old, String reason, @Nullable DeliveryFailure last, DestinationName queue) {
+    public static Change.Add quietly(Origin origin, Envelope old, String reason, @Nullable DeliveryFailure last, DestinationName queue) {
         Map<String, Object> marks = new LinkedHashMap<>();
 marks.put(ORIGIN, origin.destination().name());
 marks.put(ORIGIN_KEY, origin.queue().key());

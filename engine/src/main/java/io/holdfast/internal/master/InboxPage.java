@@ -126,7 +126,7 @@ final class InboxPage {
         FanOut.Split split = fanOut.split(whole, true);
         List<Change.Add> now = split.now().stream()
                 .map(add -> refusals.apply(add)
-                        .map(reason -> deadLetter(add, reason))
+                        .map(reason -> DeadLetters.ofUnsent(add, reason))
                         .orElse(add))
                 .toList();
         return split.later().isEmpty()
@@ -134,10 +134,7 @@ final class InboxPage {
                 : whole.deferring(now, InboxRow.of(row.writer(), row.number(), new InboxEntry.Send(split.later())));
     }
 
-    private static Change.Add deadLetter(Change.Add add, String reason) {
-        DeadLetters.Origin origin = new DeadLetters.Origin(add.destination(), add.destination());
-        return DeadLetters.of(origin, add.envelope(), reason, null, DeadLetters.QUEUE);
-    }
+
 
     /** The bytes of such a row name its large bodies, which must then stay for whoever mends it. */
     private static InboxRow keepingBodies(InboxRow row) {

@@ -57,6 +57,9 @@ public final class MasterEpoch implements ChangeWriter {
         /** Says whether the destination belongs in this store. */
         CompletableFuture<Boolean> isHomeOf(DestinationName destination);
 
+/** Says, from memory, whether the destination is on record in other stores only. */
+boolean isElsewhere(DestinationName destination);
+
         void requested(InboxEntry.Admin request);
 
         /** A node's row has been drained that holds a report, or that may have held one before it was damaged. */
@@ -124,7 +127,7 @@ public final class MasterEpoch implements ChangeWriter {
         nodeTasks = TaskQueue.onDemand(scheduler, "nodes");
         grants = new Grants(state, this, clock, preparedGrants);
         recall = new GrantRecall(context, this, grants);
-        router = new Router(context, state, subscriptions, fanOut, memory, preloader, queues, grants);
+        router = new Router(context, state, subscriptions, fanOut, memory, preloader, queues, grants, listener::isElsewhere);
         EpochSink sink = new EpochSink(store, lease, state, router, metrics);
         Duration timeout = settings.millis(Setting.CALL_TIMEOUT_MILLIS);
         BatchWindow window = BatchWindow.of(settings);

@@ -1,4 +1,7 @@
 package io.holdfast.internal.master;
+import io.holdfast.internal.dispatch.DeadLetters;
+import static java.util.Objects.requireNonNull;
+import java.util.function.Predicate;
 
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -34,7 +37,9 @@ final class Router {
     /** A smaller body takes less room than a reference to it would. */
     private static final int LEAST_SHARED_BYTES = 256;
 
-    private static final System.Logger LOG = System.getLogger("io.holdfast");
+    private static final String NO_ROOM = "The master had no room for it under memoryLimit and tempLimit.";
+
+private static final System.Logger LOG = System.getLogger("io.holdfast");
 
     private final StoreContext context;
     private final SubscriptionRegistry subscriptions;
@@ -44,9 +49,10 @@ final class Router {
     private final Queues queues;
     private final Grants grants;
     private final EpochState epoch;
+private final Predicate<DestinationName> isElsewhere;
 
     private final List<Body> unusedBodies = new ArrayList<>();
-    private boolean dropping;
+    private boolean overflowing;
 
     Router(
             StoreContext context,
@@ -56,8 +62,10 @@ final class Router {
             NonPersistentMessages memory,
             BodyPreloader preloader,
             Queues queues,
-            Grants grants) {
-        this.grants = grants;
+            Grants grants,
+Predicate<DestinationName> isElsewhere) {
+this.isElsewhere = isElsewhere;
+this.grants = grants;
         this.context = context;
         this.epoch = epoch;
         this.subscriptions = subscriptions;
@@ -134,8 +142,14 @@ final class Router {
                     RedeliveryPolicy policy = RedeliveryPolicy.of(context.settings(), add.destination());
                     keys.add(new Change.DedupKey(add.dedupKey(), policy.dedupWindow()));
                 }
-                boolean hasMemory = !noRoom.contains(add.envelope().messageId());
-                place(add, queuesOf(add, planned), hasMemory, routed);
+                if (add.destination().isTopic() && isElsewhere.test(add.destination())) {
+    Change.Add letter = DeadLetters.ofUnsent(add, "The topic has been relocated to another store.");
+    place(letter, List.of(letter.destination()), routed);
+} else if (noRoom.contains(add.envelope().messageId())) {
+    placeWithoutMemory(add, queuesOf(add, planned), routed);
+} else {
+    place(add, queuesOf(add, planned), routed);
+}
             }
             if (routed.subList(first, routed.size()).stream()
                     .noneMatch(copy -> copy.envelope().persistent())) {
@@ -176,12 +190,8 @@ final class Router {
         return fanOut.queuesOf(add, requireNonNullElseGet(planned, subscriptions::load));
     }
 
-    private void place(Change.Add add, List<DestinationName> targets, boolean hasMemory, List<Change.Add> routed) {
-        // A delay may run out before the commit. A message that replaces another keeps the lane of the other.
-        boolean due = add.sequence() == 0
-                && add.envelope().dueAt() != 0
-                && add.envelope().dueAt() <= context.scheduler().currentTimeMillis();
-        Envelope envelope = due ? add.envelope().due() : add.envelope();
+    private void place(Change.Add add, List<DestinationName> targets, List<Change.Add> routed) {
+        Envelope envelope = withDelayOver(add, add.envelope());
         long storedCopies = envelope.persistent()
                 ? targets.stream().filter(queue -> !queue.isTemporary()).count()
                 : 0;
@@ -189,16 +199,31 @@ final class Router {
             throw StoreException.rejected(reason);
         });
         Envelope stored = envelope.withBody(storedBody(envelope.body(), storedCopies));
-        boolean inMemory = hasMemory && storedCopies < targets.size();
+        boolean inMemory = storedCopies < targets.size();
         Envelope nonPersistent =
                 inMemory ? envelope.nonPersistent(new Body.Inline(preloader.bytesOf(envelope.body()))) : null;
         for (DestinationName queue : targets) {
             Envelope copy = storedCopies == 0 || queue.isTemporary() ? nonPersistent : stored;
-            if (copy != null) {
-                routed.add(new Change.Add(queue, copy, "", "", add.sequence(), add.deliveryCount()));
-            }
+            routed.add(new Change.Add(queue, requireNonNull(copy), "", "", add.sequence(), add.deliveryCount()));
         }
     }
+
+/** The send has been confirmed, so every copy is stored. A temporary queue has no rows, so its copy is a dead letter. */
+private void placeWithoutMemory(Change.Add add, List<DestinationName> targets, List<Change.Add> routed) {
+    Envelope stored = add.envelope().asPersistent();
+    List<DestinationName> durable = targets.stream().filter(queue -> !queue.isTemporary()).toList();
+    Envelope shared = stored.withBody(storedBody(stored.body(), targets.size()));
+    Envelope due = withDelayOver(add, shared);
+    durable.forEach(queue -> routed.add(new Change.Add(queue, due, "", "", add.sequence(), add.deliveryCount())));
+    targets.stream().filter(DestinationName::isTemporary).forEach(queue -> routed.add(DeadLetters.quietly(
+            new DeadLetters.Origin(add.destination(), queue), shared, NO_ROOM, null, DeadLetters.QUEUE)));
+}
+
+/** A delay may run out before the commit. A message that replaces another keeps the lane of the other. */
+private Envelope withDelayOver(Change.Add add, Envelope envelope) {
+    boolean due = add.sequence() == 0 && envelope.dueAt() != 0 && envelope.dueAt() <= context.scheduler().currentTimeMillis();
+    return due ? envelope.due() : envelope;
+}
 
     private Body storedBody(Body body, long copies) {
         if (body instanceof Body.Shared known) {
@@ -215,18 +240,18 @@ final class Router {
     /** Returns the ids of messages that memory cannot take. The master refuses its own senders, but a standby cannot. */
     private Set<String> withoutRoom(Change change) {
         if (!memory.isOverflowing()) {
-            dropping = false;
+            overflowing = false;
             return Set.of();
         }
         Set<String> posted = change.inbox().drained().stream()
                 .flatMap(row -> Change.draining(row).adds().stream())
                 .map(add -> add.envelope().messageId())
                 .collect(Collectors.toSet());
-        if (!posted.isEmpty() && !dropping) {
-            dropping = true;
+        if (!posted.isEmpty() && !overflowing) {
+overflowing = true;
             LOG.log(
                     Level.WARNING,
-                    "Messages in memory take twice memoryLimit, so those from the inbox that would join them are being dropped");
+                    "Messages in memory take twice memoryLimit, so those from the inbox are being stored, or moved to the dead-letter queue if their destination is temporary");
         }
         return posted;
     }

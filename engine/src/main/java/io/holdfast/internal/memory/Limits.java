@@ -52,7 +52,8 @@ public final class Limits {
      * @param consuming whether the message's transaction has received, and so makes room too
      */
     public Optional<String> admit(Change.Add add, boolean inMemory, boolean consuming) {
-        if (add.isStored() && !consuming && gauge.isFull()) {
+        // What a standby sends passes through the Store, and may stay there.
+if ((add.isStored() || onMaster.get().isEmpty()) && !consuming && gauge.isFull()) {
             return Optional.of(gauge.refusal());
         }
         if (inMemory

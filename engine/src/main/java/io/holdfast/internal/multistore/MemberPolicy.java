@@ -1,4 +1,5 @@
 package io.holdfast.internal.multistore;
+import java.util.concurrent.atomic.AtomicLong;
 
 import io.holdfast.internal.lease.LeasePolicy;
 import io.holdfast.internal.lease.NodeStatus;
@@ -19,7 +20,7 @@ final class MemberPolicy implements LeasePolicy {
     private final LeasePolicy own;
     private final Optional<Broker> firstJournal;
     private final AtomicBoolean stale;
-    private long moves = UNREAD;
+    private final AtomicLong moves = new AtomicLong(UNREAD);
 
     /** The flag is the whole node's, since a store that the node had never read cannot show a relocation. */
     MemberPolicy(Store store, LeasePolicy own, Optional<Broker> firstJournal, AtomicBoolean stale) {
@@ -29,14 +30,19 @@ final class MemberPolicy implements LeasePolicy {
         this.firstJournal = firstJournal;
     }
 
-    @Override
-    public boolean wants(LeaseState seen) {
-        check();
-        if (stale.get()) {
-            throw StoreException.misconfigured("Destinations have been relocated since this node started. Restart it.");
-        }
-        return own.wants(seen);
+@Override
+public boolean wants(LeaseState seen) {
+    checkPlacements();
+    return own.wants(seen);
+}
+
+@Override
+public void checkPlacements() {
+    check();
+    if (stale.get()) {
+        throw StoreException.misconfigured("Destinations have been relocated since this node started. Restart it.");
     }
+}
 
     private void check() {
         long now;
@@ -49,10 +55,10 @@ final class MemberPolicy implements LeasePolicy {
             }
             throw e;
         }
-        if (moves != UNREAD && now > moves) {
-            stale.set(true);
-        }
-        moves = now;
+        long before = moves.getAndSet(now);
+if (before != UNREAD && now > before) {
+stale.set(true);
+}
     }
 
     /** A journal goes to the process that opens it first, so only the process that has the first journal opens the rest. */

@@ -1,4 +1,5 @@
 package io.holdfast.internal.multistore;
+import io.holdfast.internal.routing.Placement;
 
 import io.holdfast.internal.lease.Role;
 import io.holdfast.internal.master.Maintenance;
@@ -108,6 +109,12 @@ public final class SeveralStores extends Brokers {
     public Optional<Broker> knownHomeOf(DestinationName destination) {
         return placements.known(destination);
     }
+
+@Override
+public boolean isElsewhere(Broker at, DestinationName destination) {
+    List<Placement> places = placementMap.placementsOf(destination);
+    return !places.isEmpty() && places.stream().noneMatch(place -> place.store().equals(at.storeName()));
+}
 
     @Override
     public void arrived(Broker at, DestinationName queue) {

@@ -59,6 +59,7 @@ public final class Broker {
     private final StoreContext context;
     private final LeaseKeeper keeper;
     private final Heartbeat heartbeat;
+private final PlacementCheck placementCheck;
     private final Branches branches;
     private final RemoteMaster remote;
     private final Brokers brokers;
@@ -94,7 +95,8 @@ public final class Broker {
                             .collect(Collectors.toSet()));
             master().ifPresent(current -> current.proxies().watch().listed(listing));
         });
-        this.remote = new RemoteMaster(this, context);
+        this.placementCheck = new PlacementCheck(context, heartbeat, ties.leasePolicy());
+this.remote = new RemoteMaster(this, context);
         this.branches =
                 new Branches(this, heartbeat, new JournalFlush(this, context, self.nodeName()), self.nodeName());
     }
@@ -184,7 +186,7 @@ public final class Broker {
     CompletableFuture<Void> post(InboxChange change) {
         return refusalOfStandby()
                 .map(CompletableFuture::<Void>failedFuture)
-                .orElseGet(() -> context.inboxWriter().submit(change));
+                .orElseGet(() -> context.inboxWriter().submit(change).thenCompose(posted -> placementCheck.afterPost()));
     }
 
     /** Returns why this node cannot send, if it is a standby on a Store that serves no standbys. */

@@ -55,7 +55,12 @@ public abstract class Brokers {
     /** Returns what {@link #homeOf} has found. */
     public abstract Optional<Broker> knownHomeOf(DestinationName destination);
 
-    /** Hears, on a writer's thread, of each message that a queue has gained. */
+    /** Says, from memory, whether the destination is on record in other stores only. */
+public boolean isElsewhere(Broker at, DestinationName destination) {
+    return false;
+}
+
+/** Hears, on a writer's thread, of each message that a queue has gained. */
     public abstract void arrived(Broker at, DestinationName queue);
 
     /** Commits all or none. */

@@ -163,6 +163,11 @@ public final class LocalMaster {
             return broker.brokers().homeOf(destination).thenApply(broker::equals);
         }
 
+@Override
+public boolean isElsewhere(DestinationName destination) {
+    return broker.brokers().isElsewhere(broker, destination);
+}
+
         @Override
         public void requested(InboxEntry.Admin request) {
             requests.drained(request);

@@ -12,7 +12,7 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 
 /**
- * An AdminTask for the master of one epoch. docs/storage.md describes its stored form.
+ * An AdminTask for the master of one epoch. docs/internals/formats.md describes its stored form.
  *
  * @param notAfter by the Store's clock; past that time the operator has been told that nothing was done
  */

@@ -17,7 +17,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 
-/** The stored form of a Notice. docs/storage.md describes it. */
+/** The stored form of a Notice. docs/internals/formats.md describes it. */
 public final class NoticeCodec {
     private NoticeCodec() {}
 

@@ -23,7 +23,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 
-/** The stored form of a ConsumerReport. docs/storage.md describes it. */
+/** The stored form of a ConsumerReport. docs/internals/formats.md describes it. */
 public final class ReportCodec {
     private ReportCodec() {}
 

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Recursive descent over the grammar in docs/selectors.md, checking types and limits on the way. */
+/** Recursive descent over the grammar in docs/reference/api.md, checking types and limits on the way. */
 final class Parser {
     static final int MAX_LENGTH = 65_536;
     static final int MAX_NESTING = 100;

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * An input is one byte that gives the length of the headers' content, that content, and the body's content. Both are
- * sealed here, since a fuzzer would never get past the checksums. docs/selectors.md has the command.
+ * sealed here, since a fuzzer would never get past the checksums. CONTRIBUTING.md has the command.
  */
 class DecoderFuzzIT {
     static List<byte[]> seeds() throws JMSException {

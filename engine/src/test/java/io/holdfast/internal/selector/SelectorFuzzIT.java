@@ -8,7 +8,7 @@ import jakarta.jms.JMSException;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** An input is a selector in UTF-8. docs/selectors.md has the command. */
+/** An input is a selector in UTF-8. CONTRIBUTING.md has the command. */
 class SelectorFuzzIT {
     static Stream<byte[]> seeds() {
         return Stream.of(

@@ -20,4 +20,7 @@ public interface LeasePolicy {
     }
 
     default void unreachable() {}
+
+/** Fails if what the node knows of the destinations' places is out of date. Any thread may call this. */
+default void checkPlacements() {}
 }

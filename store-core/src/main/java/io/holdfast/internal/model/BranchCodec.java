@@ -16,7 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The stored form of a Branch's contents. docs/storage.md describes it. */
+/** The stored form of a Branch's contents. docs/internals/formats.md describes it. */
 public final class BranchCodec {
     private static final int VERSION = 1;
     private static final int MAX_ENTRY_OVERHEAD = 3 * DestinationName.MAX_LENGTH + 400;

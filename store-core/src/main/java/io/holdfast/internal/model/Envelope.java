@@ -83,6 +83,10 @@ public record Envelope(
         return new Envelope(messageId, priority, sentAt, dueAt, expiresAt, groupKey, headers, atHand, false);
     }
 
+    public Envelope asPersistent() {
+        return new Envelope(messageId, priority, sentAt, dueAt, expiresAt, groupKey, headers, body, true);
+    }
+
     /** Returns a short ASCII name as it is, so that plain SQL can read it, and any other as its digest. */
     public static String groupKey(String group) {
         return PLAIN_GROUP.matcher(group).matches() ? group : Bytes.utf8(group).digest();

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** The stored form of the InboxEntries that only an import makes. docs/storage.md describes it. */
+/** The stored form of the InboxEntries that only an import makes. docs/internals/formats.md describes it. */
 public final class ImportCodec {
     private ImportCodec() {}
 

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.zip.CRC32C;
 
-/** The stored form of an InboxEntry. docs/storage.md describes it. */
+/** The stored form of an InboxEntry. docs/internals/formats.md describes it. */
 public final class InboxEntryCodec {
     private static final int VERSION = 1;
     private static final int CHECKSUM_BYTES = Integer.BYTES;

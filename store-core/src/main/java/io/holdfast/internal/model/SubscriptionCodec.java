@@ -6,7 +6,7 @@ import static io.holdfast.internal.model.Encoding.writeText;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 
-/** The stored form of a Subscription, but for its state. docs/storage.md describes it. */
+/** The stored form of a Subscription, but for its state. docs/internals/formats.md describes it. */
 public final class SubscriptionCodec {
     private static final int VERSION = 1;
 

@@ -5,7 +5,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Every setting, with its default and its form. ra.xml and docs/settings.md are tested against this list. */
+/** Every setting, with its default and its form. ra.xml and docs/reference/settings.md are tested against this list. */
 public enum Setting {
     STORE_URL("storeUrl", null, ValueFormat.text(4000)),
     STORE_USER("storeUser", null, ValueFormat.text(1000)),

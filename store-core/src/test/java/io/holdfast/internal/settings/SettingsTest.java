@@ -131,7 +131,7 @@ class SettingsTest {
     void areAllOnTheReferencePageWithTheirDefaults() throws IOException {
         Map<String, String> documented = new LinkedHashMap<>();
         Pattern.compile("(?m)^\\| `(\\w+)` \\| (?:`([^`]*)` \\|)?")
-                .matcher(Files.readString(Path.of("../docs/settings.md")))
+                .matcher(Files.readString(Path.of("../docs/reference/settings.md")))
                 .results()
                 .forEach(row -> documented.put(row.group(1), requireNonNullElse(row.group(2), "")));
 

@@ -1,4 +1,4 @@
--- Format 2. docs/storage.md explains each table. Times are milliseconds since 1970.
+-- Format 2. docs/internals/formats.md explains each table. Times are milliseconds since 1970.
 -- Each table is one statement, so that an interrupted creation leaves it whole or absent.
 
 CREATE TABLE {prefix}STORE (

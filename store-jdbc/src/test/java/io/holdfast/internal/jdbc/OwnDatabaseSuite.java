@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 
-/** The contract on a database that the user names. Its name keeps it out of a plain build; docs/databases.md has the command. */
+/** The contract on a database that the user names. Its name keeps it out of a plain build; CONTRIBUTING.md has the command. */
 class OwnDatabaseSuite extends JdbcStoreContract {
     private static Map<String, String> database;
     private static StoreInfo info;

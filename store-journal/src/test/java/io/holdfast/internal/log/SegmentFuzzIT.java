@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** An input is a segment. docs/journal.md has the command. */
+/** An input is a segment. CONTRIBUTING.md has the command. */
 class SegmentFuzzIT {
     static List<byte[]> seeds() throws IOException {
         Path file = Files.createTempFile("segment", ".log");

@@ -60,16 +60,7 @@ class FullHeapTest {
                 FullHeapTest.class.getName(),
                 store.entrySet().stream().map(Object::toString).toList());
         command.addAll(1, List.of("-Xmx32m", "-Dholdfast.test.fullHeapRounds=" + ROUNDS));
-        Path log = folder.resolve("child.log");
-        Process child = new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
-        try {
-            assertThat(child.waitFor()).as(Files.readString(log)).isZero();
-        } finally {
-            child.destroyForcibly();
-        }
+        Jvm.runToEnd(command, folder);
     }
 
     public static void main(String[] settings) {

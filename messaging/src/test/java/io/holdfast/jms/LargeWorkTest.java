@@ -79,17 +79,7 @@ class LargeWorkTest {
         store.forEach((key, value) -> arguments.addAll(List.of(key, value)));
         List<String> command = Jvm.command(LargeWorkTest.class.getName(), arguments);
         command.addAll(1, List.of("-Xmx256m", "-XX:+ExitOnOutOfMemoryError"));
-        Path log = folder.resolve("child.log");
-        Process child = new ProcessBuilder(command)
-                .directory(folder.toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
-        try {
-            assertThat(child.waitFor()).as(Files.readString(log)).isZero();
-        } finally {
-            child.destroyForcibly();
-        }
+        Jvm.runToEnd(command, folder);
     }
 
     public static void main(String[] args) {

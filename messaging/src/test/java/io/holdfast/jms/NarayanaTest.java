@@ -1,4 +1,5 @@
 package io.holdfast.jms;
+import org.junit.jupiter.api.AutoClose;
 
 import static io.holdfast.jms.TestNode.QUEUE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -56,18 +57,12 @@ class NarayanaTest {
 
     @Nested
     class WithPostgres extends Cases {
+        @AutoClose
         private static PostgresServer server;
 
         @BeforeAll
         static void startServer() {
             server = PostgresServer.startOrSkip();
-        }
-
-        @AfterAll
-        static void stopServer() {
-            if (server != null) {
-                server.close();
-            }
         }
 
         @Override

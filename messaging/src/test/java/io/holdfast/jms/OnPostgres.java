@@ -1,4 +1,5 @@
 package io.holdfast.jms;
+import org.junit.jupiter.api.AutoClose;
 
 import io.holdfast.testkit.FaultProxy;
 import io.holdfast.testkit.FullSuite;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(120)
 @FullSuite
 abstract class OnPostgres {
+    @AutoClose
     static PostgresServer server;
 
     final List<TestNode> nodes = new ArrayList<>();
@@ -25,13 +27,6 @@ abstract class OnPostgres {
     @BeforeAll
     static void startServer() {
         server = PostgresServer.startOrSkip();
-    }
-
-    @AfterAll
-    static void stopServer() {
-        if (server != null) {
-            server.close();
-        }
     }
 
     @BeforeEach

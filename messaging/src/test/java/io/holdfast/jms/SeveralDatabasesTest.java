@@ -1,4 +1,5 @@
 package io.holdfast.jms;
+import org.junit.jupiter.api.AutoClose;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -31,19 +32,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 @FullSuite
 class SeveralDatabasesTest extends OnStores {
     private static final List<String> STORES = List.of("s0", "s1", "s2", "s3");
+    @AutoClose
     private static PostgresServer server;
     private FaultProxy proxy;
 
     @BeforeAll
     static void startServer() {
         server = PostgresServer.startOrSkip();
-    }
-
-    @AfterAll
-    static void stopServer() {
-        if (server != null) {
-            server.close();
-        }
     }
 
     @BeforeEach

@@ -76,17 +76,7 @@ class SmallHeapTest {
     void fits(Scenario scenario, @TempDir Path folder) throws Exception {
         List<String> command = Jvm.command(SmallHeapTest.class.getName(), List.of(scenario.name(), folder.toString()));
         command.addAll(1, List.of(HEAP, "-XX:+ExitOnOutOfMemoryError"));
-        Path log = folder.resolve("child.log");
-        Process child = new ProcessBuilder(command)
-                .directory(folder.toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
-        try {
-            assertThat(child.waitFor()).as(Files.readString(log)).isZero();
-        } finally {
-            child.destroyForcibly();
-        }
+        Jvm.runToEnd(command, folder);
     }
 
     private static TestNode onJournal(Path folder, String... overrides) {

@@ -1,4 +1,7 @@
 package io.holdfast.testkit;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Files;
+import java.io.IOException;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -19,4 +22,15 @@ public final class Jvm {
         command.addAll(arguments);
         return command;
     }
+
+/** Runs the command in that folder, and fails with its output unless it succeeds. */
+public static void runToEnd(List<String> command, Path folder) throws IOException, InterruptedException {
+    Path log = folder.resolve("child.log");
+    Process child = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    try {
+        assertThat(child.waitFor()).as(Files.readString(log)).isZero();
+    } finally {
+        child.destroyForcibly();
+    }
+}
 }

@@ -1,4 +1,5 @@
 package io.holdfast.internal.cli;
+import org.junit.jupiter.api.AutoClose;
 
 import io.holdfast.testkit.FullSuite;
 import io.holdfast.testkit.PostgresServer;
@@ -8,18 +9,12 @@ import org.junit.jupiter.api.Nested;
 
 @FullSuite
 class RepairOnPostgresTest {
+    @AutoClose
     private static PostgresServer server;
 
     @BeforeAll
     static void startServer() {
         server = PostgresServer.startOrSkip();
-    }
-
-    @AfterAll
-    static void stopServer() {
-        if (server != null) {
-            server.close();
-        }
     }
 
     @Nested

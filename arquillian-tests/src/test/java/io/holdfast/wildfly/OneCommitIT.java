@@ -279,29 +279,33 @@ class OneCommitIT {
             Message letter = context.createConsumer(context.createQueue("DLQ")).receive(30_000);
 
             assertThat(letter.getStringProperty("HoldfastReason")).contains("delivered 3 times");
-assertThat(letter.getStringProperty("HoldfastException")).isEqualTo("java.lang.IllegalStateException");
-assertThat(letter.getStringProperty("HoldfastExceptionMessage")).isEqualTo("Failing as asked");
-assertThat(letter.getStringProperty("HoldfastStack")).startsWith("at io.holdfast.wildfly.shop.Payments.onMessage(");
-assertThat(shop.output()).contains("Delivery 3 of message %s, sent to queue://payments, has failed".formatted(letter.getJMSMessageID()));
+            assertThat(letter.getStringProperty("HoldfastException")).isEqualTo("java.lang.IllegalStateException");
+            assertThat(letter.getStringProperty("HoldfastExceptionMessage")).isEqualTo("Failing as asked");
+            assertThat(letter.getStringProperty("HoldfastStack"))
+                    .startsWith("at io.holdfast.wildfly.shop.Payments.onMessage(");
+            assertThat(shop.output())
+                    .contains("Delivery 3 of message %s, sent to queue://payments, has failed"
+                            .formatted(letter.getJMSMessageID()));
             assertThat(shop.rows("poison")).isZero();
         }
     }
 
-@Order(2)
-@Test
-void aDeadLetterNamesTheExceptionOfACommitThatFailed() throws Exception {
-    postgres.execute(shop.tables.url(), """
+    @Order(2)
+    @Test
+    void aDeadLetterNamesTheExceptionOfACommitThatFailed() throws Exception {
+        postgres.execute(shop.tables.url(), """
             CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''Refused at the commit''; END';
             CREATE CONSTRAINT TRIGGER late AFTER INSERT ON steps INITIALLY DEFERRED
               FOR EACH ROW WHEN (NEW.tag = 'refused') EXECUTE FUNCTION refuse()""");
-    try (JMSContext context = observer.createContext()) {
-        context.createProducer().send(context.createQueue("payments"), "refused");
+        try (JMSContext context = observer.createContext()) {
+            context.createProducer().send(context.createQueue("payments"), "refused");
 
-        Message letter = context.createConsumer(context.createQueue("DLQ")).receive(30_000);
+            Message letter = context.createConsumer(context.createQueue("DLQ")).receive(30_000);
 
-        assertThat(letter.getStringProperty("HoldfastExceptionMessage") + letter.getStringProperty("HoldfastStack")).contains("Refused at the commit");
+            assertThat(letter.getStringProperty("HoldfastExceptionMessage") + letter.getStringProperty("HoldfastStack"))
+                    .contains("Refused at the commit");
+        }
     }
-}
 
     @Order(2)
     @ParameterizedTest

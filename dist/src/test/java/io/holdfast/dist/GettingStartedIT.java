@@ -1,12 +1,11 @@
 package io.holdfast.dist;
-import org.junit.jupiter.api.BeforeAll;
-import io.holdfast.testkit.Programs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.testkit.FullSuite;
 import io.holdfast.testkit.Manual;
 import io.holdfast.testkit.PostgresServer;
+import io.holdfast.testkit.Programs;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,11 +35,11 @@ class GettingStartedIT {
     Path home;
 
     @BeforeAll
-static void findPrograms() {
-Programs.findOrSkip("bash", "curl", "unzip");
-}
+    static void findPrograms() {
+        Programs.findOrSkip("bash", "curl", "unzip");
+    }
 
-private static String blocks(String page, String language) {
+    private static String blocks(String page, String language) {
         return Manual.blocksIn(language).stream()
                 .filter(block -> block.page().equals("docs/start/" + page))
                 .map(Manual.Block::text)
@@ -54,16 +54,28 @@ private static String blocks(String page, String language) {
     }
 
     private String javaOptions() {
-        return "%s -Djboss.http.port=%s -Djboss.https.port=%s -Djboss.management.http.port=%s".formatted(QUICK_START, http, http + 1, http + 2);
+        return "%s -Djboss.http.port=%s -Djboss.https.port=%s -Djboss.management.http.port=%s"
+                .formatted(QUICK_START, http, http + 1, http + 2);
     }
 
     @Test
     void inWildFly() throws IOException {
-        String fetch = commandsOf("two-nodes.md").lines().filter(line -> line.contains("wildfly-dist")).collect(Collectors.joining("\n", "(cd ~\n", "\nmv wildfly-*/ server)\n"));
-        String commands = commandsOf("wildfly.md").replace("standalone.sh\n", "standalone.sh > server.log &\nuntil grep -qs WFLYSRV0025 server.log; do sleep 1; done\n");
-        String untilFulfilled = "until curl -s http://127.0.0.1:%s/orders/api/status | grep '\"fulfilled\":1'; do sleep 1; done\n".formatted(http);
+        String fetch = commandsOf("two-nodes.md")
+                .lines()
+                .filter(line -> line.contains("wildfly-dist"))
+                .collect(Collectors.joining("\n", "(cd ~\n", "\nmv wildfly-*/ server)\n"));
+        String commands = commandsOf("wildfly.md")
+                .replace(
+                        "standalone.sh\n",
+                        "standalone.sh > server.log &\nuntil grep -qs WFLYSRV0025 server.log; do sleep 1; done\n");
+        String untilFulfilled =
+                "until curl -s http://127.0.0.1:%s/orders/api/status | grep '\"fulfilled\":1'; do sleep 1; done\n"
+                        .formatted(http);
 
-        String output = Shell.run(fetch + commands + untilFulfilled, home, Map.of("JBOSS_HOME", home.resolve("server").toString(), "JAVA_OPTS", javaOptions()));
+        String output = Shell.run(
+                fetch + commands + untilFulfilled,
+                home,
+                Map.of("JBOSS_HOME", home.resolve("server").toString(), "JAVA_OPTS", javaOptions()));
 
         assertThat(output).contains("\"placed\":1", "\"fulfilled\":1");
     }
@@ -71,13 +83,15 @@ private static String blocks(String page, String language) {
     @Test
     void onTwoNodes() throws Exception {
         try (PostgresServer postgres = PostgresServer.startOrSkip()) {
-            try (Connection connection = DriverManager.getConnection(postgres.createDatabase(), postgres.user(), postgres.password());
+            try (Connection connection = DriverManager.getConnection(
+                            postgres.createDatabase(), postgres.user(), postgres.password());
                     Statement statement = connection.createStatement()) {
                 for (String sql : blocks("two-nodes.md", "sql").lines().toList()) {
                     statement.execute(sql);
                 }
             }
-            String commands = commandsOf("two-nodes.md").replace("//localhost/", "//127.0.0.1:" + postgres.port() + "/");
+            String commands =
+                    commandsOf("two-nodes.md").replace("//localhost/", "//127.0.0.1:" + postgres.port() + "/");
 
             String output = Shell.run(commands, home, Map.of("JAVA_OPTS", javaOptions()));
 

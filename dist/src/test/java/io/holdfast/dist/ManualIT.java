@@ -1,5 +1,4 @@
 package io.holdfast.dist;
-import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -103,15 +103,16 @@ class ManualIT {
                 .toList();
     }
 
-@Test
-void theContentsListEveryPage() {
-    assertThat(Manual.text("docs/README.md")).contains(Manual.pages().stream()
-            .filter(page -> !page.endsWith("README.md"))
-            .map(page -> "](" + page.substring("docs/".length()) + ")")
-            .toList());
-}
+    @Test
+    void theContentsListEveryPage() {
+        assertThat(Manual.text("docs/README.md"))
+                .contains(Manual.pages().stream()
+                        .filter(page -> !page.endsWith("README.md"))
+                        .map(page -> "](" + page.substring("docs/".length()) + ")")
+                        .toList());
+    }
 
-static Stream<String> pagesWithLinks() {
-    return Stream.concat(Manual.pages().stream(), Stream.of("CHANGELOG.md", "CONTRIBUTING.md"));
-}
+    static Stream<String> pagesWithLinks() {
+        return Stream.concat(Manual.pages().stream(), Stream.of("CHANGELOG.md", "CONTRIBUTING.md"));
+    }
 }

@@ -31,11 +31,14 @@ final class Shell {
         variables.put("HOME", home.toString());
         variables.put("JAVA_HOME", System.getProperty("java.home"));
         variables.put("MAVEN_OPTS", "-Dmaven.repo.local=" + System.getProperty("holdfast.maven.repository"));
-        variables.put("PATH", Path.of(System.getProperty("holdfast.maven.home"), "bin") + File.pathSeparator + variables.get("PATH"));
+        variables.put(
+                "PATH",
+                Path.of(System.getProperty("holdfast.maven.home"), "bin") + File.pathSeparator + variables.get("PATH"));
         variables.putAll(environment);
         Process shell = builder.start();
         try {
-            await().atMost(Duration.ofMinutes(5)).untilAsserted(() -> assertThat(log).content(UTF_8).contains(ENDED));
+            await().atMost(Duration.ofMinutes(5))
+                    .untilAsserted(() -> assertThat(log).content(UTF_8).contains(ENDED));
         } finally {
             shell.descendants().forEach(ProcessHandle::destroyForcibly);
             shell.destroyForcibly();

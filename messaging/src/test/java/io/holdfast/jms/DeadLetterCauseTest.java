@@ -1,23 +1,25 @@
 package io.holdfast.jms;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.UUID;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import jakarta.jms.JMSContext;
-import org.junit.jupiter.api.Timeout;
-import jakarta.jms.MessageListener;
-import org.junit.jupiter.api.AutoClose;
-import jakarta.jms.JMSConsumer;
-import jakarta.jms.JMSException;
-import java.util.Properties;
+
 import io.holdfast.internal.message.Thrown;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import java.util.Collections;
-import jakarta.jms.Queue;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
 import jakarta.jms.Message;
+import jakarta.jms.MessageListener;
+import jakarta.jms.Queue;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Properties;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a dead letter and the log say of a failed delivery, on the master and on a standby. */
 @Timeout(120)
@@ -71,7 +73,9 @@ class DeadLetterCauseTest {
                     .contains("\nCaused by: java.io.IOException: disk\n");
             assertThat(letter.getStringProperty("HoldfastFailedOn")).isEqualTo(node);
             assertThat(letter.getLongProperty("HoldfastFailedAt")).isBetween(before, System.currentTimeMillis());
-            assertThat(log.everything()).contains("Delivery 2 of message %s, sent to queue://orders, has failed".formatted(letter.getJMSMessageID()));
+            assertThat(log.everything())
+                    .contains("Delivery 2 of message %s, sent to queue://orders, has failed"
+                            .formatted(letter.getJMSMessageID()));
         }
     }
 
@@ -79,7 +83,8 @@ class DeadLetterCauseTest {
     void aHugeOrCircularExceptionIsCut() {
         RuntimeException outer = new RuntimeException("x" + "\uD83D\uDE00".repeat(500_000));
         outer.initCause(new RuntimeException("y".repeat(500_000), outer));
-        outer.setStackTrace(Collections.nCopies(1000, new StackTraceElement("c".repeat(1000), "m", null, 1)).toArray(StackTraceElement[]::new));
+        outer.setStackTrace(Collections.nCopies(1000, new StackTraceElement("c".repeat(1000), "m", null, 1))
+                .toArray(StackTraceElement[]::new));
 
         Thrown thrown = Thrown.of(outer);
 

@@ -28,7 +28,7 @@ public final class GatedStore implements StoreProvider {
         final Set<String> closed = ConcurrentHashMap.newKeySet();
 
         volatile Consumer<Change> beforeWrite = change -> {};
-volatile Runnable beforePost = () -> {};
+        volatile Runnable beforePost = () -> {};
 
         Gate() {
             BY_GROUP.put(group, this);
@@ -59,9 +59,9 @@ volatile Runnable beforePost = () -> {};
                 gate.beforeWrite.accept(((Batch) arguments[1]).change());
             }
             if (name.equals("post")) {
-    gate.beforePost.run();
-}
-if (gate.closed.contains(way) && !PARTS.contains(name) && !LOCAL.contains(name)) {
+                gate.beforePost.run();
+            }
+            if (gate.closed.contains(way) && !PARTS.contains(name) && !LOCAL.contains(name)) {
                 throw new StoreException(StoreException.Kind.UNAVAILABLE, "The gate is closed");
             }
             try {

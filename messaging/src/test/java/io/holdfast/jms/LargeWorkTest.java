@@ -21,7 +21,6 @@ import jakarta.jms.MessageFormatRuntimeException;
 import jakarta.jms.ResourceAllocationRuntimeException;
 import jakarta.jms.XAJMSContext;
 import java.io.Serializable;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;

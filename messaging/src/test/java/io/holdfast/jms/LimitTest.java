@@ -1,7 +1,4 @@
 package io.holdfast.jms;
-import org.junit.jupiter.api.Tag;
-import jakarta.jms.Message;
-import jakarta.jms.TemporaryQueue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,7 +8,9 @@ import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSProducer;
+import jakarta.jms.Message;
 import jakarta.jms.ResourceAllocationRuntimeException;
+import jakarta.jms.TemporaryQueue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +22,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -174,25 +174,26 @@ class LimitTest extends OnContexts {
         early.forEach(CompletableFuture::join);
     }
 
+    @Test
+    @Tag(TestStores.SQL)
+    void whatAStandbySendsIsStoredWhenTheMastersMemoryIsFull() {
+        startNonPersistent("tempLimit", "0", "limitWaitMillis", "0");
+        JMSContext asking = context();
+        TemporaryQueue replies = asking.createTemporaryQueue();
+        node.awaitRole("MASTER");
+        List<String> sent = IntStream.range(0, 200).mapToObj(i -> i + FILLER).toList();
 
-@Test
-@Tag(TestStores.SQL)
-void whatAStandbySendsIsStoredWhenTheMastersMemoryIsFull() {
-    startNonPersistent("tempLimit", "0", "limitWaitMillis", "0");
-    JMSContext asking = context();
-    TemporaryQueue replies = asking.createTemporaryQueue();
-    node.awaitRole("MASTER");
-    List<String> sent = IntStream.range(0, 200).mapToObj(i -> i + FILLER).toList();
+        try (TestNode standby = new TestNode(store, "nodeName", "standby").awaitRole("STANDBY")) {
+            JMSProducer producer =
+                    standby.factory.createContext().createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+            sent.forEach(text -> producer.send(QUEUE, text));
+            await().until(() -> count("HF_INBOX") == 0);
+            producer.send(replies, "reply");
 
-    try (TestNode standby = new TestNode(store, "nodeName", "standby").awaitRole("STANDBY")) {
-        JMSProducer producer = standby.factory.createContext().createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
-        sent.forEach(text -> producer.send(QUEUE, text));
-        producer.send(replies, "reply");
+            Message letter = context().createConsumer(new HoldfastQueue("DLQ")).receive(TestNode.TIMEOUT_MILLIS);
+            assertThat(TestNode.show(letter)).isEqualTo("reply");
+        }
 
-        Message letter = context().createConsumer(new HoldfastQueue("DLQ")).receive(TestNode.TIMEOUT_MILLIS);
-        assertThat(TestNode.show(letter)).isEqualTo("reply");
+        assertThat(node.drain()).isEqualTo(sent);
     }
-
-    assertThat(node.drain()).isEqualTo(sent);
-}
 }

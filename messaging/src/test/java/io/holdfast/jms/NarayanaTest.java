@@ -1,5 +1,4 @@
 package io.holdfast.jms;
-import org.junit.jupiter.api.AutoClose;
 
 import static io.holdfast.jms.TestNode.QUEUE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -22,8 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.derby.jdbc.EmbeddedXADataSource;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;

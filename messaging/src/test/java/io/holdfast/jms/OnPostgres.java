@@ -1,5 +1,4 @@
 package io.holdfast.jms;
-import org.junit.jupiter.api.AutoClose;
 
 import io.holdfast.testkit.FaultProxy;
 import io.holdfast.testkit.FullSuite;
@@ -7,8 +6,8 @@ import io.holdfast.testkit.PostgresServer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Timeout;

@@ -1,5 +1,4 @@
 package io.holdfast.jms;
-import org.junit.jupiter.api.AutoClose;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,8 +19,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -32,8 +31,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 @FullSuite
 class SeveralDatabasesTest extends OnStores {
     private static final List<String> STORES = List.of("s0", "s1", "s2", "s3");
+
     @AutoClose
     private static PostgresServer server;
+
     private FaultProxy proxy;
 
     @BeforeAll

@@ -1,5 +1,4 @@
 package io.holdfast.jms;
-import jakarta.jms.Message;
 
 import static io.holdfast.testkit.Samples.xid;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +19,7 @@ import io.holdfast.internal.store.Register;
 import io.holdfast.internal.work.ThreadScheduler;
 import io.holdfast.testkit.FullSuite;
 import jakarta.jms.JMSContext;
+import jakarta.jms.Message;
 import jakarta.jms.Topic;
 import jakarta.jms.TransactionRolledBackRuntimeException;
 import jakarta.jms.XAJMSContext;
@@ -180,33 +180,38 @@ class UnreachableStoreTest extends OnStores {
         assertThat(drain(start(), "a.q")).containsExactly("kept", "posted");
     }
 
-@Test
-void aPublishThatWasFrozenDuringARelocationIsNotConfirmedAndNotLost() throws Exception {
-    gated("a", "a.>");
-    gated("b", "b.>");
-    try (TestNode earlier = start()) {
-        earlier.factory.createContext().createSharedDurableConsumer(TOPIC, "s").close();
-    }
-    TestNode frozen = inRole("STANDBY", start("nodeName", "n", "canBeMaster", "false"));
-    gate.beforePost = () -> {
-        gate.beforePost = () -> {};
-        gate.closed.addAll(List.of("n/a", "n/b"));
-        for (String store : List.of("a", "b")) {
-            await().atMost(Duration.ofSeconds(30)).until(() -> inStore(store, open -> open.nodeList().live()), List::isEmpty);
+    @Test
+    void aPublishThatWasFrozenDuringARelocationIsNotConfirmedAndNotLost() throws Exception {
+        gated("a", "a.>");
+        gated("b", "b.>");
+        try (TestNode earlier = start()) {
+            earlier.factory
+                    .createContext()
+                    .createSharedDurableConsumer(TOPIC, "s")
+                    .close();
         }
-        asOperator(work -> work.relocate(DestinationName.topic("a.t"), "b"));
-        gate.closed.clear();
-    };
+        TestNode frozen = inRole("STANDBY", start("nodeName", "n", "canBeMaster", "false"));
+        gate.beforePost = () -> {
+            gate.beforePost = () -> {};
+            gate.closed.addAll(List.of("n/a", "n/b"));
+            for (String store : List.of("a", "b")) {
+                await().atMost(Duration.ofSeconds(30))
+                        .until(() -> inStore(store, open -> open.nodeList().live()), List::isEmpty);
+            }
+            asOperator(work -> work.relocate(DestinationName.topic("a.t"), "b"));
+            gate.closed.clear();
+        };
 
-    assertThatThrownBy(() -> frozen.factory.createContext().createProducer().send(TOPIC, "late"))
-            .hasMessageContainingAll("perhaps to the wrong store", "Restart it");
+        assertThatThrownBy(() -> frozen.factory.createContext().createProducer().send(TOPIC, "late"))
+                .hasMessageContainingAll("perhaps to the wrong store", "Restart it");
 
-    frozen.close();
-    Message letter = start().factory.createContext().createConsumer(queue("DLQ")).receive(TestNode.TIMEOUT_MILLIS);
-    assertThat(letter.getBody(String.class)).isEqualTo("late");
-    assertThat(letter.getStringProperty("HoldfastOrigin")).isEqualTo("a.t");
-    assertThat(letter.getStringProperty("HoldfastReason")).contains("relocated");
-}
+        frozen.close();
+        Message letter =
+                start().factory.createContext().createConsumer(queue("DLQ")).receive(TestNode.TIMEOUT_MILLIS);
+        assertThat(letter.getBody(String.class)).isEqualTo("late");
+        assertThat(letter.getStringProperty("HoldfastOrigin")).isEqualTo("a.t");
+        assertThat(letter.getStringProperty("HoldfastReason")).contains("relocated");
+    }
 
     @Test
     void duplicateKeysMoveWithTheirDestination() {

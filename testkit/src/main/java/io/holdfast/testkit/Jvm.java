@@ -1,8 +1,9 @@
 package io.holdfast.testkit;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Files;
-import java.io.IOException;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,14 +24,18 @@ public final class Jvm {
         return command;
     }
 
-/** Runs the command in that folder, and fails with its output unless it succeeds. */
-public static void runToEnd(List<String> command, Path folder) throws IOException, InterruptedException {
-    Path log = folder.resolve("child.log");
-    Process child = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).redirectOutput(log.toFile()).start();
-    try {
-        assertThat(child.waitFor()).as(Files.readString(log)).isZero();
-    } finally {
-        child.destroyForcibly();
+    /** Runs the command in that folder, and fails with its output unless it succeeds. */
+    public static void runToEnd(List<String> command, Path folder) throws IOException, InterruptedException {
+        Path log = folder.resolve("child.log");
+        Process child = new ProcessBuilder(command)
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        try {
+            assertThat(child.waitFor()).as(Files.readString(log)).isZero();
+        } finally {
+            child.destroyForcibly();
+        }
     }
-}
 }

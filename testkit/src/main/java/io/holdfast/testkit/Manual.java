@@ -1,6 +1,6 @@
 package io.holdfast.testkit;
-import java.io.File;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,7 +1,8 @@
 package io.holdfast.testkit;
+
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.io.IOException;
 import java.util.stream.Stream;
 
 /** Prometheus's checker of rules and metrics. */
@@ -9,12 +10,15 @@ public record Promtool(Path program) {
     /** Skips the calling test where it is not installed. */
     public static Promtool findOrSkip() {
         return new Promtool(ServerFolder.findOrSkip(
-                "promtool", "holdfast.test.promtoolBin", Path.of(System.getProperty("user.home"), ".cache/holdfast/prometheus/usr/bin")));
+                "promtool",
+                "holdfast.test.promtoolBin",
+                Path.of(System.getProperty("user.home"), ".cache/holdfast/prometheus/usr/bin")));
     }
 
     /** Returns what it has printed, and throws if it has found a fault. */
     public String run(Path input, String... arguments) throws IOException, InterruptedException {
-        Process process = new ProcessBuilder(Stream.concat(Stream.of(program.toString()), Stream.of(arguments)).toList())
+        Process process = new ProcessBuilder(Stream.concat(Stream.of(program.toString()), Stream.of(arguments))
+                        .toList())
                 .redirectInput(input.toFile())
                 .redirectErrorStream(true)
                 .start();

@@ -9,7 +9,6 @@ import io.holdfast.internal.settings.NamedStore;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.SettingException;
 import io.holdfast.internal.settings.Settings;
-import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreProvider;
 import io.holdfast.internal.work.ThreadScheduler;
 import java.util.ArrayDeque;
@@ -75,20 +74,28 @@ public final class Administration implements AutoCloseable {
         return stores.get(0);
     }
 
-public List<Settings> chosen() { return chosen; }
+    public List<Settings> chosen() {
+        return chosen;
+    }
 
-/** A store that is slow to open holds up no other. */
-public StoreAdmin open(Settings settings) {
-    StoreAdmin admin = adminOf(settings);
-    admin.store().open();
-    return admin;
-}
+    /** A store that is slow to open holds up no other. */
+    public StoreAdmin open(Settings settings) {
+        StoreAdmin admin = adminOf(settings);
+        admin.store().open();
+        return admin;
+    }
 
-private synchronized StoreAdmin adminOf(Settings settings) {
-    // A journal in front of a database belongs to the node that writes it.
-    return opened.computeIfAbsent(settings.storeName(), name -> new StoreAdmin(settings,
-            StoreProvider.storeFor(settings.without(Setting.JOURNAL_DIRECTORY)), ThreadScheduler.onDaemonThreads(), temporaryMaster, all));
-}
+    private synchronized StoreAdmin adminOf(Settings settings) {
+        // A journal in front of a database belongs to the node that writes it.
+        return opened.computeIfAbsent(
+                settings.storeName(),
+                name -> new StoreAdmin(
+                        settings,
+                        StoreProvider.storeFor(settings.without(Setting.JOURNAL_DIRECTORY)),
+                        ThreadScheduler.onDaemonThreads(),
+                        temporaryMaster,
+                        all));
+    }
 
     /** Lists the store's journals that each hold a single destination. */
     public List<Settings> journalsIn(StoreAdmin store) {

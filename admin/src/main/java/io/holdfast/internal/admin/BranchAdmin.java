@@ -24,7 +24,8 @@ import java.util.stream.Collectors;
 
 /** Shows and settles one store's XA branches. A decision goes to the inbox, so no master need be running. */
 public record BranchAdmin(Store store, String storeName, MasterClient master, Settings all) {
-    private static final System.Logger LOG = System.getLogger("io.holdfast"); private static final int MAX_NAMED = 5;
+    private static final System.Logger LOG = System.getLogger("io.holdfast");
+    private static final int MAX_NAMED = 5;
 
     /** Oldest first. Leaves out intents and commit records, which hold no message and are not for operators to decide. */
     private List<BranchSummary> summaries() {
@@ -45,23 +46,27 @@ public record BranchAdmin(Store store, String storeName, MasterClient master, Se
         return new Doubt(prepared.size(), Math.max(0, age));
     }
 
-public List<BranchInfo> list(int limit) { return list(limit, Long.MIN_VALUE); }
+    public List<BranchInfo> list(int limit) {
+        return list(limit, Long.MIN_VALUE);
+    }
 
-/** Each XA transaction is prepared for a moment, which an age leaves out. */
-public List<BranchInfo> list(int limit, long leastAgeMillis) {
-    List<BranchSummary> branches = summaries();
-    long now = now();
-    return branches.stream()
-            .filter(branch -> now - branch.preparedAt() >= leastAgeMillis)
-            .limit(limit)
-            .map(branch -> describe(branch, now))
-            .toList();
-}
+    /** Each XA transaction is prepared for a moment, which an age leaves out. */
+    public List<BranchInfo> list(int limit, long leastAgeMillis) {
+        List<BranchSummary> branches = summaries();
+        long now = now();
+        return branches.stream()
+                .filter(branch -> now - branch.preparedAt() >= leastAgeMillis)
+                .limit(limit)
+                .map(branch -> describe(branch, now))
+                .toList();
+    }
 
-/** An Xid may be in use again since an operator saw it listed. */
-public void checkIsListed(String xid, long preparedAt) {
-    if (find(parse(xid)).preparedAt() != preparedAt) { throw missing(parse(xid)); }
-}
+    /** An Xid may be in use again since an operator saw it listed. */
+    public void checkIsListed(String xid, long preparedAt) {
+        if (find(parse(xid)).preparedAt() != preparedAt) {
+            throw missing(parse(xid));
+        }
+    }
 
     private long now() {
         return store.leaseRow().read().readAt();
@@ -90,7 +95,8 @@ public void checkIsListed(String xid, long preparedAt) {
             throw Refusal.wrong(
                     "Branch %s is %s, which this command cannot change.".formatted(id, words(after.state())));
         }
-        LOG.log(System.Logger.Level.INFO, "Branch %s is %s".formatted(id, words(after.state()))); return describe(after, now());
+        LOG.log(System.Logger.Level.INFO, "Branch %s is %s".formatted(id, words(after.state())));
+        return describe(after, now());
     }
 
     /** A damaged branch can only be rolled back. The master then makes dead letters of the messages that it held. */
@@ -118,7 +124,8 @@ public void checkIsListed(String xid, long preparedAt) {
         if (!store.forget(id)) {
             throw Refusal.wrong("Branch %s is still prepared. Commit it or roll it back first.".formatted(id));
         }
-        LOG.log(System.Logger.Level.INFO, "An operator has dropped the record of branch " + id); return last;
+        LOG.log(System.Logger.Level.INFO, "An operator has dropped the record of branch " + id);
+        return last;
     }
 
     /** Refuses a part of a multi-store transaction, as long as the store that decides the transaction is configured. */

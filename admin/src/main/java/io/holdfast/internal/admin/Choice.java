@@ -1,9 +1,11 @@
 package io.holdfast.internal.admin;
-import org.jspecify.annotations.Nullable;
-import jakarta.jms.InvalidSelectorException;
-import io.holdfast.internal.selector.Selector;
-import io.holdfast.internal.model.Envelope;
+
 import static java.util.Objects.requireNonNullElse;
+
+import io.holdfast.internal.model.Envelope;
+import io.holdfast.internal.selector.Selector;
+import jakarta.jms.InvalidSelectorException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which messages of a destination are meant. An empty text means any.

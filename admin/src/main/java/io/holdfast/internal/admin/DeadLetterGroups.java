@@ -1,17 +1,18 @@
 package io.holdfast.internal.admin;
+
 import io.holdfast.internal.dispatch.DeadLetters;
-import jakarta.jms.JMSException;
-import java.util.Optional;
-import java.util.List;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Comparator;
-import io.holdfast.internal.model.DestinationName;
-import java.util.HashMap;
-import io.holdfast.internal.model.Envelope;
-import java.util.concurrent.atomic.AtomicLong;
 import io.holdfast.internal.message.Messages;
+import io.holdfast.internal.model.DestinationName;
+import io.holdfast.internal.model.Envelope;
+import jakarta.jms.JMSException;
 import jakarta.jms.Message;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * One store's dead letters, by where they came from and why. The largest groups come first.
@@ -32,7 +33,16 @@ public record DeadLetterGroups(List<Group> groups, long letters, boolean whole) 
      * @param node where the latest letter failed, or empty
      * @param at when that was, or 0
      */
-    public record Group(String key, String selector, String origin, String exception, String place, String example, String node, long at, long letters) {}
+    public record Group(
+            String key,
+            String selector,
+            String origin,
+            String exception,
+            String place,
+            String example,
+            String node,
+            long at,
+            long letters) {}
 
     private record Cause(DestinationName queue, String selector) {}
 
@@ -42,18 +52,25 @@ public record DeadLetterGroups(List<Group> groups, long letters, boolean whole) 
     static DeadLetterGroups of(MessageInspector inspector, List<DestinationName> queues) {
         Map<Cause, Tally> tallies = new LinkedHashMap<>();
         AtomicLong read = new AtomicLong();
-        boolean ended = queues.stream().allMatch(queue -> inspector.walk(MessageInspector.startOf(queue), row -> {
-            Cause cause = new Cause(queue, selectorOf(marksOf(row.envelope())));
-            if (tallies.size() < MAX_GROUPS || tallies.containsKey(cause)) {
-                tallies.merge(cause, new Tally(row.envelope(), 1), (before, one) -> new Tally(one.latest(), before.letters() + 1));
-            }
-            return read.incrementAndGet() < MAX_LETTERS;
-        }));
+        boolean ended = queues.stream()
+                .allMatch(queue -> inspector.walk(MessageInspector.startOf(queue), row -> {
+                    Cause cause = new Cause(queue, selectorOf(marksOf(row.envelope())));
+                    if (tallies.size() < MAX_GROUPS || tallies.containsKey(cause)) {
+                        tallies.merge(
+                                cause,
+                                new Tally(row.envelope(), 1),
+                                (before, one) -> new Tally(one.latest(), before.letters() + 1));
+                    }
+                    return read.incrementAndGet() < MAX_LETTERS;
+                }));
         List<Group> groups = tallies.entrySet().stream()
                 .map(entry -> describe(entry.getKey(), entry.getValue(), inspector))
                 .sorted(Comparator.comparingLong(Group::letters).reversed())
                 .toList();
-        return new DeadLetterGroups(groups, read.get(), ended && groups.stream().mapToLong(Group::letters).sum() == read.get());
+        return new DeadLetterGroups(
+                groups,
+                read.get(),
+                ended && groups.stream().mapToLong(Group::letters).sum() == read.get());
     }
 
     private static Map<String, String> marksOf(Envelope letter) {
@@ -76,8 +93,10 @@ public record DeadLetterGroups(List<Group> groups, long letters, boolean whole) 
                 ? equalTo(DeadLetters.REASON, marks)
                 : place.isEmpty()
                         ? equalTo(DeadLetters.STACK, marks)
-                        : "%s LIKE %s ESCAPE '!'".formatted(DeadLetters.STACK, Choice.literal(place.replaceAll("[!%_]", "!$0") + "%"));
-        return String.join(" AND ", equalTo(DeadLetters.ORIGIN_KEY, marks), equalTo(DeadLetters.EXCEPTION, marks), last);
+                        : "%s LIKE %s ESCAPE '!'"
+                                .formatted(DeadLetters.STACK, Choice.literal(place.replaceAll("[!%_]", "!$0") + "%"));
+        return String.join(
+                " AND ", equalTo(DeadLetters.ORIGIN_KEY, marks), equalTo(DeadLetters.EXCEPTION, marks), last);
     }
 
     private static String placeOf(Map<String, String> marks) {

@@ -1,22 +1,24 @@
 package io.holdfast.internal.admin;
-import java.util.stream.Collectors;
-import io.holdfast.internal.model.StoredMessage;
-import io.holdfast.internal.selector.StoredHeaders;
-import java.util.Set;
 
 import io.holdfast.internal.model.DestinationName;
+import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.request.AdminTask;
 import io.holdfast.internal.request.PauseList;
 import io.holdfast.internal.routing.Placement;
+import io.holdfast.internal.selector.StoredHeaders;
 import io.holdfast.internal.store.Register;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
 
 /** A queue, a durable subscription, or a topic with its durable subscriptions. The master makes each change. */
-public record DestinationAdmin(StoreAdmin store, DestinationName name, String title) { private static final System.Logger LOG = System.getLogger("io.holdfast"); private static final int MAX_NAMED = 20;
+public record DestinationAdmin(StoreAdmin store, DestinationName name, String title) {
+    private static final System.Logger LOG = System.getLogger("io.holdfast");
+    private static final int MAX_NAMED = 20;
 
     /** A change that destroys messages, and has been counted but not yet made. */
     public record Plan(long messages, Function<LongConsumer, Outcome> change) {
@@ -96,21 +98,26 @@ public record DestinationAdmin(StoreAdmin store, DestinationName name, String ti
 
     /** Returns once a live master, if there is one, has read the change. */
     public void setPaused(boolean paused) {
-        if (!paused) { checkTopicRuns(); } PauseList.set(store.store().register(), name, paused); LOG.log(System.Logger.Level.INFO, "An operator has %s %s".formatted(paused ? "paused" : "resumed", title));
+        if (!paused) {
+            checkTopicRuns();
+        }
+        PauseList.set(store.store().register(), name, paused);
+        LOG.log(System.Logger.Level.INFO, "An operator has %s %s".formatted(paused ? "paused" : "resumed", title));
         if (store.master().isLive()) {
             store.master().ask(AdminTask.of(AdminTask.Verb.READ_PAUSES), done -> {});
         }
     }
 
-private void checkTopicRuns() {
-    Set<DestinationName> paused = PauseList.in(store.store().register());
-    store.subscriptions()
-            .filter(durable -> durable.queue().equals(name) && paused.contains(durable.topic()))
-            .findFirst()
-            .ifPresent(durable -> {
-                throw Refusal.wrong("The %s is paused through its %s. Resume the topic.".formatted(title, durable.topic()));
-            });
-}
+    private void checkTopicRuns() {
+        Set<DestinationName> paused = PauseList.in(store.store().register());
+        store.subscriptions()
+                .filter(durable -> durable.queue().equals(name) && paused.contains(durable.topic()))
+                .findFirst()
+                .ifPresent(durable -> {
+                    throw Refusal.wrong(
+                            "The %s is paused through its %s. Resume the topic.".formatted(title, durable.topic()));
+                });
+    }
 
     private Outcome ask(AdminTask.Verb verb, Choice choice, String target, LongConsumer progress) {
         AdminTask task = task(verb, choice, Long.MAX_VALUE, target);
@@ -119,22 +126,30 @@ private void checkTopicRuns() {
 
     private AdminTask task(AdminTask.Verb verb, Choice choice, long through, String target) {
         checkIsOne(choice);
-return new AdminTask(verb, holdingMessages(), choice.selector(), choice.idKey(), choice.sequence(), through, target); }
-
-/** A message that was published to a topic has one id in every subscription, and in each of their dead letters. */
-private void checkIsOne(Choice choice) {
-    if (choice.messageId().isEmpty() || choice.sequence() != 0) { return; }
-    MessageInspector inspector = store.messages();
-    List<StoredMessage> copies = inspector.withId(choice.messageId())
-            .filter(row -> row.destination().equals(name) && new StoredHeaders(row).isKnownToMatch(choice.parsed()))
-            .toList();
-    if (copies.size() > 1) {
-        String listed = copies.stream().limit(MAX_NAMED)
-                .map(row -> (row.sequence() + " from " + inspector.originOf(row.envelope())).replaceFirst(" from $", ""))
-                .collect(Collectors.joining("; "));
-        throw Refusal.wrong("The %s has %s messages with that id. Choose one by its sequence: %s.".formatted(title, copies.size(), listed));
+        return new AdminTask(
+                verb, holdingMessages(), choice.selector(), choice.idKey(), choice.sequence(), through, target);
     }
-}
+
+    /** A message that was published to a topic has one id in every subscription, and in each of their dead letters. */
+    private void checkIsOne(Choice choice) {
+        if (choice.messageId().isEmpty() || choice.sequence() != 0) {
+            return;
+        }
+        MessageInspector inspector = store.messages();
+        List<StoredMessage> copies = inspector
+                .withId(choice.messageId())
+                .filter(row -> row.destination().equals(name) && new StoredHeaders(row).isKnownToMatch(choice.parsed()))
+                .toList();
+        if (copies.size() > 1) {
+            String listed = copies.stream()
+                    .limit(MAX_NAMED)
+                    .map(row -> (row.sequence() + " from " + inspector.originOf(row.envelope()))
+                            .replaceFirst(" from $", ""))
+                    .collect(Collectors.joining("; "));
+            throw Refusal.wrong("The %s has %s messages with that id. Choose one by its sequence: %s."
+                    .formatted(title, copies.size(), listed));
+        }
+    }
 
     private DestinationName holdingMessages() {
         if (name.isTopic()) {

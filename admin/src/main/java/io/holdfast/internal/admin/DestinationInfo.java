@@ -23,7 +23,8 @@ public record DestinationInfo(
         long depth,
         long delayed,
         long inDoubt,
-        long oldestAgeMillis, long nonPersistent) {
+        long oldestAgeMillis,
+        long nonPersistent) {
     public DestinationName destination() {
         return DestinationName.ofKey(key);
     }

@@ -1,14 +1,15 @@
 package io.holdfast.internal.admin;
-import io.holdfast.internal.store.LaneDepth;
-import java.util.List;
-import java.util.Map;
-import java.util.Comparator;
+
 import io.holdfast.internal.model.DestinationName;
-import java.util.stream.Stream;
 import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.request.MetricsReport;
+import io.holdfast.internal.store.LaneDepth;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The queues and durable subscriptions that one store has on record, and which of them are paused. */
@@ -23,14 +24,18 @@ public record DestinationList(
     /** Lists the queues by name, and then the subscriptions. The report adds the queues that only the master knows of. */
     public List<DestinationInfo> describe(Counts counts, MetricsReport report) {
         Stream<DestinationInfo> queues = Stream.of(
-                        stored, paused, report.uses().keySet(), report.nonPersistent().depths().keySet())
+                        stored,
+                        paused,
+                        report.uses().keySet(),
+                        report.nonPersistent().depths().keySet())
                 .flatMap(Collection::stream)
                 .filter(name -> name.kind() == DestinationName.Kind.QUEUE)
                 .distinct()
                 .sorted(Comparator.comparing(DestinationName::name))
                 .map(queue -> describe(queue, null, counts, report));
         return Stream.concat(
-                        queues, subscriptions.stream().map(durable -> describe(durable.queue(), durable, counts, report)))
+                        queues,
+                        subscriptions.stream().map(durable -> describe(durable.queue(), durable, counts, report)))
                 .toList();
     }
 
@@ -52,7 +57,10 @@ public record DestinationList(
                 owner != null && owner.shared(),
                 paused.contains(queue) || (owner != null && paused.contains(owner.topic())),
                 lanes.stream().mapToLong(LaneDepth::messages).sum(),
-                lanes.stream().filter(LaneDepth::isDelayed).mapToLong(LaneDepth::messages).sum(),
+                lanes.stream()
+                        .filter(LaneDepth::isDelayed)
+                        .mapToLong(LaneDepth::messages)
+                        .sum(),
                 lanes.stream().mapToLong(LaneDepth::held).sum(),
                 Math.max(0, counts.readAt() - oldest),
                 report.nonPersistent().in(queue));

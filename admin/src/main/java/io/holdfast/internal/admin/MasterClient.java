@@ -149,13 +149,13 @@ public final class MasterClient implements AutoCloseable {
                         "The master has changed since the count. Nothing was done: try again."));
     }
 
-/** Never starts the temporary master. The returned supplier waits for the reply. */
-Optional<Supplier<Optional<AdminReply>>> askIfLive(AdminTask task, Duration limit) {
-    return Optional.of(readLease())
-            .filter(this::hasMaster)
-            .map(lease -> submit(task, lease, limit))
-            .map(request -> () -> await(request, done -> {}));
-}
+    /** Never starts the temporary master. The returned supplier waits for the reply. */
+    Optional<Supplier<Optional<AdminReply>>> askIfLive(AdminTask task, Duration limit) {
+        return Optional.of(readLease())
+                .filter(this::hasMaster)
+                .map(lease -> submit(task, lease, limit))
+                .map(request -> () -> await(request, done -> {}));
+    }
 
     /** The returned action waits until another node is master. */
     Runnable beginHandOver() {

@@ -1,6 +1,6 @@
 package io.holdfast.internal.admin;
-import io.holdfast.internal.model.DestinationName;
 
+import io.holdfast.internal.model.DestinationName;
 import java.util.Map;
 
 /**
@@ -17,7 +17,10 @@ import java.util.Map;
 public record MessageInfo(
         String id,
         String store,
-        String destination, String key, long sequence, String origin,
+        String destination,
+        String key,
+        long sequence,
+        String origin,
         String state,
         String type,
         int priority,
@@ -26,7 +29,8 @@ public record MessageInfo(
         long expiresAt,
         int deliveryCount,
         Map<String, String> headers,
-        Map<String, String> properties, Map<String, String> propertyTypes,
+        Map<String, String> properties,
+        Map<String, String> propertyTypes,
         int bodyBytes,
         String body,
         boolean bodyIsCut) {}

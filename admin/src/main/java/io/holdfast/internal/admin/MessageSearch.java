@@ -1,16 +1,17 @@
 package io.holdfast.internal.admin;
-import java.util.Optional;
-import java.util.List;
+
+import io.holdfast.internal.model.DestinationName;
+import io.holdfast.internal.model.Position;
+import io.holdfast.internal.model.StoredMessage;
+import io.holdfast.internal.selector.Selector;
+import io.holdfast.internal.selector.StoredHeaders;
+import io.holdfast.internal.store.Store;
 import java.util.ArrayList;
 import java.util.Comparator;
-import io.holdfast.internal.model.DestinationName;
-import io.holdfast.internal.selector.StoredHeaders;
-import io.holdfast.internal.model.StoredMessage;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import io.holdfast.internal.store.Store;
 import org.jspecify.annotations.Nullable;
-import io.holdfast.internal.selector.Selector;
-import io.holdfast.internal.model.Position;
 
 /** Finds stored messages by what an operator has typed or pasted. A long search goes in steps, each from the last one's cursor. */
 public final class MessageSearch {
@@ -41,7 +42,8 @@ public final class MessageSearch {
 
     /** Returns the copy that a list has shown, unless it has gone. */
     public Optional<MessageInfo> one(DestinationName queue, Choice choice, int maxBodyBytes) {
-        return inspector.withId(choice.messageId())
+        return inspector
+                .withId(choice.messageId())
                 .filter(row -> row.destination().equals(queue) && row.sequence() == choice.sequence())
                 .map(row -> inspector.describe(row, maxBodyBytes))
                 .findFirst();
@@ -58,7 +60,10 @@ public final class MessageSearch {
         }
         String bare = text.strip().replaceFirst("(?s)^([\"'])(.+)\\1$", "$2");
         String id = bare.startsWith("ID:") ? bare : "ID:" + bare;
-String selector = bare.isEmpty() ? "" : "JMSMessageID = %s OR JMSCorrelationID IN (%s, %s)".formatted(Choice.literal(id), Choice.literal(bare), Choice.literal(text));
+        String selector = bare.isEmpty()
+                ? ""
+                : "JMSMessageID = %s OR JMSCorrelationID IN (%s, %s)"
+                        .formatted(Choice.literal(id), Choice.literal(bare), Choice.literal(text));
         String notSelector = "";
         try {
             selector += bare.isEmpty() ? "" : " OR (" + Choice.bySelector(text).selector() + ")";
@@ -66,7 +71,9 @@ String selector = bare.isEmpty() ? "" : "JMSMessageID = %s OR JMSCorrelationID I
             notSelector = String.valueOf(e.getMessage());
         }
         // The index finds an id at once, wherever the message stands.
-if (from.isEmpty() && !bare.isEmpty()) { inspector.withId(id)
+        if (from.isEmpty() && !bare.isEmpty()) {
+            inspector
+                    .withId(id)
                     .filter(row -> queue == null || row.destination().equals(queue))
                     .limit(MAX_FOUND)
                     .forEach(row -> found.add(inspector.describe(row, LISTED_BODY_BYTES)));
@@ -95,7 +102,9 @@ if (from.isEmpty() && !bare.isEmpty()) { inspector.withId(id)
     private boolean visit(StoredMessage row, Selector selector) {
         looked++;
         if (new StoredHeaders(row).isKnownToMatch(selector)
-                && found.stream().noneMatch(other -> other.sequence() == row.sequence() && other.key().equals(row.destination().key()))) {
+                && found.stream()
+                        .noneMatch(other -> other.sequence() == row.sequence()
+                                && other.key().equals(row.destination().key()))) {
             found.add(inspector.describe(row, LISTED_BODY_BYTES));
         }
         return goesOnAfter(row.position());
@@ -116,6 +125,7 @@ if (from.isEmpty() && !bare.isEmpty()) { inspector.withId(id)
         if (!cursor.matches("(?s)-?\\d{1,2} \\d{1,18} [QS].+")) {
             throw Refusal.wrong("The cursor is not one that a search has given.");
         }
-        return Optional.of(new Position(DestinationName.ofKey(parts[2]), Integer.parseInt(parts[0]), Long.parseLong(parts[1])));
+        return Optional.of(
+                new Position(DestinationName.ofKey(parts[2]), Integer.parseInt(parts[0]), Long.parseLong(parts[1])));
     }
 }

@@ -1,15 +1,17 @@
 package io.holdfast.internal.admin;
-import java.util.concurrent.Executor;
-import java.util.function.Function;
-import java.util.concurrent.CompletableFuture;
-import java.util.Optional;
+
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the last reading of something that is slow to read, and reads again when asked and due. One reading runs at a time. */
 public final class Sampler<T> {
@@ -117,7 +119,8 @@ public final class Sampler<T> {
     public T get() {
         try {
             // The first may have begun before a change.
-            T read = refresh().join(); return isOutdated() ? refresh().join() : read;
+            T read = refresh().join();
+            return isOutdated() ? refresh().join() : read;
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
@@ -126,8 +129,6 @@ public final class Sampler<T> {
     private synchronized boolean isOutdated() {
         return outdated;
     }
-
-
 
     /** Makes a reading due, as after a change or an outage. */
     public synchronized void outdate() {

@@ -1,9 +1,9 @@
 package io.holdfast.internal.admin;
-import io.holdfast.internal.request.AdminReply;
 
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.Subscription;
+import io.holdfast.internal.request.AdminReply;
 import io.holdfast.internal.request.AdminTask;
 import io.holdfast.internal.request.MetricsReport;
 import io.holdfast.internal.request.PauseList;
@@ -17,7 +17,6 @@ import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreInfo;
 import io.holdfast.internal.work.Scheduler;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,7 +71,9 @@ public record StoreAdmin(Settings settings, Store store, MasterClient master, Se
         Map<String, NodeInfo> members = new TreeMap<>();
         if (holder.isPresent() || !info.singleProcess()) {
             // A node that has crashed and started again is listed twice for a while, and its later entry counts.
-            store.nodeList().live().stream().filter(node -> isConnected(node.session())).sorted(Comparator.comparingLong(NodeList.Entry::seenAt))
+            store.nodeList().live().stream()
+                    .filter(node -> isConnected(node.session()))
+                    .sorted(Comparator.comparingLong(NodeList.Entry::seenAt))
                     .forEach(node -> members.put(
                             node.nodeName(), new NodeInfo(node.nodeName(), node.release(), node.canBeMaster())));
         }
@@ -95,10 +96,10 @@ public record StoreAdmin(Settings settings, Store store, MasterClient master, Se
                 limits);
     }
 
-/** A node that was killed keeps its lease and its entry for a term, but loses its database session at once. */
-private boolean isConnected(@Nullable String session) {
-    return session == null || store.leaseRow().hasSession(session);
-}
+    /** A node that was killed keeps its lease and its entry for a term, but loses its database session at once. */
+    private boolean isConnected(@Nullable String session) {
+        return session == null || store.leaseRow().hasSession(session);
+    }
 
     /** Formats a size as a setting would give it, such as 64MiB. */
     private static String inUnits(long bytes) {
@@ -121,30 +122,37 @@ private boolean isConnected(@Nullable String session) {
         return destinations(MetricsReport.NONE);
     }
 
-/** See {@link DestinationList#describe}. */
-public List<DestinationInfo> destinations(MetricsReport report) {
-    DestinationList.Counts counts = count();
-    return list().describe(counts, report);
-}
+    /** See {@link DestinationList#describe}. */
+    public List<DestinationInfo> destinations(MetricsReport report) {
+        DestinationList.Counts counts = count();
+        return list().describe(counts, report);
+    }
 
-public DestinationList list() {
-    return new DestinationList(name(), store.destinations(), subscriptions().toList(), PauseList.in(store.register()));
-}
+    public DestinationList list() {
+        return new DestinationList(
+                name(), store.destinations(), subscriptions().toList(), PauseList.in(store.register()));
+    }
 
-public DestinationList.Counts count() {
-    return new DestinationList.Counts(
-            store.lanes().stream().collect(Collectors.groupingBy(LaneDepth::destination)),
-            store.leaseRow().read().readAt());
-}
+    public DestinationList.Counts count() {
+        return new DestinationList.Counts(
+                store.lanes().stream().collect(Collectors.groupingBy(LaneDepth::destination)),
+                store.leaseRow().read().readAt());
+    }
 
-public MessageSearch search() { return new MessageSearch(store, messages()); }
+    public MessageSearch search() {
+        return new MessageSearch(store, messages());
+    }
 
-/** Groups the messages of the queues that dead or expired messages go to. */
-public DeadLetterGroups deadLetters() {
-    return DeadLetterGroups.of(messages(), all.queuesForDeadLetters().stream().sorted().map(DestinationName::queue).filter(queue -> !store.isEmpty(queue)).toList());
-}
-
-
+    /** Groups the messages of the queues that dead or expired messages go to. */
+    public DeadLetterGroups deadLetters() {
+        return DeadLetterGroups.of(
+                messages(),
+                all.queuesForDeadLetters().stream()
+                        .sorted()
+                        .map(DestinationName::queue)
+                        .filter(queue -> !store.isEmpty(queue))
+                        .toList());
+    }
 
     /** Lists the active subscriptions, by topic and name. */
     public Stream<Subscription> subscriptions() {
@@ -187,22 +195,29 @@ public DeadLetterGroups deadLetters() {
                 : Optional.empty();
     }
 
-/** Returns nothing if no master answers soon. A master that is frozen, or a login that may only read, must not hide what the tables say. */
-public Optional<MetricsReport> report() { return Optional.ofNullable(askMaster().report()); }
-
-/** {@code silent} says that a master has been asked, and has not answered. */
-public record Answer(@Nullable MetricsReport report, boolean silent) {}
-
-public Answer askMaster() {
-    boolean asked = false;
-    try {
-        Optional<Supplier<Optional<AdminReply>>> reply = master.askIfLive(AdminTask.of(AdminTask.Verb.REPORT), REPORT_TIMEOUT);
-        asked = reply.isPresent();
-        return new Answer(reply.flatMap(Supplier::get).map(done -> MetricsReport.in(store.register())).orElse(null), false);
-    } catch (StoreException e) {
-        return new Answer(null, asked);
+    /** Returns nothing if no master answers soon. A master that is frozen, or a login that may only read, must not hide what the tables say. */
+    public Optional<MetricsReport> report() {
+        return Optional.ofNullable(askMaster().report());
     }
-}
+
+    /** {@code silent} says that a master has been asked, and has not answered. */
+    public record Answer(@Nullable MetricsReport report, boolean silent) {}
+
+    public Answer askMaster() {
+        boolean asked = false;
+        try {
+            Optional<Supplier<Optional<AdminReply>>> reply =
+                    master.askIfLive(AdminTask.of(AdminTask.Verb.REPORT), REPORT_TIMEOUT);
+            asked = reply.isPresent();
+            return new Answer(
+                    reply.flatMap(Supplier::get)
+                            .map(done -> MetricsReport.in(store.register()))
+                            .orElse(null),
+                    false);
+        } catch (StoreException e) {
+            return new Answer(null, asked);
+        }
+    }
 
     void checkMayHandOver() {
         if (!store.servesStandbys()) {

@@ -37,7 +37,10 @@ record DestinationBean(StoreBean store, DestinationName name) implements Destina
         return figure(DestinationInfo::depth);
     }
 
-@Override public long getNonPersistent() { return store.report().nonPersistent().in(name); }
+    @Override
+    public long getNonPersistent() {
+        return store.report().nonPersistent().in(name);
+    }
 
     @Override
     public long getDelayed() {
@@ -122,12 +125,20 @@ record DestinationBean(StoreBean store, DestinationName name) implements Destina
         return change(source -> source.delete(Choice.bySelector(selector), done -> {}));
     }
 
-@Override public Outcome moveMessage(String id, long sequence, String queue) {
-return change(source -> source.move(Choice.ofOne(id, sequence), requireNonNullElse(queue, ""), done -> {})); }
+    @Override
+    public Outcome moveMessage(String id, long sequence, String queue) {
+        return change(source -> source.move(Choice.ofOne(id, sequence), requireNonNullElse(queue, ""), done -> {}));
+    }
 
-@Override public Outcome retryMessage(String id, long sequence) { return change(source -> source.retry(Choice.ofOne(id, sequence), done -> {})); }
+    @Override
+    public Outcome retryMessage(String id, long sequence) {
+        return change(source -> source.retry(Choice.ofOne(id, sequence), done -> {}));
+    }
 
-@Override public Outcome deleteMessage(String id, long sequence) { return change(source -> source.delete(Choice.ofOne(id, sequence), done -> {})); }
+    @Override
+    public Outcome deleteMessage(String id, long sequence) {
+        return change(source -> source.delete(Choice.ofOne(id, sequence), done -> {}));
+    }
 
     @Override
     public Outcome remove() {

@@ -11,7 +11,7 @@ public interface DestinationMXBean {
 
     long getNonPersistent();
 
-long getDelayed();
+    long getDelayed();
 
     long getInDoubt();
 
@@ -42,13 +42,13 @@ long getDelayed();
     Outcome delete(String selector);
 
     /** This and the next two take one message, by the id and the sequence that {@link #browse} has given. */
-Outcome moveMessage(String id, long sequence, String queue);
+    Outcome moveMessage(String id, long sequence, String queue);
 
-Outcome retryMessage(String id, long sequence);
+    Outcome retryMessage(String id, long sequence);
 
-Outcome deleteMessage(String id, long sequence);
+    Outcome deleteMessage(String id, long sequence);
 
-Outcome remove();
+    Outcome remove();
 
     void pause();
 

@@ -48,14 +48,25 @@ final class StoreBean implements StoreMXBean {
         this.scheduler = scheduler;
         this.admin = new StoreAdmin(broker.settings(), broker.store(), scheduler, TemporaryMaster.NONE, all);
         this.destinations = Sampler.costly(
-() -> call(store -> store.destinations(broker.master().map(LocalMaster::report).or(store::report).orElse(MetricsReport.NONE))).stream()
- .collect(Collectors.toMap(DestinationInfo::key, info -> info, (first, second) -> first, LinkedHashMap::new)), Runnable::run, scheduler::nanoTime);
-this.doubt = Sampler.cheap(() -> call(store -> store.branches().doubt()), Runnable::run, scheduler::nanoTime);
+                () -> call(store -> store.destinations(broker.master()
+                                .map(LocalMaster::report)
+                                .or(store::report)
+                                .orElse(MetricsReport.NONE)))
+                        .stream()
+                        .collect(Collectors.toMap(
+                                DestinationInfo::key, info -> info, (first, second) -> first, LinkedHashMap::new)),
+                Runnable::run,
+                scheduler::nanoTime);
+        this.doubt = Sampler.cheap(() -> call(store -> store.branches().doubt()), Runnable::run, scheduler::nanoTime);
         this.report = Sampler.cheap(
-                () -> broker.master().map(LocalMaster::report).orElse(MetricsReport.NONE), Runnable::run, scheduler::nanoTime);
+                () -> broker.master().map(LocalMaster::report).orElse(MetricsReport.NONE),
+                Runnable::run,
+                scheduler::nanoTime);
         this.mastersReport = Sampler.cheap(
                 () -> call(
-                        store -> store.report().orElseThrow(() -> new IllegalStateException("No master has answered"))), Runnable::run, scheduler::nanoTime);
+                        store -> store.report().orElseThrow(() -> new IllegalStateException("No master has answered"))),
+                Runnable::run,
+                scheduler::nanoTime);
     }
 
     /** A failure is thrown without its cause, since a remote client may lack the cause's class. */
@@ -117,7 +128,11 @@ this.doubt = Sampler.cheap(() -> call(store -> store.branches().doubt()), Runnab
         return destinations().stream().mapToLong(DestinationInfo::depth).sum();
     }
 
-@Override public long getCountAgeMillis() { destinations.get(); return destinations.reading().ageMillis(); }
+    @Override
+    public long getCountAgeMillis() {
+        destinations.get();
+        return destinations.reading().ageMillis();
+    }
 
     @Override
     public long getOldestAgeMillis() {

@@ -14,8 +14,8 @@ public interface StoreMXBean {
 
     long getDepth();
 
-/** Says how old the depths and ages are. A deep backlog is counted less often, but at least once a minute. */
-long getCountAgeMillis();
+    /** Says how old the depths and ages are. A deep backlog is counted less often, but at least once a minute. */
+    long getCountAgeMillis();
 
     long getOldestAgeMillis();
 

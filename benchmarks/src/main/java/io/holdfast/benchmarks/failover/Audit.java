@@ -1,7 +1,4 @@
 package io.holdfast.benchmarks.failover;
-import java.util.HashSet;
-import java.util.Set;
-import java.io.IOException;
 
 import static java.util.Objects.requireNonNull;
 import static org.awaitility.Awaitility.await;
@@ -13,15 +10,18 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
+import java.io.IOException;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
@@ -61,7 +61,7 @@ final class Audit {
 
     private static long count(Map<String, String> store, String messages) throws SQLException {
         try (java.sql.Connection connection = connect(store);
-Statement statement = connection.createStatement();
+                Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery(
                         "SELECT (SELECT COUNT(*) FROM HF_INBOX) + (SELECT COUNT(*) FROM HF_BRANCH) + (SELECT COUNT(*) FROM %s)"
                                 .formatted(messages))) {
@@ -71,42 +71,44 @@ Statement statement = connection.createStatement();
     }
 
     static void createRelayedTable(Stores stores) throws IOException {
-    try (java.sql.Connection connection = connect(stores.each().get(0)); Statement statement = connection.createStatement()) {
-        statement.execute("CREATE TABLE " + OneCommit.TABLE + " (id VARCHAR(100))");
-    } catch (SQLException e) {
-        throw new IOException(e);
-    }
-}
-
-private static java.sql.Connection connect(Map<String, String> store) throws SQLException {
-    return DriverManager.getConnection(store.get("storeUrl"), store.get("storeUser"), store.get("storePassword"));
-}
-
-private static Set<String> relayedRows(Stores stores, Account account) throws SQLException {
-    Set<String> ids = new HashSet<>();
-    try (java.sql.Connection connection = connect(stores.each().get(0));
-            Statement statement = connection.createStatement();
-            ResultSet rows = statement.executeQuery("SELECT id FROM " + OneCommit.TABLE)) {
-        while (rows.next()) {
-            account.note(!ids.add(rows.getString(1)), rows.getString(1), "has two rows");
+        try (java.sql.Connection connection = connect(stores.each().get(0));
+                Statement statement = connection.createStatement()) {
+            statement.execute("CREATE TABLE " + OneCommit.TABLE + " (id VARCHAR(100))");
+        } catch (SQLException e) {
+            throw new IOException(e);
         }
     }
-    return ids;
-}
 
-static void of(Stores stores, Account account, boolean oneCommit) throws JMSException, SQLException {
-Set<String> rows = oneCommit ? relayedRows(stores, account) : new HashSet<>();
+    private static java.sql.Connection connect(Map<String, String> store) throws SQLException {
+        return DriverManager.getConnection(store.get("storeUrl"), store.get("storeUser"), store.get("storePassword"));
+    }
+
+    private static Set<String> relayedRows(Stores stores, Account account) throws SQLException {
+        Set<String> ids = new HashSet<>();
+        try (java.sql.Connection connection = connect(stores.each().get(0));
+                Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery("SELECT id FROM " + OneCommit.TABLE)) {
+            while (rows.next()) {
+                account.note(!ids.add(rows.getString(1)), rows.getString(1), "has two rows");
+            }
+        }
+        return ids;
+    }
+
+    static void of(Stores stores, Account account, boolean oneCommit) throws JMSException, SQLException {
+        Set<String> rows = oneCommit ? relayedRows(stores, account) : new HashSet<>();
         Properties settings = new Properties();
         settings.putAll(stores.settings(url -> url));
         try (HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings);
                 JMSContext context = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
             for (Route route : Route.values()) {
                 drain(context, route.output(), (id, backedOff) -> {
-    account.find(id, route.keepsOrder(backedOff));
-    account.note(!rows.remove(id) && oneCommit && route == Route.TWO_PHASE, id, "was relayed with no row");
-});
-}
-rows.forEach(id -> account.note(true, id, "has a row, but was not relayed"));
+                    account.find(id, route.keepsOrder(backedOff));
+                    account.note(
+                            !rows.remove(id) && oneCommit && route == Route.TWO_PHASE, id, "was relayed with no row");
+                });
+            }
+            rows.forEach(id -> account.note(true, id, "has a row, but was not relayed"));
             for (SubscriptionAccount.Made made : account.newSubscriptions()) {
                 try (JMSConsumer consumer = FreshTopics.read(context, made.topic(), made.name())) {
                     account.find(

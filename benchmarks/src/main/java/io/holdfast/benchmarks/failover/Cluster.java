@@ -39,9 +39,9 @@ final class Cluster implements AutoCloseable {
                     && !"false".equals(moreSettings.get("standbyConsumes"));
         }
 
-boolean oneCommit() {
-return moreSettings.containsKey(NodeProgram.ONE_COMMIT);
-}
+        boolean oneCommit() {
+            return moreSettings.containsKey(NodeProgram.ONE_COMMIT);
+        }
     }
 
     private record Watch(BiPredicate<Member, Event> wanted, CompletableFuture<Long> nanoTime) {}
@@ -58,10 +58,10 @@ return moreSettings.containsKey(NodeProgram.ONE_COMMIT);
         this.database = database;
         this.shape = shape;
         this.stores = stores;
-if (shape.oneCommit()) {
-Audit.createRelayedTable(stores);
-}
-for (int i = 0; i < shape.nodes(); i++) {
+        if (shape.oneCommit()) {
+            Audit.createRelayedTable(stores);
+        }
+        for (int i = 0; i < shape.nodes(); i++) {
             String name = Character.toString('a' + i);
             FaultProxy proxy = FaultProxy.to(database.port());
             UnaryOperator<String> proxied = url -> url.replace(":" + database.port() + "/", ":" + proxy.port() + "/")

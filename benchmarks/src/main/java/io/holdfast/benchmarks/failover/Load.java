@@ -1,9 +1,8 @@
 package io.holdfast.benchmarks.failover;
-import jakarta.jms.JMSException;
-import org.jspecify.annotations.Nullable;
 
 import io.holdfast.jms.HoldfastConnectionFactory;
 import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.XAJMSContext;
 import java.time.Duration;
@@ -13,6 +12,7 @@ import java.util.function.Supplier;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
 
 /** What each node does whatever its role: it sends and relays on every Route. */
 final class Load {
@@ -29,9 +29,9 @@ final class Load {
 
     private long published;
 
-private interface Sending {
-void run() throws JMSException;
-}
+    private interface Sending {
+        void run() throws JMSException;
+    }
 
     Load(HoldfastConnectionFactory factory, String node, String run) {
         this.factory = factory;
@@ -40,32 +40,31 @@ void run() throws JMSException;
     }
 
     /** Work that would be in two phases is in one commit, if there is a supplier of those. */
-void start(@Nullable Supplier<OneCommit> hosts) {
-senders.repeat(factory::createXAContext, (context, round) -> {
+    void start(@Nullable Supplier<OneCommit> hosts) {
+        senders.repeat(factory::createXAContext, (context, round) -> {
             coordinator.recover(context.getXAResource());
             return false;
         });
         senders.repeat(factory::createContext, (context, round) -> send(context, Route.ORDERED, "plain", round));
         senders.repeat(this::transacted, (context, round) -> send(context, Route.TWO_PHASE, "local", round));
-        
 
         senders.repeat(factory::createContext, (context, round) -> publish(context));
         FreshTopics topics = new FreshTopics(run);
         senders.repeat(factory::createContext, (context, round) -> topics.subscribe(context));
         senders.repeat(factory::createContext, topics::publish);
         relay(Route.ORDERED, this::transacted);
-        
+
         relay(Route.GROUPED, this::transacted);
         if (hosts == null) {
-    senders.repeat(factory::createXAContext, this::sendInTwoPhases);
-    relay(Route.TWO_PHASE, factory::createXAContext);
-    relay(Route.GROUPED, factory::createXAContext);
-} else {
-    OneCommit host = hosts.get();
-    senders.repeat(host::createContext, (context, round) -> sendInOneCommit(host, context, round));
-    relay(Route.TWO_PHASE, hosts.get());
-    relay(Route.GROUPED, hosts.get());
-}
+            senders.repeat(factory::createXAContext, this::sendInTwoPhases);
+            relay(Route.TWO_PHASE, factory::createXAContext);
+            relay(Route.GROUPED, factory::createXAContext);
+        } else {
+            OneCommit host = hosts.get();
+            senders.repeat(host::createContext, (context, round) -> sendInOneCommit(host, context, round));
+            relay(Route.TWO_PHASE, hosts.get());
+            relay(Route.GROUPED, hosts.get());
+        }
     }
 
     private void relay(Route route, Supplier<JMSContext> contexts) {
@@ -73,10 +72,10 @@ senders.repeat(factory::createXAContext, (context, round) -> {
         relays.repeat(contexts, (context, round) -> relay.takeTurn(context));
     }
 
-private void relay(Route route, OneCommit host) {
-    Relay relay = new Relay(route, coordinator);
-    relays.repeat(host::createContext, (context, round) -> relay.takeTurn(context, host));
-}
+    private void relay(Route route, OneCommit host) {
+        Relay relay = new Relay(route, coordinator);
+        relays.repeat(host::createContext, (context, round) -> relay.takeTurn(context, host));
+    }
 
     void windDown() throws InterruptedException {
         (senders.isFinishing() ? relays : senders).finish();
@@ -86,39 +85,42 @@ private void relay(Route route, OneCommit host) {
         return factory.createContext(JMSContext.SESSION_TRANSACTED);
     }
 
-private boolean send(JMSContext context, Route route, String producer, long round) throws JMSException {
-    String id = Account.id(run + "-" + producer, round);
-    boolean transacted = context.getTransacted();
-    return report(id, route, () -> {
-        context.createProducer().send(route.input(), id);
-        if (transacted) {
-            context.commit();
-        }
-    });
-}
-
-private boolean sendInOneCommit(OneCommit host, JMSContext context, long round) throws JMSException {
-    String id = Account.id(run + "-joined", round);
-    return report(id, Route.ORDERED, () -> host.run(() -> {
-        context.createProducer().send(Route.ORDERED.input(), id);
-        return true;
-    }));
-}
-
-private static boolean report(String id, Route route, Sending sending) throws JMSException {
-    Event.print(Event.Type.SENDING, id);
-    try {
-        sending.run();
-    } catch (JMSRuntimeException e) {
-        if (!"OUTCOME_UNKNOWN".equals(e.getErrorCode())) {
-            Event.print(Event.Type.REFUSED, id);
-        }
-        throw e;
+    private boolean send(JMSContext context, Route route, String producer, long round) throws JMSException {
+        String id = Account.id(run + "-" + producer, round);
+        boolean transacted = context.getTransacted();
+        return report(id, route, () -> {
+            context.createProducer().send(route.input(), id);
+            if (transacted) {
+                context.commit();
+            }
+        });
     }
-    Event.print(Event.Type.SENT, id);
-    pause(route.betweenSends());
-    return true;
-}
+
+    private boolean sendInOneCommit(OneCommit host, JMSContext context, long round) throws JMSException {
+        String id = Account.id(run + "-joined", round);
+        return report(
+                id,
+                Route.ORDERED,
+                () -> host.run(() -> {
+                    context.createProducer().send(Route.ORDERED.input(), id);
+                    return true;
+                }));
+    }
+
+    private static boolean report(String id, Route route, Sending sending) throws JMSException {
+        Event.print(Event.Type.SENDING, id);
+        try {
+            sending.run();
+        } catch (JMSRuntimeException e) {
+            if (!"OUTCOME_UNKNOWN".equals(e.getErrorCode())) {
+                Event.print(Event.Type.REFUSED, id);
+            }
+            throw e;
+        }
+        Event.print(Event.Type.SENT, id);
+        pause(route.betweenSends());
+        return true;
+    }
 
     private boolean sendInTwoPhases(XAJMSContext context, long round) throws XAException {
         String id = Account.id(run + "-xa", round);

@@ -1,10 +1,10 @@
 package io.holdfast.benchmarks.failover;
-import io.holdfast.internal.work.ThreadScheduler;
-import io.holdfast.internal.settings.Settings;
-import io.holdfast.internal.runtime.NodeHandle;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.holdfast.internal.runtime.NodeHandle;
+import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.work.ThreadScheduler;
 import io.holdfast.jms.HoldfastConnectionFactory;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -20,9 +20,9 @@ import javax.management.ObjectName;
 /** A node process. Each line that it reads winds its load down a step, and it ends when its input does. */
 public final class NodeProgram {
     /** Stands among the settings, and puts one commit in the place of two phases. */
-static final String ONE_COMMIT = "oneCommit";
+    static final String ONE_COMMIT = "oneCommit";
 
-private NodeProgram() {}
+    private NodeProgram() {}
 
     /** The arguments are a name for this run of the node, and then its settings as {@code key=value}. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
@@ -31,7 +31,7 @@ private NodeProgram() {}
         Properties settings = new Properties();
         Stream.of(arguments).skip(1).map(pair -> pair.split("=", 2)).forEach(pair -> settings.put(pair[0], pair[1]));
         boolean oneCommit = settings.remove(ONE_COMMIT) != null;
-HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings);
+        HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings);
         Runtime.getRuntime().addShutdownHook(new Thread(factory::close));
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
             System.getLogger("load").log(System.Logger.Level.ERROR, "The load has failed", failure);
@@ -43,13 +43,13 @@ HoldfastConnectionFactory factory = new HoldfastConnectionFactory(settings);
 
         Load load = new Load(factory, settings.getProperty("nodeName"), arguments[0]);
         if (oneCommit) {
-    Settings parsed = Settings.of(settings);
-    NodeHandle node = NodeHandle.open(parsed, ThreadScheduler.onDaemonThreads());
-    Runtime.getRuntime().addShutdownHook(new Thread(node::close));
-    load.start(() -> new OneCommit(node, parsed));
-} else {
-    load.start(null);
-}
+            Settings parsed = Settings.of(settings);
+            NodeHandle node = NodeHandle.open(parsed, ThreadScheduler.onDaemonThreads());
+            Runtime.getRuntime().addShutdownHook(new Thread(node::close));
+            load.start(() -> new OneCommit(node, parsed));
+        } else {
+            load.start(null);
+        }
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         while (input.readLine() != null) {
             load.windDown();

@@ -44,7 +44,8 @@ final class OneCommit implements Container.Joining, HostTransaction {
     }
 
     JMSContext createContext() {
-        return Contexts.open(new Client(handle, settings).connectManaged(this, null, closed -> {}), JMSContext.AUTO_ACKNOWLEDGE);
+        return Contexts.open(
+                new Client(handle, settings).connectManaged(this, null, closed -> {}), JMSContext.AUTO_ACKNOWLEDGE);
     }
 
     /** Returns whether the work has committed. A failure has the error code {@code OUTCOME_UNKNOWN} if it may have. */
@@ -85,7 +86,9 @@ final class OneCommit implements Container.Joining, HostTransaction {
     private Connection connection() throws SQLException {
         if (connection == null) {
             connection = DriverManager.getConnection(
-                    settings.text(Setting.STORE_URL), settings.text(Setting.STORE_USER), settings.text(Setting.STORE_PASSWORD));
+                    settings.text(Setting.STORE_URL),
+                    settings.text(Setting.STORE_USER),
+                    settings.text(Setting.STORE_PASSWORD));
             connection.setAutoCommit(false);
         }
         return connection;

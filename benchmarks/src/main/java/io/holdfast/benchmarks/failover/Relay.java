@@ -29,42 +29,47 @@ record Relay(Route route, Coordinator coordinator) {
 
     private static final AtomicLong BRANCHES = new AtomicLong();
 
-private interface Transaction {
-    /** Returns whether it found a message. */
-    boolean run(JMSConsumer consumer, boolean last) throws JMSException, XAException;
-}
+    private interface Transaction {
+        /** Returns whether it found a message. */
+        boolean run(JMSConsumer consumer, boolean last) throws JMSException, XAException;
+    }
 
-boolean takeTurn(JMSContext context) throws JMSException, XAException {
-    return takeTurn(context, (consumer, last) -> context instanceof XAJMSContext xa ? inTwoPhases(xa, consumer, last) : locally(context, consumer, last));
-}
+    boolean takeTurn(JMSContext context) throws JMSException, XAException {
+        return takeTurn(
+                context,
+                (consumer, last) -> context instanceof XAJMSContext xa
+                        ? inTwoPhases(xa, consumer, last)
+                        : locally(context, consumer, last));
+    }
 
-boolean takeTurn(JMSContext context, OneCommit host) throws JMSException, XAException {
-    return takeTurn(context, (consumer, last) -> inOneCommit(host, context, consumer, last));
-}
+    boolean takeTurn(JMSContext context, OneCommit host) throws JMSException, XAException {
+        return takeTurn(context, (consumer, last) -> inOneCommit(host, context, consumer, last));
+    }
 
-/** One consumer lasts for several transactions, which lets it prefetch, and closes inside the last of them. */
-private boolean takeTurn(JMSContext context, Transaction transaction) throws JMSException, XAException {
-    try (JMSConsumer consumer = route.readInput(context)) {
-        boolean busy = true;
-        for (int left = random(MOST_TRANSACTIONS); busy && left >= 0; left--) {
-            busy = transaction.run(consumer, left == 0);
+    /** One consumer lasts for several transactions, which lets it prefetch, and closes inside the last of them. */
+    private boolean takeTurn(JMSContext context, Transaction transaction) throws JMSException, XAException {
+        try (JMSConsumer consumer = route.readInput(context)) {
+            boolean busy = true;
+            for (int left = random(MOST_TRANSACTIONS); busy && left >= 0; left--) {
+                busy = transaction.run(consumer, left == 0);
+            }
         }
+        return true;
     }
-    return true;
-}
 
-private boolean inOneCommit(OneCommit host, JMSContext context, JMSConsumer consumer, boolean last) throws JMSException {
-    List<String> moved = new ArrayList<>();
-    boolean committed = host.run(() -> {
-        moved.addAll(move(context, consumer, last));
-        host.insert(moved);
-        return random(ONE_ROLLBACK_IN) != 0;
-    });
-    if (committed) {
-        moved.forEach(id -> Event.print(Event.Type.CONSUMED, id));
+    private boolean inOneCommit(OneCommit host, JMSContext context, JMSConsumer consumer, boolean last)
+            throws JMSException {
+        List<String> moved = new ArrayList<>();
+        boolean committed = host.run(() -> {
+            moved.addAll(move(context, consumer, last));
+            host.insert(moved);
+            return random(ONE_ROLLBACK_IN) != 0;
+        });
+        if (committed) {
+            moved.forEach(id -> Event.print(Event.Type.CONSUMED, id));
+        }
+        return !moved.isEmpty();
     }
-    return !moved.isEmpty();
-}
 
     private boolean locally(JMSContext context, JMSConsumer consumer, boolean last) throws JMSException {
         List<String> moved = move(context, consumer, last);

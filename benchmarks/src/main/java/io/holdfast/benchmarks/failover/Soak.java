@@ -28,7 +28,7 @@ public final class Soak implements DatabaseBenchmark {
                 Map.entry("leaseMillis", "1500"),
                 Map.entry("aimed", "false"),
                 Map.entry("oneCommit", "false"),
-Map.entry("journaled", "false"),
+                Map.entry("journaled", "false"),
                 Map.entry("routed", "false"),
                 Map.entry("spreadLeases", "false"),
                 Map.entry("settings", ""));
@@ -52,9 +52,9 @@ Map.entry("journaled", "false"),
             settings.put("checkpointMillis", "200");
         }
         if (options.flag("oneCommit")) {
-settings.put(NodeProgram.ONE_COMMIT, "true");
-}
-for (String setting : options.text("settings").split(";", -1)) {
+            settings.put(NodeProgram.ONE_COMMIT, "true");
+        }
+        for (String setting : options.text("settings").split(";", -1)) {
             String[] keyAndValue = setting.split("=", 2);
             if (!setting.isEmpty()) {
                 settings.put(keyAndValue[0], keyAndValue[1]);

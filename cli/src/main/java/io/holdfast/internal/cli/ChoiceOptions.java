@@ -18,10 +18,13 @@ final class ChoiceOptions {
     @Option(names = "--id", paramLabel = "ID", description = "Only the message with this JMSMessageID.")
     private @Nullable String id;
 
-    @Option(names = "--sequence", paramLabel = "N", description = "Picks one of several messages with that --id. 'show' gives each one's.")
-private long sequence;
+    @Option(
+            names = "--sequence",
+            paramLabel = "N",
+            description = "Picks one of several messages with that --id. 'show' gives each one's.")
+    private long sequence;
 
-Choice choice() {
+    Choice choice() {
         // A script's variable that is not set must not come to mean every message.
         if (Stream.of(selector, id).anyMatch(given -> given != null && given.isBlank())) {
             throw Refusal.wrong("--selector or --id is empty. Leave it out to mean every message.");

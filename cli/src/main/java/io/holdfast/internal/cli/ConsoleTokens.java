@@ -1,17 +1,18 @@
 package io.holdfast.internal.cli;
-import java.security.SecureRandom;
-import io.holdfast.internal.settings.Settings;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.List;
-import java.util.HexFormat;
+
 import io.holdfast.internal.admin.Refusal;
-import java.nio.file.Files;
-import java.nio.file.StandardCopyOption;
-import io.holdfast.internal.settings.SecretFile;
 import io.holdfast.internal.model.Bytes;
-import java.util.stream.Collectors;
+import io.holdfast.internal.settings.SecretFile;
+import io.holdfast.internal.settings.Settings;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Reads and makes the console's tokens. */
 final class ConsoleTokens {
@@ -22,7 +23,8 @@ final class ConsoleTokens {
     static String read(Path file) {
         String token = SecretFile.read(file);
         if (!token.matches("[\\w.~+/=-]{16,200}")) {
-            throw Refusal.wrong("The token in %s must have 16 to 200 letters, digits or any of -._~+/=".formatted(file));
+            throw Refusal.wrong(
+                    "The token in %s must have 16 to 200 letters, digits or any of -._~+/=".formatted(file));
         }
         return token;
     }
@@ -32,8 +34,10 @@ final class ConsoleTokens {
         byte[] random = new byte[TOKEN_BYTES];
         new SecureRandom().nextBytes(random);
         String fresh = HexFormat.of().formatHex(random);
-        String name = Bytes.utf8(stores.stream().map(Settings::storeDigest).collect(Collectors.joining())).digest();
-        Path file = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")), ".holdfast", "console-" + name);
+        String name = Bytes.utf8(stores.stream().map(Settings::storeDigest).collect(Collectors.joining()))
+                .digest();
+        Path file = Path.of(
+                environment.getOrDefault("HOME", System.getProperty("user.home")), ".holdfast", "console-" + name);
         try {
             if (!Files.exists(file)) {
                 // Only its owner can read a temporary file.
@@ -42,7 +46,8 @@ final class ConsoleTokens {
             }
             return read(file);
         } catch (IOException e) {
-            out.warn("The token cannot be kept in %s, so the next start has another. To keep one, use --token-file.".formatted(file));
+            out.warn("The token cannot be kept in %s, so the next start has another. To keep one, use --token-file."
+                    .formatted(file));
             return fresh;
         }
     }

@@ -107,7 +107,8 @@ final class InspectionCommands {
         for (DestinationInfo info : view.destinations()) {
             Object name = info.isQueue() ? info.name() : new Subscription.Key(info.clientId(), info.name());
             String inDoubt = info.inDoubt() == 0 ? "" : ", " + info.inDoubt() + " in doubt";
-            String unstored = info.nonPersistent() == 0 ? "" : ", and " + info.nonPersistent() + " non-persistent"; String paused = info.paused() ? ", paused" : "";
+            String unstored = info.nonPersistent() == 0 ? "" : ", and " + info.nonPersistent() + " non-persistent";
+            String paused = info.paused() ? ", paused" : "";
             out.field("Queue", name + ": " + Formats.messages(info.depth()) + inDoubt + unstored + paused);
             for (ConsumersInfo use : view.consumersOf(info)) {
                 out.detail("on %s: %s, %s in flight"
@@ -136,7 +137,8 @@ final class InspectionCommands {
         try (Administration admin = call.administration()) {
             admin.each(store -> {
                 store.incompleteness().ifPresent(out::warn);
-                store.destinations(store.report().orElse(MetricsReport.NONE)).stream() .filter(info -> info.isQueue() == queues)
+                store.destinations(store.report().orElse(MetricsReport.NONE)).stream()
+                        .filter(info -> info.isQueue() == queues)
                         .forEach(found::add);
             });
         } catch (StoreException e) {
@@ -166,7 +168,10 @@ final class InspectionCommands {
         columns.put("OLDEST", info -> info.depth() == info.delayed() ? "-" : Formats.age(info.oldestAgeMillis()));
         columns.put("DELAYED", DestinationInfo::delayed);
         columns.put("IN DOUBT", DestinationInfo::inDoubt);
-        if (found.stream().anyMatch(info -> info.nonPersistent() > 0)) { columns.put("NON-PERSISTENT", DestinationInfo::nonPersistent); } columns.put("PAUSED", info -> info.paused() ? "yes" : "no");
+        if (found.stream().anyMatch(info -> info.nonPersistent() > 0)) {
+            columns.put("NON-PERSISTENT", DestinationInfo::nonPersistent);
+        }
+        columns.put("PAUSED", info -> info.paused() ? "yes" : "no");
         if (!queues) {
             columns.put("SELECTOR", DestinationInfo::selector);
         }
@@ -234,21 +239,28 @@ final class InspectionCommands {
         out.field("Id", message.id());
         String store = message.store().isEmpty() ? "" : " of store '" + message.store() + "'";
         out.field("In", message.destination() + store);
-        out.field("Sequence", message.sequence()); if (!message.origin().isEmpty()) { out.field("Came from", message.origin()); } out.field("State", message.state() + (message.dueAt() == 0 ? "" : " until " + Formats.time(message.dueAt())));
+        out.field("Sequence", message.sequence());
+        if (!message.origin().isEmpty()) {
+            out.field("Came from", message.origin());
+        }
+        out.field("State", message.state() + (message.dueAt() == 0 ? "" : " until " + Formats.time(message.dueAt())));
         out.field("Sent", Formats.time(message.sentAt()));
         out.field("Expires", message.expiresAt() == 0 ? "never" : Formats.time(message.expiresAt()));
         out.field("Priority", message.priority());
         out.field("Deliveries", message.deliveryCount() + " on record");
         message.headers().forEach((name, value) -> out.field("Header", name + " = " + value));
-        message.properties().forEach((name, value) -> out.field("Property", name + " = " + typed(value, message.propertyTypes().getOrDefault(name, ""))));
+        message.properties()
+                .forEach((name, value) -> out.field(
+                        "Property",
+                        name + " = " + typed(value, message.propertyTypes().getOrDefault(name, ""))));
         String cut = message.bodyIsCut() ? " of " + message.bodyBytes() + " bytes, which is not deserialized" : "";
         out.field("Body", message.type() + cut);
         out.text(message.body());
         out.line("");
     }
 
-/** The quotes show white space at a string's ends. */
-private static String typed(String value, String type) {
-    return "%s (%s)".formatted(type.equals("String") ? '"' + value + '"' : value, type);
-}
+    /** The quotes show white space at a string's ends. */
+    private static String typed(String value, String type) {
+        return "%s (%s)".formatted(type.equals("String") ? '"' + value + '"' : value, type);
+    }
 }

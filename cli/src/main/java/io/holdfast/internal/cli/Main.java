@@ -24,8 +24,8 @@ public final class Main {
         // Not System.out, which hides a failed write; a message must not be consumed unless it was printed.
         Console console = System.console();
         Reader keyboard = console == null ? null : console.reader();
-        Terminal terminal =
-                new Terminal(System.in, writerOn(FileDescriptor.out), writerOn(FileDescriptor.err), keyboard, System.getenv());
+        Terminal terminal = new Terminal(
+                System.in, writerOn(FileDescriptor.out), writerOn(FileDescriptor.err), keyboard, System.getenv());
         System.exit(HoldfastCommand.run(terminal, args));
     }
 

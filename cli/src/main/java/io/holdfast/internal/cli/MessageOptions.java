@@ -1,32 +1,34 @@
 package io.holdfast.internal.cli;
-import java.util.regex.Pattern;
-import io.holdfast.internal.settings.Utf8Text;
-import java.util.ArrayList;
-import java.util.regex.Matcher;
-import java.nio.file.NoSuchFileException;
-import java.util.Map;
-import io.holdfast.internal.settings.SettingException;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+
+import io.holdfast.internal.admin.Refusal;
 import io.holdfast.internal.model.Envelope;
-import java.io.InputStream;
-import java.nio.file.Files;
+import io.holdfast.internal.settings.SettingException;
+import io.holdfast.internal.settings.Utf8Text;
 import jakarta.jms.BytesMessage;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Session;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.LinkedHashMap;
-import java.nio.file.InvalidPathException;
-import jakarta.jms.MessageProducer;
-import io.holdfast.internal.admin.Refusal;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import jakarta.jms.Session;
-import jakarta.jms.Message;
-import static java.util.Objects.requireNonNullElseGet;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNull;
 
 /** The options that make the message for {@code send}. */
 final class MessageOptions {
@@ -36,13 +38,19 @@ final class MessageOptions {
     @Option(names = "--text", paramLabel = "TEXT", description = "The body.")
     private @Nullable String text;
 
-    @Option(names = "--file", paramLabel = "FILE", description = "Holds the body, as UTF-8 text. With -, standard input does.")
+    @Option(
+            names = "--file",
+            paramLabel = "FILE",
+            description = "Holds the body, as UTF-8 text. With -, standard input does.")
     private @Nullable String file;
 
     @Option(names = "--bytes", description = "Sends a bytes message, with the body exactly as it is.")
     private boolean bytes;
 
-    @Option(names = "--property", paramLabel = "NAME[:TYPE]=VALUE", description = "A property, such as region=EU or amount:int=5. It can be repeated.")
+    @Option(
+            names = "--property",
+            paramLabel = "NAME[:TYPE]=VALUE",
+            description = "A property, such as region=EU or amount:int=5. It can be repeated.")
     private List<String> properties = new ArrayList<>();
 
     @Option(names = "--correlation-id", paramLabel = "ID", description = "JMSCorrelationID.")
@@ -118,7 +126,8 @@ final class MessageOptions {
         try (InputStream in = file.equals("-") ? standardInput : Files.newInputStream(Path.of(file))) {
             byte[] content = in.readNBytes((int) Math.min(maxBytes + 1, Integer.MAX_VALUE));
             if (content.length > maxBytes) {
-                throw Refusal.wrong("The body is over the limit of maxMessageBytes, which is %s bytes.".formatted(maxBytes));
+                throw Refusal.wrong(
+                        "The body is over the limit of maxMessageBytes, which is %s bytes.".formatted(maxBytes));
             }
             return content;
         } catch (NoSuchFileException e) {
@@ -136,11 +145,13 @@ final class MessageOptions {
                 throw Refusal.wrong("--property '%s' must be NAME=VALUE or NAME:TYPE=VALUE.".formatted(given));
             }
             try {
-                if (values.put(parts.group(1), valueOf(requireNonNullElse(parts.group(2), "string"), parts.group(3))) != null) {
+                if (values.put(parts.group(1), valueOf(requireNonNullElse(parts.group(2), "string"), parts.group(3)))
+                        != null) {
                     throw Refusal.wrong("--property %s is given twice.".formatted(parts.group(1)));
                 }
             } catch (IllegalArgumentException e) {
-                throw Refusal.wrong("--property %s: '%s' is no %s.".formatted(parts.group(1), parts.group(3), parts.group(2)));
+                throw Refusal.wrong(
+                        "--property %s: '%s' is no %s.".formatted(parts.group(1), parts.group(3), parts.group(2)));
             }
         }
         return values;

@@ -1,5 +1,4 @@
 package io.holdfast.internal.cli;
-import io.holdfast.jms.HoldfastTopic;
 
 import io.holdfast.internal.admin.BodyText;
 import io.holdfast.internal.client.Client;
@@ -11,6 +10,7 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.text.Text;
 import io.holdfast.jms.HoldfastQueue;
+import io.holdfast.jms.HoldfastTopic;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -33,40 +33,52 @@ final class QueueCommands {
     private record Received(String id, String body) {}
 
     /** Works in a transacted session of a started connection. */
-    private interface SessionWork { void run(Session session, Output out) throws JMSException;
+    private interface SessionWork {
+        void run(Session session, Output out) throws JMSException;
     }
 
     private QueueCommands() {}
 
-    @Command(name = "send", description = "Sends messages to a queue or a topic. Beside a live master they go through its inbox.")
+    @Command(
+            name = "send",
+            description = "Sends messages to a queue or a topic. Beside a live master they go through its inbox.")
     static void send(
             @Mixin Invocation call,
             @Mixin MessageOptions options,
-            @Parameters(paramLabel = "NAME", description = QUEUE) String name, @Option(names = "--topic", description = "NAME is a topic.") boolean topic, @Option( names = "--count", paramLabel = "N", defaultValue = "1",
+            @Parameters(paramLabel = "NAME", description = QUEUE) String name,
+            @Option(names = "--topic", description = "NAME is a topic.") boolean topic,
+            @Option(
+                            names = "--count",
+                            paramLabel = "N",
+                            defaultValue = "1",
                             description = "How many to send. The default is 1.")
                     long count)
             throws JMSException {
         call.checkIsPositive("--count", count);
-        MessageOptions.Maker maker = options.read(call.terminal().in(), call.settings().ofNode().bytes(Setting.MAX_MESSAGE_BYTES));
-String target = Client.named(topic ? DestinationName.Kind.TOPIC : DestinationName.Kind.QUEUE, name).name();
-asNode(call, null, (session, out) -> { MessageProducer producer = session.createProducer(topic ? new HoldfastTopic(target) : new HoldfastQueue(target));
-Message message = maker.make(session, producer);
-                    long committed = 0;
-                    try {
-                        for (long sent = 1; sent <= count; sent++) {
-                            producer.send(message);
-                            if (sent % PER_TRANSACTION == 0 || sent == count) {
-                                session.commit();
-                                committed = sent;
-                            }
-                        }
-                    } finally {
-                        // After a failure too, so that the user knows where to go on from.
-                        String words =
-                                "Sent " + Formats.messages(committed) + " to " + (topic ? "topic " : "") + Text.printable(target);
-                        out.result(Map.of("sent", committed), words);
+        MessageOptions.Maker maker =
+                options.read(call.terminal().in(), call.settings().ofNode().bytes(Setting.MAX_MESSAGE_BYTES));
+        String target = Client.named(topic ? DestinationName.Kind.TOPIC : DestinationName.Kind.QUEUE, name)
+                .name();
+        asNode(call, null, (session, out) -> {
+            MessageProducer producer =
+                    session.createProducer(topic ? new HoldfastTopic(target) : new HoldfastQueue(target));
+            Message message = maker.make(session, producer);
+            long committed = 0;
+            try {
+                for (long sent = 1; sent <= count; sent++) {
+                    producer.send(message);
+                    if (sent % PER_TRANSACTION == 0 || sent == count) {
+                        session.commit();
+                        committed = sent;
                     }
-                });
+                }
+            } finally {
+                // After a failure too, so that the user knows where to go on from.
+                String words = "Sent " + Formats.messages(committed) + " to " + (topic ? "topic " : "")
+                        + Text.printable(target);
+                out.result(Map.of("sent", committed), words);
+            }
+        });
     }
 
     /** Prints each message, and only then consumes it. */
@@ -81,28 +93,29 @@ Message message = maker.make(session, producer);
             throws JMSException {
         long count = given == null ? Long.MAX_VALUE : given;
         call.checkIsPositive("--count", count);
-        Queue queue = new HoldfastQueue(Client.named(DestinationName.Kind.QUEUE, name).name()); asNode(call, queue, (session, out) -> {
-                    MessageConsumer consumer = session.createConsumer(queue);
-                    try (Output.Listing<Received> listing =
-                            out.listing(received -> out.line(BodyLine.of(received.body())))) {
-                        while (listing.count() < count) {
-                            Message message = consumer.receiveNoWait();
-                            if (message == null) {
-                                return;
-                            }
-                            listing.add(new Received(message.getJMSMessageID(), BodyText.of(message)));
-                            if (out.hasFailed()) {
-                                throw new JMSException("The output is closed or full, so message %s stays in the queue"
-                                        .formatted(message.getJMSMessageID()));
-                            }
-                            session.commit();
-                        }
+        Queue queue =
+                new HoldfastQueue(Client.named(DestinationName.Kind.QUEUE, name).name());
+        asNode(call, queue, (session, out) -> {
+            MessageConsumer consumer = session.createConsumer(queue);
+            try (Output.Listing<Received> listing = out.listing(received -> out.line(BodyLine.of(received.body())))) {
+                while (listing.count() < count) {
+                    Message message = consumer.receiveNoWait();
+                    if (message == null) {
+                        return;
                     }
-                });
+                    listing.add(new Received(message.getJMSMessageID(), BodyText.of(message)));
+                    if (out.hasFailed()) {
+                        throw new JMSException("The output is closed or full, so message %s stays in the queue"
+                                .formatted(message.getJMSMessageID()));
+                    }
+                    session.commit();
+                }
+            }
+        });
     }
 
     /** @param source the queue to consume from, or null for a node that only sends */
-private static void asNode(Invocation call, @Nullable Queue source, SessionWork work) throws JMSException {
+    private static void asNode(Invocation call, @Nullable Queue source, SessionWork work) throws JMSException {
         Settings settings = call.settings().ofNode().orElse(Setting.NODE_NAME, GivenSettings::ownNodeName);
         try (NodeHandle handle = Invocation.openNode(settings, source != null)) {
             Client client = new Client(handle, settings);

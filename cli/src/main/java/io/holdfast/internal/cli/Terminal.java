@@ -1,6 +1,6 @@
 package io.holdfast.internal.cli;
-import java.io.InputStream;
 
+import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.Reader;
 import java.util.Map;
@@ -11,4 +11,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param keyboard null unless a person is at the terminal
  */
-record Terminal(InputStream in, PrintWriter out, PrintWriter err, @Nullable Reader keyboard, Map<String, String> environment) {}
+record Terminal(
+        InputStream in,
+        PrintWriter out,
+        PrintWriter err,
+        @Nullable Reader keyboard,
+        Map<String, String> environment) {}

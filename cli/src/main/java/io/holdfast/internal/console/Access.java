@@ -1,13 +1,15 @@
 package io.holdfast.internal.console;
-import java.util.regex.Pattern;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import java.net.URI;
-import java.net.InetAddress;
-import org.jspecify.annotations.Nullable;
-import java.security.MessageDigest;
-import com.sun.net.httpserver.Headers;
+
 import static java.util.Objects.requireNonNullElse;
+
+import com.sun.net.httpserver.Headers;
+import java.net.InetAddress;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Who may ask the console, and for what.
@@ -15,7 +17,11 @@ import static java.util.Objects.requireNonNullElse;
  * @param readToken null if there is none
  * @param publicUrl where a proxy shows the console, or null
  */
-public record Access(InetAddress address, String token, @Nullable String readToken, @Nullable URI publicUrl) {
+public record Access(
+        InetAddress address,
+        String token,
+        @Nullable String readToken,
+        @Nullable URI publicUrl) {
     /** Any port is allowed, since a tunnel may change the port. */
     private static final Pattern LOOPBACK = Pattern.compile("(?i)(127(\\.\\d{1,3}){3}|localhost|\\[::1])(:\\d{1,5})?");
 
@@ -47,7 +53,8 @@ public record Access(InetAddress address, String token, @Nullable String readTok
         return ownHost
                 && (origin == null
                         || "same-origin".equals(request.getFirst("Sec-Fetch-Site"))
-                        || Stream.of(host, publicHost).anyMatch(origin.replaceFirst("(?i)^https?://", "")::equalsIgnoreCase));
+                        || Stream.of(host, publicHost)
+                                .anyMatch(origin.replaceFirst("(?i)^https?://", "")::equalsIgnoreCase));
     }
 
     /** Keeps the tokens out of any log. */

@@ -1,22 +1,23 @@
 package io.holdfast.internal.console;
-import io.holdfast.internal.admin.DestinationAdmin;
-import java.util.Map;
+
+import io.holdfast.internal.admin.Administration;
+import io.holdfast.internal.admin.BranchAdmin;
 import io.holdfast.internal.admin.BranchInfo;
-import java.util.function.Consumer;
-import java.util.concurrent.ConcurrentHashMap;
+import io.holdfast.internal.admin.Choice;
+import io.holdfast.internal.admin.DestinationAdmin;
+import io.holdfast.internal.admin.Outcome;
 import io.holdfast.internal.admin.Refusal;
-import java.util.function.Supplier;
+import io.holdfast.internal.model.StoreException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.concurrent.TimeUnit;
-import io.holdfast.internal.admin.Administration;
-import io.holdfast.internal.model.StoreException;
-import io.holdfast.internal.admin.BranchAdmin;
-import java.util.concurrent.CompletableFuture;
-import java.util.UUID;
-import io.holdfast.internal.admin.Choice;
 import java.time.temporal.ChronoUnit;
-import io.holdfast.internal.admin.Outcome;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** The changes that the page can make. Each is logged with who asked, and with how it ended. */
 final class Actions implements AutoCloseable {
@@ -55,7 +56,10 @@ final class Actions implements AutoCloseable {
             }
             case "retry" -> {
                 DestinationAdmin source = destination(asked);
-                yield logged(client, "retry " + describe(asked.choice(), source), () -> source.retry(asked.choice(), done -> {}));
+                yield logged(
+                        client,
+                        "retry " + describe(asked.choice(), source),
+                        () -> source.retry(asked.choice(), done -> {}));
             }
             case "move" -> {
                 DestinationAdmin source = destination(asked);
@@ -66,7 +70,8 @@ final class Actions implements AutoCloseable {
             case "count" -> plan(destination(asked), asked.choice());
             case "cancel" -> cancel(asked.text("ticket"));
             case "delete" -> delete(asked.text("ticket"), client);
-            case "commit", "rollback", "forget" -> logged(client, verb + " branch " + asked.text("xid"), () -> settle(verb, asked));
+            case "commit", "rollback", "forget" ->
+                logged(client, verb + " branch " + asked.text("xid"), () -> settle(verb, asked));
             default -> throw Refusal.notFound("There is no such action.");
         };
     }
@@ -99,7 +104,8 @@ final class Actions implements AutoCloseable {
             String ticket = UUID.randomUUID().toString();
             begin();
             plans.put(ticket, plan);
-            CompletableFuture.delayedExecutor(CONFIRM_WITHIN.toSeconds(), TimeUnit.SECONDS).execute(() -> cancel(ticket));
+            CompletableFuture.delayedExecutor(CONFIRM_WITHIN.toSeconds(), TimeUnit.SECONDS)
+                    .execute(() -> cancel(ticket));
             return new Planned(ticket, plan.plan().messages());
         } finally {
             end();
@@ -139,7 +145,8 @@ final class Actions implements AutoCloseable {
             ending = "failed: " + e.getMessage();
             throw e;
         } finally {
-            log.accept("%s %s asked to %s: %s".formatted(Instant.now().truncatedTo(ChronoUnit.SECONDS), client, what, ending));
+            log.accept("%s %s asked to %s: %s"
+                    .formatted(Instant.now().truncatedTo(ChronoUnit.SECONDS), client, what, ending));
             end();
         }
     }

@@ -1,24 +1,26 @@
 package io.holdfast.internal.console;
-import java.time.Duration;
-import java.util.function.Supplier;
-import io.holdfast.internal.admin.MessageSearch;
-import java.util.concurrent.Semaphore;
-import java.util.regex.Matcher;
-import java.util.function.Consumer;
-import java.util.regex.Pattern;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ExecutorService;
-import java.util.Map;
-import java.nio.charset.StandardCharsets;
-import java.net.InetSocketAddress;
-import java.io.IOException;
-import io.holdfast.internal.admin.Refusal;
-import io.holdfast.internal.admin.Administration;
-import io.holdfast.internal.console.Access.Right;
-import com.sun.net.httpserver.HttpServer;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.Headers;
+
 import static java.util.Objects.requireNonNullElse;
+
+import com.sun.net.httpserver.Headers;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.holdfast.internal.admin.Administration;
+import io.holdfast.internal.admin.MessageSearch;
+import io.holdfast.internal.admin.Refusal;
+import io.holdfast.internal.console.Access.Right;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Serves the page, its API and the metrics. A route is the end of a path, so that a proxy may put anything before it. */
 public final class ConsoleServer implements AutoCloseable {
@@ -59,7 +61,8 @@ public final class ConsoleServer implements AutoCloseable {
     }
 
     /** @param log gets a line for each change */
-    public static ConsoleServer start(Administration admin, Access access, int port, Consumer<String> log) throws IOException {
+    public static ConsoleServer start(Administration admin, Access access, int port, Consumer<String> log)
+            throws IOException {
         Page page = Page.load();
         // A request that never ends would otherwise keep its thread.
         System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "10");
@@ -98,7 +101,8 @@ public final class ConsoleServer implements AutoCloseable {
 
     private Response respond(HttpExchange exchange) {
         if (!access.isOwnPage(exchange.getRequestHeaders())) {
-            return Response.error(403, "The console answers only its own page. Behind a proxy, start it with --public-url.");
+            return Response.error(
+                    403, "The console answers only its own page. Behind a proxy, start it with --public-url.");
         }
         try {
             Parameters asked = Parameters.of(exchange.getRequestURI());
@@ -108,8 +112,9 @@ public final class ConsoleServer implements AutoCloseable {
                 int status = access.rightOf(asked.text("token")) == Right.NONE ? 401 : 200;
                 return new Response(status, "text/html", page.html());
             }
-            Right right = access.rightOf(requireNonNullElse(exchange.getRequestHeaders().getFirst("Authorization"), "")
-                    .replaceFirst("(?i)^Bearer ", ""));
+            Right right = access.rightOf(
+                    requireNonNullElse(exchange.getRequestHeaders().getFirst("Authorization"), "")
+                            .replaceFirst("(?i)^Bearer ", ""));
             if (right == Right.NONE) {
                 return Response.error(401, "This needs the console's token.");
             }
@@ -129,13 +134,20 @@ public final class ConsoleServer implements AutoCloseable {
 
     private Response read(String route, Parameters asked, Right right) {
         return switch (route) {
-            case "GET metrics" -> new Response(200, "text/plain; version=0.0.4", Metrics.of(watches.read(SCRAPE_WAIT, false)));
-            case "GET api/overview" -> Response.json(Overview.of(watches.read(PAGE_WAIT, true), asked, right == Right.CHANGE));
-            case "GET api/messages" -> fromStore(() -> search(asked).step(
-                    asked.text("key").isEmpty() ? null : asked.destination(), asked.text("text"), asked.text("cursor")));
-            case "GET api/message" -> fromStore(() -> search(asked)
-                    .one(asked.destination(), asked.choice(), SHOWN_BODY_BYTES)
-                    .orElseThrow(() -> Refusal.notFound("That message is no longer there.")));
+            case "GET metrics" ->
+                new Response(200, "text/plain; version=0.0.4", Metrics.of(watches.read(SCRAPE_WAIT, false)));
+            case "GET api/overview" ->
+                Response.json(Overview.of(watches.read(PAGE_WAIT, true), asked, right == Right.CHANGE));
+            case "GET api/messages" ->
+                fromStore(() -> search(asked)
+                        .step(
+                                asked.text("key").isEmpty() ? null : asked.destination(),
+                                asked.text("text"),
+                                asked.text("cursor")));
+            case "GET api/message" ->
+                fromStore(() -> search(asked)
+                        .one(asked.destination(), asked.choice(), SHOWN_BODY_BYTES)
+                        .orElseThrow(() -> Refusal.notFound("That message is no longer there.")));
             default -> Response.error(404, "There is no such page.");
         };
     }
@@ -157,7 +169,8 @@ public final class ConsoleServer implements AutoCloseable {
 
     private static String clientOf(HttpExchange exchange) {
         String forwarded = exchange.getRequestHeaders().getFirst("X-Forwarded-For");
-        return exchange.getRemoteAddress().getAddress().getHostAddress() + (forwarded == null ? "" : " (for %.100s)".formatted(forwarded));
+        return exchange.getRemoteAddress().getAddress().getHostAddress()
+                + (forwarded == null ? "" : " (for %.100s)".formatted(forwarded));
     }
 
     @Override

@@ -1,14 +1,15 @@
 package io.holdfast.internal.console;
-import java.util.ArrayList;
+
+import io.holdfast.internal.admin.ConsumersInfo;
+import io.holdfast.internal.admin.DestinationInfo;
+import io.holdfast.internal.admin.Refusal;
 import io.holdfast.internal.model.DestinationName;
+import io.holdfast.internal.request.MetricsReport;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
-import io.holdfast.internal.admin.Refusal;
-import java.time.Duration;
-import io.holdfast.internal.request.MetricsReport;
-import io.holdfast.internal.admin.DestinationInfo;
-import io.holdfast.internal.admin.ConsumersInfo;
-import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,15 +30,26 @@ record DestinationRow(
     private static final long BEHIND_MILLIS = Duration.ofSeconds(5).toMillis();
     private static final double GROWING_RATIO = 1.2;
 
-    enum Trouble { PAUSED(1), GROWING(2), NO_CONSUMER(4), OLD(4), DEAD_LETTERS(16);
+    enum Trouble {
+        PAUSED(1),
+        GROWING(2),
+        NO_CONSUMER(4),
+        OLD(4),
+        DEAD_LETTERS(16);
 
-private final int weight;
+        private final int weight;
 
-Trouble(int weight) { this.weight = weight; }
+        Trouble(int weight) {
+            this.weight = weight;
+        }
 
-int weight() { return weight; } }
+        int weight() {
+            return weight;
+        }
+    }
 
-    static DestinationRow of(DestinationInfo info, boolean counted, MetricsReport report, boolean deadLetters, boolean topicPaused) {
+    static DestinationRow of(
+            DestinationInfo info, boolean counted, MetricsReport report, boolean deadLetters, boolean topicPaused) {
         DestinationName name = info.destination();
         MetricsReport.Flow flow = report.covers(name) ? report.flowOf(name) : null;
         List<ConsumersInfo> byNode = ConsumersInfo.of(report, name);
@@ -71,12 +83,14 @@ int weight() { return weight; } }
     /** Each order has its most telling rows first. */
     static Comparator<DestinationRow> orderBy(String column) {
         ToDoubleFunction<DestinationRow> figure = switch (column) {
-            case "", "trouble" -> row -> row.troubles.stream().mapToInt(Trouble::weight).sum();
+            case "", "trouble" ->
+                row -> row.troubles.stream().mapToInt(Trouble::weight).sum();
             case "name" -> row -> 0;
             case "depth" -> DestinationRow::messages;
             case "in" -> row -> row.flow == null ? 0 : row.flow.arrivedPerSecond();
             case "out" -> row -> row.flow == null ? 0 : row.flow.leftPerSecond();
-            case "consumers" -> row -> row.byNode.stream().mapToInt(ConsumersInfo::consumers).sum();
+            case "consumers" ->
+                row -> row.byNode.stream().mapToInt(ConsumersInfo::consumers).sum();
             case "oldest" -> row -> row.info.oldestAgeMillis();
             default -> throw Refusal.wrong("There is no such column to sort by.");
         };

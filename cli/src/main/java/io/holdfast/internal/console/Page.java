@@ -1,5 +1,4 @@
 package io.holdfast.internal.console;
-import java.util.List;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,15 +8,19 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
+import java.util.List;
 
 /** The one page, with its style and script inside, and a policy under which nothing else loads or runs. */
-public record Page(String html, String policy) { private static final List<String> SCRIPTS = List.of("dom", "format", "actions", "overview", "messages", "main");
+public record Page(String html, String policy) {
+    private static final List<String> SCRIPTS = List.of("dom", "format", "actions", "overview", "messages", "main");
 
     static Page load() throws IOException {
         String style = resource("console.css");
         StringBuilder parts = new StringBuilder("'use strict';\n");
-for (String part : SCRIPTS) { parts.append(resource(part + ".js")); }
-String script = parts.toString();
+        for (String part : SCRIPTS) {
+            parts.append(resource(part + ".js"));
+        }
+        String script = parts.toString();
         return new Page(
                 resource("console.html")
                         .replace("<style></style>", "<style>" + style + "</style>")

@@ -1,13 +1,15 @@
 package io.holdfast.internal.console;
-import io.holdfast.internal.admin.Refusal;
-import java.nio.charset.StandardCharsets;
-import java.net.URI;
-import java.util.HashMap;
-import io.holdfast.internal.model.DestinationName;
-import java.util.Map;
-import io.holdfast.internal.admin.Choice;
-import java.net.URLDecoder;
+
 import static java.util.Objects.requireNonNullElse;
+
+import io.holdfast.internal.admin.Choice;
+import io.holdfast.internal.admin.Refusal;
+import io.holdfast.internal.model.DestinationName;
+import java.net.URI;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
 
 /** The parameters of a URL. One that is missing reads as empty, or as 0. */
 record Parameters(Map<String, String> values) {
@@ -23,7 +25,10 @@ record Parameters(Map<String, String> values) {
             String[] parts = pair.split("=", 2);
             String value = parts.length < 2 ? "" : parts[1];
             // A token is pasted into a URL as it is, and never has a space.
-            values.put(parts[0], URLDecoder.decode(parts[0].equals("token") ? value.replace("+", "%2B") : value, StandardCharsets.UTF_8));
+            values.put(
+                    parts[0],
+                    URLDecoder.decode(
+                            parts[0].equals("token") ? value.replace("+", "%2B") : value, StandardCharsets.UTF_8));
         }
         return new Parameters(values);
     }

@@ -1,15 +1,17 @@
 package io.holdfast.internal.console;
-import io.holdfast.internal.admin.StoreStatus;
+
+import static java.util.Objects.requireNonNullElse;
+
 import io.holdfast.internal.admin.DeadLetterGroups;
-import io.holdfast.internal.settings.Settings;
-import io.holdfast.internal.request.MetricsReport;
+import io.holdfast.internal.admin.DestinationList;
+import io.holdfast.internal.admin.Sampler.Reading;
+import io.holdfast.internal.admin.StoreStatus;
 import io.holdfast.internal.model.DestinationName;
+import io.holdfast.internal.request.MetricsReport;
+import io.holdfast.internal.settings.Settings;
 import java.util.List;
 import java.util.Optional;
-import io.holdfast.internal.admin.DestinationList;
 import java.util.Set;
-import static java.util.Objects.requireNonNullElse;
-import io.holdfast.internal.admin.Sampler.Reading;
 
 /**
  * What is known of one store at one moment.

@@ -1,23 +1,24 @@
 package io.holdfast.internal.console;
-import io.holdfast.internal.admin.StoreStatus;
-import java.util.function.LongSupplier;
-import io.holdfast.internal.settings.Settings;
-import io.holdfast.internal.admin.Sampler;
-import io.holdfast.internal.admin.BranchInfo;
-import java.util.List;
-import java.util.function.Consumer;
-import io.holdfast.internal.admin.DestinationList;
-import io.holdfast.internal.admin.StoreAdmin;
-import java.util.concurrent.Executor;
-import java.time.Duration;
-import io.holdfast.internal.admin.DeadLetterGroups;
-import java.util.concurrent.TimeUnit;
+
 import io.holdfast.internal.admin.Administration;
-import java.util.stream.Stream;
-import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.admin.BranchAdmin;
-import java.util.concurrent.CompletableFuture;
+import io.holdfast.internal.admin.BranchInfo;
+import io.holdfast.internal.admin.DeadLetterGroups;
+import io.holdfast.internal.admin.DestinationList;
+import io.holdfast.internal.admin.Sampler;
+import io.holdfast.internal.admin.StoreAdmin;
+import io.holdfast.internal.admin.StoreStatus;
+import io.holdfast.internal.model.StoreException;
+import io.holdfast.internal.settings.Settings;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The readings of one store. Each is taken apart from the others, so that a slow count holds up no word on the master. */
@@ -98,7 +99,9 @@ final class StoreWatch {
         }
         Sampler.Reading<StoreStatus> before = status.reading();
         // The other readings were slow because of an outage, which is over.
-        if (!before.failure().isEmpty() || before.waitedMillis() > SILENCE_MILLIS) { outdate(); }
+        if (!before.failure().isEmpty() || before.waitedMillis() > SILENCE_MILLIS) {
+            outdate();
+        }
         admin.journalsIn(store).forEach(onJournal);
         return read;
     }
@@ -110,7 +113,8 @@ final class StoreWatch {
     /** Begins the readings that are due. */
     Stream<CompletableFuture<?>> refresh(boolean withDeadLetters) {
         Stream<Sampler<?>> wanted = Stream.of(status, answer, branches, list, counts);
-        return Stream.concat(wanted, withDeadLetters ? Stream.of(deadLetters) : Stream.empty()).map(Sampler::refresh);
+        return Stream.concat(wanted, withDeadLetters ? Stream.of(deadLetters) : Stream.empty())
+                .map(Sampler::refresh);
     }
 
     /** For after a change. */
@@ -121,7 +125,8 @@ final class StoreWatch {
     StoreView view() {
         Sampler.Reading<StoreAdmin.Answer> heard = answer.reading();
         Optional<StoreAdmin.Answer> recent = heard.within(TRUSTED.multipliedBy(2));
-        boolean silent = heard.waitedMillis() > SILENCE_MILLIS || recent.filter(StoreAdmin.Answer::silent).isPresent();
+        boolean silent = heard.waitedMillis() > SILENCE_MILLIS
+                || recent.filter(StoreAdmin.Answer::silent).isPresent();
         return new StoreView(
                 settings,
                 status.reading(),

@@ -1,16 +1,17 @@
 package io.holdfast.internal.console;
-import io.holdfast.internal.settings.Settings;
-import java.util.concurrent.Executors;
-import java.util.Map;
-import java.util.List;
-import java.util.LinkedHashMap;
-import io.holdfast.internal.admin.Refusal;
-import java.time.Duration;
+
 import io.holdfast.internal.admin.Administration;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.CompletableFuture;
+import io.holdfast.internal.admin.Refusal;
+import io.holdfast.internal.settings.Settings;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 
 /** Reads the stores while someone asks, and never keeps that someone waiting for long. */
 final class Watches implements AutoCloseable {
@@ -37,7 +38,9 @@ final class Watches implements AutoCloseable {
 
     /** A reading that takes longer than the wait is left out, and the one before shows with its age. */
     List<StoreView> read(Duration wait, boolean withDeadLetters) {
-        CompletableFuture.allOf(all().stream().flatMap(store -> store.refresh(withDeadLetters)).toArray(CompletableFuture<?>[]::new))
+        CompletableFuture.allOf(all().stream()
+                        .flatMap(store -> store.refresh(withDeadLetters))
+                        .toArray(CompletableFuture<?>[]::new))
                 .exceptionally(shownInTheView -> null)
                 .completeOnTimeout(null, wait.toMillis(), TimeUnit.MILLISECONDS)
                 .join();

@@ -1,26 +1,28 @@
 package io.holdfast.internal.cli;
-import static org.awaitility.Awaitility.await;
+
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.holdfast.testkit.Chromium;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.nio.charset.StandardCharsets;
 import java.util.Map;
-import java.nio.file.Files;
-import java.io.InputStream;
-import io.holdfast.testkit.Chromium;
-import java.nio.file.Path;
-import java.io.IOException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.awaitility.core.ThrowingRunnable;
-import org.openqa.selenium.interactions.Actions;
-import org.openqa.selenium.chrome.ChromeOptions;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
-import org.openqa.selenium.OutputType;
-import org.openqa.selenium.Keys;
-import org.openqa.selenium.By;
+import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.chrome.ChromeDriverService;
+import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
 
 /** A real Chromium, used as an operator would. Its screenshots go to {@code target}. */
 final class Browser implements AutoCloseable {
@@ -31,7 +33,9 @@ final class Browser implements AutoCloseable {
     Browser(Path profile) {
         Chromium chromium = Chromium.findOrSkip();
         driver = new ChromeDriver(
-                new ChromeDriverService.Builder().usingDriverExecutable(chromium.driver().toFile()).build(),
+                new ChromeDriverService.Builder()
+                        .usingDriverExecutable(chromium.driver().toFile())
+                        .build(),
                 new ChromeOptions()
                         .setBinary(chromium.browser().toFile())
                         .addArguments(chromium.arguments(profile))
@@ -46,12 +50,14 @@ final class Browser implements AutoCloseable {
 
     void resize(int width, int height) {
         driver.executeCdpCommand(
-                "Emulation.setDeviceMetricsOverride", Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
     }
 
     void useColours(String scheme) {
         driver.executeCdpCommand(
-                "Emulation.setEmulatedMedia", Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
+                "Emulation.setEmulatedMedia",
+                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
     }
 
     WebElement find(String css) {
@@ -67,8 +73,10 @@ final class Browser implements AutoCloseable {
     }
 
     void awaitThat(ThrowingRunnable check) {
-        await().atMost(TIMEOUT).pollInSameThread()
-                .ignoreExceptionsInstanceOf(WebDriverException.class).untilAsserted(check);
+        await().atMost(TIMEOUT)
+                .pollInSameThread()
+                .ignoreExceptionsInstanceOf(WebDriverException.class)
+                .untilAsserted(check);
     }
 
     void awaitText(String css, String... texts) {
@@ -89,8 +97,9 @@ final class Browser implements AutoCloseable {
 
     void click(String css, String label) {
         WebElement control = control(css, "", label);
-// The driver would scroll it to the very top, under the header.
-run("arguments[0].scrollIntoView({block: 'nearest'})", control); control.click();
+        // The driver would scroll it to the very top, under the header.
+        run("arguments[0].scrollIntoView({block: 'nearest'})", control);
+        control.click();
     }
 
     void type(String css, String text) {
@@ -111,7 +120,9 @@ run("arguments[0].scrollIntoView({block: 'nearest'})", control); control.click()
 
     /** Says whether the whole element is in the window. */
     boolean isInSight(String css) {
-        return (Boolean) run("const box = arguments[0].getBoundingClientRect(); return box.height > 0 && box.top >= 0 && box.bottom <= innerHeight", find(css));
+        return (Boolean) run(
+                "const box = arguments[0].getBoundingClientRect(); return box.height > 0 && box.top >= 0 && box.bottom <= innerHeight",
+                find(css));
     }
 
     /** Waits until the page has taken in two more answers of the console. */
@@ -128,8 +139,11 @@ run("arguments[0].scrollIntoView({block: 'nearest'})", control); control.click()
         assertThat(driver.executeAsyncScript("""
                 axe.run({rules: {'target-size': {enabled: true}}}).then(result => arguments[0](result.passes.length < 10 ? 'Nothing was checked'
                     : result.violations.map(one => one.id + ': ' + one.nodes[0].html + one.nodes[0].failureSummary).join('\\n')))""")).isEqualTo("");
-        assertThat(run("return [document.documentElement, ...document.querySelectorAll('dialog[open]')].some(one => one.scrollWidth > one.clientWidth)"))
-                .as("is wider than the window").isEqualTo(false);
+        assertThat(
+                        run(
+                                "return [document.documentElement, ...document.querySelectorAll('dialog[open]')].some(one => one.scrollWidth > one.clientWidth)"))
+                .as("is wider than the window")
+                .isEqualTo(false);
     }
 
     void photograph(String name) throws IOException {

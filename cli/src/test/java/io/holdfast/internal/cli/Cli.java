@@ -1,5 +1,4 @@
 package io.holdfast.internal.cli;
-import java.io.InputStream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +6,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonParser;
 import io.holdfast.jms.HoldfastConnectionFactory;
 import jakarta.jms.JMSException;
+import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.Reader;
 import java.io.StringWriter;
@@ -62,7 +62,12 @@ record Cli(Map<String, String> settings) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         int code = HoldfastCommand.run(
-                new Terminal(InputStream.nullInputStream(), new PrintWriter(out), new PrintWriter(err), keyboard, environment),
+                new Terminal(
+                        InputStream.nullInputStream(),
+                        new PrintWriter(out),
+                        new PrintWriter(err),
+                        keyboard,
+                        environment),
                 arguments(args).toArray(String[]::new));
         return new Result(code, out.toString(), err.toString());
     }

@@ -1,35 +1,21 @@
 package io.holdfast.internal.cli;
-import java.util.stream.Collectors;
-import io.holdfast.testkit.FaultProxy;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.stream.Stream;
-import io.holdfast.testkit.Jvm;
-import org.openqa.selenium.interactions.Actions;
-import org.openqa.selenium.WebElement;
-import org.openqa.selenium.Keys;
-import java.util.Random;
-import java.time.Duration;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.IOException;
-import jakarta.jms.Queue;
-import jakarta.jms.JMSContext;
-import io.holdfast.jms.HoldfastQueue;
-import io.holdfast.jms.HoldfastConnectionFactory;
-import org.junit.jupiter.api.Test;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.holdfast.internal.cli.Traffic.subscribe;
-import static io.holdfast.internal.cli.Traffic.send;
-import static io.holdfast.internal.cli.Traffic.numbers;
-import static io.holdfast.internal.cli.Traffic.leaveInDoubt;
-import static io.holdfast.internal.cli.Traffic.kill;
-import static io.holdfast.internal.cli.Traffic.fail;
-import static io.holdfast.internal.cli.Traffic.drain;
+
 import static io.holdfast.internal.cli.Traffic.ORDERS;
-import static io.holdfast.internal.cli.Traffic.NEWS;
-import static io.holdfast.internal.cli.Traffic.DLQ;
+import static io.holdfast.internal.cli.Traffic.send;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.jms.HoldfastConnectionFactory;
+import io.holdfast.jms.HoldfastQueue;
+import io.holdfast.testkit.FaultProxy;
+import io.holdfast.testkit.Jvm;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** What the page and the metrics say while the master, the database or the console is away. */
 class ConsoleOutageTest extends PageCase {
@@ -38,7 +24,9 @@ class ConsoleOutageTest extends PageCase {
         private Master() {}
 
         public static void main(String[] settings) throws IOException {
-            Cli cli = new Cli(Stream.of(settings).map(one -> one.split("=", 2)).collect(Collectors.toMap(pair -> pair[0], pair -> pair[1])));
+            Cli cli = new Cli(Stream.of(settings)
+                    .map(one -> one.split("=", 2))
+                    .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1])));
             try (HoldfastConnectionFactory node = cli.startNode("doomed")) {
                 Traffic.send(node, ORDERS, "a");
                 System.in.readAllBytes();
@@ -48,7 +36,9 @@ class ConsoleOutageTest extends PageCase {
 
     /** With a lease that outlasts the test, so that the console cannot be waiting for that to run out. */
     private Process startMaster() throws IOException {
-        List<String> settings = cli.with("leaseMillis", "600000").settings().entrySet().stream().map(Object::toString).toList();
+        List<String> settings = cli.with("leaseMillis", "600000").settings().entrySet().stream()
+                .map(Object::toString)
+                .toList();
         Process process = new ProcessBuilder(Jvm.command(Master.class.getName(), settings))
                 .redirectErrorStream(true)
                 .redirectOutput(folder.resolve("master.log").toFile())
@@ -81,7 +71,9 @@ class ConsoleOutageTest extends PageCase {
 
         awaitHealth("No master");
         assertThat(browser.text(".nodes")).doesNotContain("doomed");
-        assertThat(console.asked("GET /metrics")).contains("holdfast_store_has_master{store=\"\"} 0\n").doesNotContain("doomed");
+        assertThat(console.asked("GET /metrics"))
+                .contains("holdfast_store_has_master{store=\"\"} 0\n")
+                .doesNotContain("doomed");
     }
 
     @Test
@@ -90,7 +82,10 @@ class ConsoleOutageTest extends PageCase {
         RunningConsole console = openConsole();
         browser.awaitText("#queue-rows", "orders", "none");
 
-        assertThat(new ProcessBuilder("sh", "-c", "kill -STOP " + master.pid()).start().waitFor()).isZero();
+        assertThat(new ProcessBuilder("sh", "-c", "kill -STOP " + master.pid())
+                        .start()
+                        .waitFor())
+                .isZero();
 
         awaitHealth("doomed does not answer");
         assertThat(browser.text("#queue-rows")).doesNotContain("none");
@@ -111,11 +106,15 @@ class ConsoleOutageTest extends PageCase {
 
         awaitHealth("Master unknown");
         int seconds = Integer.getInteger("holdfast.test.stallSeconds", 6);
-        browser.awaitThat(() -> assertThat(Integer.valueOf(browser.text("#stale").replaceFirst(".*What is shown is (\\d+) s old.", "$1"))).isGreaterThanOrEqualTo(seconds));
+        browser.awaitThat(() -> assertThat(
+                        Integer.valueOf(browser.text("#stale").replaceFirst(".*What is shown is (\\d+) s old.", "$1")))
+                .isGreaterThanOrEqualTo(seconds));
         assertThat(browser.isInSight("#stale p")).isTrue();
         assertThat(browser.isInSight("#dead")).isFalse();
         assertThat(browser.text("main")).doesNotContain("There are none").contains("Unknown. There were none");
-        assertThat(console.asked("GET /metrics")).contains("holdfast_store_up{store=\"\"} 0\n").doesNotContain("has_master", "depth");
+        assertThat(console.asked("GET /metrics"))
+                .contains("holdfast_store_up{store=\"\"} 0\n")
+                .doesNotContain("has_master", "depth");
         browser.photograph("console-stall");
         send(node, ORDERS, "meanwhile");
 
@@ -124,7 +123,8 @@ class ConsoleOutageTest extends PageCase {
         awaitHealth("shop-1 is master");
         browser.awaitText("#queue-rows", "orders");
         assertThat(browser.text("#stale")).isEmpty();
-        assertThat(console.asked("GET /metrics")).contains("holdfast_store_has_master{store=\"\"} 1\n", "depth{store=\"\",queue=\"orders\"} 1\n");
+        assertThat(console.asked("GET /metrics"))
+                .contains("holdfast_store_has_master{store=\"\"} 1\n", "depth{store=\"\",queue=\"orders\"} 1\n");
     }
 
     @Test
@@ -136,7 +136,8 @@ class ConsoleOutageTest extends PageCase {
         RunningConsole console = openConsoleBehind(proxy);
 
         browser.awaitText("#stale", "The store cannot be read. Nothing is known of it yet.");
-        assertThat(List.of(browser.text("#dead-note"), browser.text("#doubt-note"), browser.text("#queue-note"))).allMatch(note -> note.startsWith("Unknown"));
+        assertThat(List.of(browser.text("#dead-note"), browser.text("#doubt-note"), browser.text("#queue-note")))
+                .allMatch(note -> note.startsWith("Unknown"));
         assertThat(browser.text("#nav")).contains("Dead letters (?)");
         assertThat(console.log()).contains("The console starts without its store");
         browser.photograph("console-down");

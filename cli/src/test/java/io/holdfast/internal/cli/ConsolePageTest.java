@@ -1,39 +1,39 @@
 package io.holdfast.internal.cli;
-import javax.transaction.xa.XAException;
-import jakarta.jms.DeliveryMode;
-import java.io.UncheckedIOException;
-import io.holdfast.internal.model.BranchId;
-import java.util.function.Consumer;
-import java.util.List;
-import jakarta.jms.JMSException;
-import java.util.stream.Stream;
-import java.net.SocketTimeoutException;
-import jakarta.jms.Message;
-import org.openqa.selenium.interactions.Actions;
-import org.openqa.selenium.WebElement;
-import org.openqa.selenium.Keys;
-import java.util.Random;
-import java.time.Duration;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.IOException;
-import jakarta.jms.Queue;
-import jakarta.jms.JMSContext;
-import io.holdfast.jms.HoldfastQueue;
-import io.holdfast.jms.HoldfastConnectionFactory;
-import org.junit.jupiter.api.Test;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.holdfast.internal.cli.Traffic.subscribe;
-import static io.holdfast.internal.cli.Traffic.send;
-import static io.holdfast.internal.cli.Traffic.numbers;
-import static io.holdfast.internal.cli.Traffic.leaveInDoubt;
-import static io.holdfast.internal.cli.Traffic.kill;
-import static io.holdfast.internal.cli.Traffic.fail;
-import static io.holdfast.internal.cli.Traffic.drain;
-import static io.holdfast.internal.cli.Traffic.ORDERS;
-import static io.holdfast.internal.cli.Traffic.NEWS;
+
 import static io.holdfast.internal.cli.Traffic.DLQ;
+import static io.holdfast.internal.cli.Traffic.NEWS;
+import static io.holdfast.internal.cli.Traffic.ORDERS;
+import static io.holdfast.internal.cli.Traffic.drain;
+import static io.holdfast.internal.cli.Traffic.fail;
+import static io.holdfast.internal.cli.Traffic.leaveInDoubt;
+import static io.holdfast.internal.cli.Traffic.numbers;
+import static io.holdfast.internal.cli.Traffic.send;
+import static io.holdfast.internal.cli.Traffic.subscribe;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.holdfast.internal.model.BranchId;
+import io.holdfast.jms.HoldfastConnectionFactory;
+import io.holdfast.jms.HoldfastQueue;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.Queue;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.SocketTimeoutException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import javax.transaction.xa.XAException;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.interactions.Actions;
 
 /** What the page shows, and what it changes. For the README's screenshot, add {@code -Dholdfast.test.chartPoints=60}. */
 class ConsolePageTest extends PageCase {
@@ -47,11 +47,15 @@ class ConsolePageTest extends PageCase {
     }
 
     private static void timeOut(Message message) {
-        throw new UncheckedIOException("The tax service has not answered", new SocketTimeoutException("Read timed out"));
+        throw new UncheckedIOException(
+                "The tax service has not answered", new SocketTimeoutException("Read timed out"));
     }
 
     private static void holdOne(HoldfastConnectionFactory node) {
-        assertThat(node.createContext(JMSContext.SESSION_TRANSACTED).createConsumer(ORDERS).receive(Traffic.TIMEOUT_MILLIS)).isNotNull();
+        assertThat(node.createContext(JMSContext.SESSION_TRANSACTED)
+                        .createConsumer(ORDERS)
+                        .receive(Traffic.TIMEOUT_MILLIS))
+                .isNotNull();
     }
 
     private void makeDeadLetters(HoldfastConnectionFactory node, int count, Consumer<Message> listener) {
@@ -66,7 +70,8 @@ class ConsolePageTest extends PageCase {
     @Test
     void everyViewShowsTheStoreAndIsAccessibleAtBothSizes() throws IOException, XAException {
         HoldfastConnectionFactory standby = startNode("shop-2");
-        HoldfastConnectionFactory batch = closing(cli.with("canBeMaster", "false").startNode("batch"));
+        HoldfastConnectionFactory batch =
+                closing(cli.with("canBeMaster", "false").startNode("batch"));
         makeDeadLetters(standby, 12, ConsolePageTest::timeOut);
         makeDeadLetters(master, 2, ConsolePageTest::refuse);
         send(master, ORDERS, numbers(40));
@@ -82,13 +87,27 @@ class ConsolePageTest extends PageCase {
             drain(master, payments);
             send(master, ORDERS, numbers(random.nextInt(4)));
             send(master, NEWS, numbers(random.nextInt(2)));
-            return browser.find("polyline").getDomAttribute("points").split(" ", -1).length >= Integer.getInteger("holdfast.test.chartPoints", 3);
+            return browser.find("polyline").getDomAttribute("points").split(" ", -1).length
+                    >= Integer.getInteger("holdfast.test.chartPoints", 3);
         });
 
         browser.awaitText("#health", "shop-1 is master");
-        browser.awaitText(".nodes", "shop-1: master, release", "shop-2: standby, release", "batch: standby, never master");
-        browser.awaitText("#queue-rows", "shop-1: 1, with 1 in flight", "shop-2: 2, with 2 in flight", "audit on news", "paused", "no consumer");
-        browser.awaitText("#dead-rows tr", "12", "java.io.UncheckedIOException", "The tax service", "ConsolePageTest.timeOut", "on shop-2");
+        browser.awaitText(
+                ".nodes", "shop-1: master, release", "shop-2: standby, release", "batch: standby, never master");
+        browser.awaitText(
+                "#queue-rows",
+                "shop-1: 1, with 1 in flight",
+                "shop-2: 2, with 2 in flight",
+                "audit on news",
+                "paused",
+                "no consumer");
+        browser.awaitText(
+                "#dead-rows tr",
+                "12",
+                "java.io.UncheckedIOException",
+                "The tax service",
+                "ConsolePageTest.timeOut",
+                "on shop-2");
         browser.awaitText("#doubt-rows", "prepared", "Consumes 1 message from queue 'orders'");
         checkAtBothSizes("console");
 
@@ -97,7 +116,8 @@ class ConsolePageTest extends PageCase {
         checkAtBothSizes("console-messages");
 
         browser.click("#message-rows", "ID:");
-        browser.awaitText("#message", "queue 'invoices'", "shop-2", "Caused by: java.net.SocketTimeoutException: Read timed out");
+        browser.awaitText(
+                "#message", "queue 'invoices'", "shop-2", "Caused by: java.net.SocketTimeoutException: Read timed out");
         checkAtBothSizes("console-message");
 
         browser.click("#message", "Delete");
@@ -133,8 +153,12 @@ class ConsolePageTest extends PageCase {
         browser.awaitText("#notice", "Retried 1 message");
         assertThat(drain(master, "billing")).containsExactly("story");
         assertThat(drain(master, "audit")).isEmpty();
-        assertThat(cli.column("origin", "browse", "DLQ")).singleElement().asString().contains("'audit'");
-        assertThat(console.log()).containsPattern("127.0.0.1 asked to retry message ID:.* of queue 'DLQ': done, with 1 taken");
+        assertThat(cli.column("origin", "browse", "DLQ"))
+                .singleElement()
+                .asString()
+                .contains("'audit'");
+        assertThat(console.log())
+                .containsPattern("127.0.0.1 asked to retry message ID:.* of queue 'DLQ': done, with 1 taken");
     }
 
     @Test
@@ -155,11 +179,14 @@ class ConsolePageTest extends PageCase {
 
     /** The second click of a double click comes twice here: at once, and again when the page has changed under it. */
     private static void clickTwice(WebElement button, String notice) {
-        Object place = browser.run("const box = arguments[0].getBoundingClientRect(); return [box.x + 5, box.y + 5]", button);
+        Object place =
+                browser.run("const box = arguments[0].getBoundingClientRect(); return [box.x + 5, box.y + 5]", button);
         new Actions(browser.driver).doubleClick(button).perform();
         browser.awaitText("#notice", notice);
         browser.awaitRefreshes();
-        browser.run("document.elementFromPoint(...arguments[0]).dispatchEvent(new MouseEvent('click', {bubbles: true, detail: 2}))", place);
+        browser.run(
+                "document.elementFromPoint(...arguments[0]).dispatchEvent(new MouseEvent('click', {bubbles: true, detail: 2}))",
+                place);
         browser.awaitRefreshes();
         assertThat(browser.text("#notice")).contains(notice);
     }
@@ -217,7 +244,9 @@ class ConsolePageTest extends PageCase {
         browser.awaitText("#notice", "Resumed queue 'orders'");
 
         assertThat(drain(master, ORDERS)).containsExactly("late");
-        assertThat(console.log().lines().map(line -> line.replaceFirst(".* asked to (\\w+) .*'orders'.*: done.*", "$1")))
+        assertThat(console.log()
+                        .lines()
+                        .map(line -> line.replaceFirst(".* asked to (\\w+) .*'orders'.*: done.*", "$1")))
                 .containsExactly("pause", "move", "delete", "delete", "resume");
     }
 
@@ -239,7 +268,8 @@ class ConsolePageTest extends PageCase {
     @Test
     void aBranchShowsItsWholeXidAndIsSettled() throws XAException {
         send(master, ORDERS, "first", "second");
-        String committed = BranchId.of(leaveInDoubt(master, "c".repeat(64), "kept")).toString();
+        String committed =
+                BranchId.of(leaveInDoubt(master, "c".repeat(64), "kept")).toString();
         String rolledBack = BranchId.of(leaveInDoubt(master, "r", "dropped")).toString();
         RunningConsole console = openConsole();
 
@@ -255,7 +285,8 @@ class ConsolePageTest extends PageCase {
         browser.awaitText("#notice", "forgotten");
 
         assertThat(cli.column("xid", "xa", "list")).containsExactly(rolledBack);
-        await().untilAsserted(() -> assertThat(cli.column("body", "browse", "orders")).containsExactly("kept"));
+        await().untilAsserted(
+                        () -> assertThat(cli.column("body", "browse", "orders")).containsExactly("kept"));
         assertThat(drain(master, DLQ)).containsExactly("second");
         assertThat(console.log()).contains("asked to commit branch " + committed + ": done");
     }
@@ -264,7 +295,9 @@ class ConsolePageTest extends PageCase {
     void aReadOnlyTokenWithAPlusCanOnlyLook() throws IOException {
         String token = "look+only/0123456789==";
         makeDeadLetters(master, 1, ConsolePageTest::refuse);
-        RunningConsole console = openConsole("--read-token-file", Files.writeString(folder.resolve("read"), token).toString());
+        RunningConsole console = openConsole(
+                "--read-token-file",
+                Files.writeString(folder.resolve("read"), token).toString());
 
         browser.open(console.url.resolve("/?token=" + token));
         browser.awaitText("#health", "Read-only");
@@ -276,7 +309,9 @@ class ConsolePageTest extends PageCase {
                 .noneMatch(label -> label.matches("(Retry|Move|Delete|Purge|Pause).*"));
         assertThat(console.request("GET /?token=" + token, "Host: localhost")).startsWith("HTTP/1.1 200");
         for (String verb : "retry move count delete cancel pause resume commit rollback forget".split(" ", -1)) {
-            assertThat(console.request("POST /api/" + verb + "?key=QDLQ", "Host: localhost", "Authorization: Bearer " + token)).startsWith("HTTP/1.1 403");
+            assertThat(console.request(
+                            "POST /api/" + verb + "?key=QDLQ", "Host: localhost", "Authorization: Bearer " + token))
+                    .startsWith("HTTP/1.1 403");
         }
         assertThat(depthOf("DLQ")).isOne();
     }
@@ -296,7 +331,8 @@ class ConsolePageTest extends PageCase {
         }
         openConsole();
 
-        for (String pasted : List.of(message.getJMSMessageID(), " " + message.getJMSMessageID().substring(3) + " ", "order 17's")) {
+        for (String pasted : List.of(
+                message.getJMSMessageID(), " " + message.getJMSMessageID().substring(3) + " ", "order 17's")) {
             browser.click("#nav", "Queues");
             browser.type("#find-text", pasted);
             browser.awaitText("#message-rows", MARKUP, message.getJMSMessageID());
@@ -321,7 +357,10 @@ class ConsolePageTest extends PageCase {
     @Test
     void aNonPersistentBacklogShowsAndAStaleListSaysSo() {
         try (JMSContext context = master.createContext()) {
-            Stream.of(numbers(7)).forEach(text -> context.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(ORDERS, text));
+            Stream.of(numbers(7))
+                    .forEach(text -> context.createProducer()
+                            .setDeliveryMode(DeliveryMode.NON_PERSISTENT)
+                            .send(ORDERS, text));
         }
         RunningConsole console = openConsole();
         browser.awaitText("#queue-rows", "orders", "7 non-persistent", "no consumer");

@@ -1,38 +1,30 @@
 package io.holdfast.internal.cli;
-import java.nio.charset.StandardCharsets;
-import com.sun.net.httpserver.HttpServer;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.net.InetSocketAddress;
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.ValueSource;
+
+import static io.holdfast.internal.cli.Traffic.ORDERS;
+import static io.holdfast.internal.cli.Traffic.drain;
+import static io.holdfast.internal.cli.Traffic.kill;
+import static io.holdfast.internal.cli.Traffic.numbers;
+import static io.holdfast.internal.cli.Traffic.send;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.holdfast.jms.HoldfastConnectionFactory;
+import io.holdfast.jms.HoldfastQueue;
+import jakarta.jms.JMSContext;
+import jakarta.jms.Queue;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.openqa.selenium.interactions.Actions;
-import org.openqa.selenium.WebElement;
-import org.openqa.selenium.Keys;
-import java.util.Random;
-import java.time.Duration;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.IOException;
-import jakarta.jms.Queue;
-import jakarta.jms.JMSContext;
-import io.holdfast.jms.HoldfastQueue;
-import io.holdfast.jms.HoldfastConnectionFactory;
 import org.junit.jupiter.api.Test;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.holdfast.internal.cli.Traffic.subscribe;
-import static io.holdfast.internal.cli.Traffic.send;
-import static io.holdfast.internal.cli.Traffic.numbers;
-import static io.holdfast.internal.cli.Traffic.leaveInDoubt;
-import static io.holdfast.internal.cli.Traffic.kill;
-import static io.holdfast.internal.cli.Traffic.fail;
-import static io.holdfast.internal.cli.Traffic.drain;
-import static io.holdfast.internal.cli.Traffic.ORDERS;
-import static io.holdfast.internal.cli.Traffic.NEWS;
-import static io.holdfast.internal.cli.Traffic.DLQ;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.WebElement;
 
 /** The page with very many queues, by keyboard, and behind a proxy. */
 class ConsoleReachTest extends PageCase {
@@ -43,7 +35,9 @@ class ConsoleReachTest extends PageCase {
     private void makeQueues(int count) {
         try (JMSContext context = master.createContext(JMSContext.SESSION_TRANSACTED)) {
             for (int n = 0; n < count; n++) {
-                context.createProducer().setDeliveryDelay(Duration.ofHours(1).toMillis()).send(new HoldfastQueue("a-%05d".formatted(n)), "later");
+                context.createProducer()
+                        .setDeliveryDelay(Duration.ofHours(1).toMillis())
+                        .send(new HoldfastQueue("a-%05d".formatted(n)), "later");
                 if (n % 500 == 499) {
                     context.commit();
                 }
@@ -53,7 +47,10 @@ class ConsoleReachTest extends PageCase {
     }
 
     private static void awaitFirstRows(String... names) {
-        browser.awaitThat(() -> assertThat(browser.all("#queue-rows tr:nth-child(-n+3) a").stream().map(WebElement::getText).toList()).startsWith(names));
+        browser.awaitThat(() -> assertThat(browser.all("#queue-rows tr:nth-child(-n+3) a").stream()
+                        .map(WebElement::getText)
+                        .toList())
+                .startsWith(names));
     }
 
     @Test
@@ -121,7 +118,8 @@ class ConsoleReachTest extends PageCase {
         proxy.createContext("/ops/holdfast", exchange -> forward(exchange, strips, console));
         proxy.start();
 
-        browser.open("http://127.0.0.1:%s/ops/holdfast%s?token=%s".formatted(proxy.getAddress().getPort(), strips ? "/" : "", console.token()));
+        browser.open("http://127.0.0.1:%s/ops/holdfast%s?token=%s"
+                .formatted(proxy.getAddress().getPort(), strips ? "/" : "", console.token()));
         openQueue("orders");
         browser.click("#queue-tools", "Pause");
 
@@ -132,13 +130,19 @@ class ConsoleReachTest extends PageCase {
     /** Names the console as the host, as nginx does by default, and passes the browser's other headers on. */
     private static void forward(HttpExchange exchange, boolean strips, RunningConsole console) throws IOException {
         try (exchange) {
-            List<String> headers = new ArrayList<>(List.of("Host: 127.0.0.1:" + console.port, "X-Forwarded-For: 192.0.2.7"));
+            List<String> headers =
+                    new ArrayList<>(List.of("Host: 127.0.0.1:" + console.port, "X-Forwarded-For: 192.0.2.7"));
             Stream.of("Authorization", "Origin", "Sec-Fetch-Site")
                     .filter(exchange.getRequestHeaders()::containsKey)
-                    .forEach(name -> headers.add(name + ": " + exchange.getRequestHeaders().getFirst(name)));
+                    .forEach(name -> headers.add(
+                            name + ": " + exchange.getRequestHeaders().getFirst(name)));
             String path = exchange.getRequestURI().toString().replaceFirst(strips ? "^/ops/holdfast" : "^", "");
-            String[] reply = console.request(exchange.getRequestMethod() + " " + path, headers.toArray(String[]::new)).split("\r\n\r\n", 2);
-            reply[0].lines().skip(1).map(line -> line.split(": ", 2)).forEach(header -> exchange.getResponseHeaders().set(header[0], header[1]));
+            String[] reply = console.request(exchange.getRequestMethod() + " " + path, headers.toArray(String[]::new))
+                    .split("\r\n\r\n", 2);
+            reply[0].lines()
+                    .skip(1)
+                    .map(line -> line.split(": ", 2))
+                    .forEach(header -> exchange.getResponseHeaders().set(header[0], header[1]));
             byte[] body = reply[1].getBytes(StandardCharsets.UTF_8);
             exchange.sendResponseHeaders(Integer.parseInt(reply[0].substring(9, 12)), body.length);
             exchange.getResponseBody().write(body);

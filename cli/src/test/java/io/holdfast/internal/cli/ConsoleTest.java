@@ -1,10 +1,4 @@
 package io.holdfast.internal.cli;
-import java.io.InputStream;
-import io.holdfast.testkit.Promtool;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import io.holdfast.testkit.FullSuite;
-import java.nio.file.attribute.PosixFilePermissions;
 
 import static io.holdfast.internal.cli.Traffic.ORDERS;
 import static io.holdfast.internal.cli.Traffic.kill;
@@ -15,12 +9,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.jms.HoldfastConnectionFactory;
+import io.holdfast.testkit.FullSuite;
 import io.holdfast.testkit.Manual;
+import io.holdfast.testkit.Promtool;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -124,72 +124,79 @@ class ConsoleTest {
         }
     }
 
-@Test
-void anotherAddressNeedsATokenOfTheOperatorsOwn() {
-    Cli.Result result = cli.attempt("console", "--bind", "0.0.0.0");
+    @Test
+    void anotherAddressNeedsATokenOfTheOperatorsOwn() {
+        Cli.Result result = cli.attempt("console", "--bind", "0.0.0.0");
 
-    assertThat(result.exitCode()).isEqualTo(ExitCode.WRONG_INPUT);
-    assertThat(result.err()).contains("Add --token-file");
-}
-
-@Test
-void itListensAtTheAddressGiven() throws IOException {
-    try (RunningConsole console = new RunningConsole(cli, folder, "--bind", "127.0.0.2");
-            InputStream page = console.url.toURL().openStream()) {
-        assertThat(console.url.getHost()).isEqualTo("127.0.0.2");
-        assertThat(new String(page.readAllBytes(), StandardCharsets.UTF_8)).contains("<title>Holdfast</title>");
+        assertThat(result.exitCode()).isEqualTo(ExitCode.WRONG_INPUT);
+        assertThat(result.err()).contains("Add --token-file");
     }
-}
 
-@Test
-void aProxysNameIsAcceptedOnlyIfGiven() throws IOException {
-    try (RunningConsole console = new RunningConsole(cli, folder, "--public-url", "https://ops.example/holdfast")) {
-        String token = "Authorization: Bearer " + console.token();
-
-        assertThat(console.url).hasHost("ops.example").hasPath("/holdfast/");
-        for (String host : List.of("ops.example", "127.0.0.1:8171")) {
-            assertThat(console.request("GET /holdfast/metrics", "Host: " + host, "Origin: https://ops.example", token)).startsWith("HTTP/1.1 200");
+    @Test
+    void itListensAtTheAddressGiven() throws IOException {
+        try (RunningConsole console = new RunningConsole(cli, folder, "--bind", "127.0.0.2");
+                InputStream page = console.url.toURL().openStream()) {
+            assertThat(console.url.getHost()).isEqualTo("127.0.0.2");
+            assertThat(new String(page.readAllBytes(), StandardCharsets.UTF_8)).contains("<title>Holdfast</title>");
         }
-        assertThat(console.request("GET /metrics", "Host: other.example", token)).startsWith("HTTP/1.1 403");
-        assertThat(console.request("GET /metrics", "Host: ops.example", "Origin: https://other.example", token)).startsWith("HTTP/1.1 403");
     }
-}
 
-@Test
-void itsOwnTokenIsKeptWhereOnlyItsUserCanReadIt() throws IOException {
-    try (RunningConsole console = new RunningConsole(cli, folder);
-            Stream<Path> kept = Files.list(folder.resolve(".holdfast"))) {
-        assertThat(kept).singleElement().satisfies(file -> {
-            assertThat(file).hasContent(console.token());
-            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file))).isEqualTo("rw-------");
-        });
+    @Test
+    void aProxysNameIsAcceptedOnlyIfGiven() throws IOException {
+        try (RunningConsole console = new RunningConsole(cli, folder, "--public-url", "https://ops.example/holdfast")) {
+            String token = "Authorization: Bearer " + console.token();
+
+            assertThat(console.url).hasHost("ops.example").hasPath("/holdfast/");
+            for (String host : List.of("ops.example", "127.0.0.1:8171")) {
+                assertThat(console.request(
+                                "GET /holdfast/metrics", "Host: " + host, "Origin: https://ops.example", token))
+                        .startsWith("HTTP/1.1 200");
+            }
+            assertThat(console.request("GET /metrics", "Host: other.example", token))
+                    .startsWith("HTTP/1.1 403");
+            assertThat(console.request("GET /metrics", "Host: ops.example", "Origin: https://other.example", token))
+                    .startsWith("HTTP/1.1 403");
+        }
     }
-}
 
-@Test
-void withNoNodeADeletionKeepsTheLeaseOnlyUntilItsOneConfirmation() throws IOException {
-    cli.output("send", "orders", "--text", "a", "--count", "2");
-    try (RunningConsole console = new RunningConsole(cli, folder)) {
-        String ticket = console.asked("POST /api/count?key=Qorders").replaceFirst("(?s).*\"ticket\":\"([^\"]+)\",\"messages\":2.*", "$1");
-
-        assertThat(console.asked("POST /api/delete?ticket=" + ticket)).contains("\"done\":2");
-        assertThat(console.asked("POST /api/delete?ticket=" + ticket)).startsWith("HTTP/1.1 400");
-        assertThat(console.asked("GET /metrics")).contains("holdfast_store_has_master{store=\"\"} 0\n");
+    @Test
+    void itsOwnTokenIsKeptWhereOnlyItsUserCanReadIt() throws IOException {
+        try (RunningConsole console = new RunningConsole(cli, folder);
+                Stream<Path> kept = Files.list(folder.resolve(".holdfast"))) {
+            assertThat(kept).singleElement().satisfies(file -> {
+                assertThat(file).hasContent(console.token());
+                assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                        .isEqualTo("rw-------");
+            });
+        }
     }
-}
 
-@Test
-@FullSuite
-void promtoolAcceptsTheMetrics() throws IOException, InterruptedException {
-    Promtool promtool = Promtool.findOrSkip();
-    try (HoldfastConnectionFactory node = cli.startNode("shop-1");
-            RunningConsole console = new RunningConsole(cli, folder)) {
-        send(node, ORDERS, "a");
-        subscribe(node, "say \"hi\"\n");
-        String metrics = console.asked("GET /metrics").split("\r\n\r\n", 2)[1];
+    @Test
+    void withNoNodeADeletionKeepsTheLeaseOnlyUntilItsOneConfirmation() throws IOException {
+        cli.output("send", "orders", "--text", "a", "--count", "2");
+        try (RunningConsole console = new RunningConsole(cli, folder)) {
+            String ticket = console.asked("POST /api/count?key=Qorders")
+                    .replaceFirst("(?s).*\"ticket\":\"([^\"]+)\",\"messages\":2.*", "$1");
 
-        assertThat(metrics).contains("holdfast_destination_depth");
-        assertThat(promtool.run(Files.writeString(folder.resolve("metrics"), metrics), "check", "metrics")).isEmpty();
+            assertThat(console.asked("POST /api/delete?ticket=" + ticket)).contains("\"done\":2");
+            assertThat(console.asked("POST /api/delete?ticket=" + ticket)).startsWith("HTTP/1.1 400");
+            assertThat(console.asked("GET /metrics")).contains("holdfast_store_has_master{store=\"\"} 0\n");
+        }
     }
-}
+
+    @Test
+    @FullSuite
+    void promtoolAcceptsTheMetrics() throws IOException, InterruptedException {
+        Promtool promtool = Promtool.findOrSkip();
+        try (HoldfastConnectionFactory node = cli.startNode("shop-1");
+                RunningConsole console = new RunningConsole(cli, folder)) {
+            send(node, ORDERS, "a");
+            subscribe(node, "say \"hi\"\n");
+            String metrics = console.asked("GET /metrics").split("\r\n\r\n", 2)[1];
+
+            assertThat(metrics).contains("holdfast_destination_depth");
+            assertThat(promtool.run(Files.writeString(folder.resolve("metrics"), metrics), "check", "metrics"))
+                    .isEmpty();
+        }
+    }
 }

@@ -1,6 +1,4 @@
 package io.holdfast.internal.cli;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 
 import static io.holdfast.internal.cli.Traffic.NEWS;
 import static io.holdfast.internal.cli.Traffic.ORDERS;
@@ -27,6 +25,7 @@ import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,10 +36,13 @@ import javax.management.openmbean.CompositeData;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What an operator sees of, and can do beside, consumers on two nodes. */
 @Timeout(120)
-class ConsumersByNodeTest { @TempDir Path home;
+class ConsumersByNodeTest {
+    @TempDir
+    Path home;
 
     private final Cli cli = Cli.onDerby();
     private final HoldfastConnectionFactory master = cli.startNode("shop-1");
@@ -207,7 +209,15 @@ class ConsumersByNodeTest { @TempDir Path home;
             uses.put(DestinationName.queue("q" + i), Map.of("a", new NodeUse(1, 2), "b", new NodeUse(3, i)));
         }
         DestinationName busy = DestinationName.queue("q19999");
-        MetricsReport report = new MetricsReport(1, 0, 0, 0, Map.of(busy, new MetricsReport.Flow(9, 9, 1, 1)), uses, MetricsReport.NONE.nonPersistent(), true);
+        MetricsReport report = new MetricsReport(
+                1,
+                0,
+                0,
+                0,
+                Map.of(busy, new MetricsReport.Flow(9, 9, 1, 1)),
+                uses,
+                MetricsReport.NONE.nonPersistent(),
+                true);
 
         try (Store store = SampleStore.firstStore(cli)) {
             report.recordIn(store.register());

@@ -1,23 +1,25 @@
 package io.holdfast.internal.cli;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.AutoClose;
-import java.lang.management.ManagementFactory;
-import javax.management.MBeanServer;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.ParameterizedTest;
-import javax.management.JMException;
-import javax.management.ObjectName;
-import java.util.Arrays;
-import javax.management.openmbean.CompositeData;
-import io.holdfast.jms.HoldfastConnectionFactory;
-import static io.holdfast.internal.cli.Traffic.subscribe;
-import static io.holdfast.internal.cli.Traffic.send;
-import static io.holdfast.internal.cli.Traffic.kill;
+
 import static io.holdfast.internal.cli.Traffic.NEWS;
+import static io.holdfast.internal.cli.Traffic.kill;
+import static io.holdfast.internal.cli.Traffic.send;
+import static io.holdfast.internal.cli.Traffic.subscribe;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.holdfast.jms.HoldfastConnectionFactory;
+import java.lang.management.ManagementFactory;
+import java.util.Arrays;
+import java.util.List;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+import javax.management.openmbean.CompositeData;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two subscriptions each have a dead letter of one message, so one id stands for two messages. */
 @Timeout(120)
@@ -25,7 +27,8 @@ class DeadLetterCopiesTest {
     private final Cli cli = Cli.onDerby();
 
     @AutoClose
-    private final HoldfastConnectionFactory node = cli.with("maxDeliveries", "1").startNode("copies");
+    private final HoldfastConnectionFactory node =
+            cli.with("maxDeliveries", "1").startNode("copies");
 
     private String id;
     private String ofBilling;
@@ -42,7 +45,10 @@ class DeadLetterCopiesTest {
     }
 
     private void assertOnlyAuditsIsLeft() {
-        assertThat(cli.column("origin", "browse", "DLQ")).singleElement().asString().contains("'audit'", "topic 'news'");
+        assertThat(cli.column("origin", "browse", "DLQ"))
+                .singleElement()
+                .asString()
+                .contains("'audit'", "topic 'news'");
     }
 
     @ParameterizedTest
@@ -50,7 +56,9 @@ class DeadLetterCopiesTest {
     void aCommandAsksWhichIsMeantAndTakesOnlyThat(String command) {
         Cli.Result ambiguous = cli.attempt((command + " --id " + id).split(" ", -1));
         assertThat(ambiguous.exitCode()).isEqualTo(ExitCode.WRONG_INPUT);
-        assertThat(ambiguous.err()).contains("2 messages with that id").containsPattern(ofBilling + " from .*'billing'");
+        assertThat(ambiguous.err())
+                .contains("2 messages with that id")
+                .containsPattern(ofBilling + " from .*'billing'");
         assertThat(cli.column("id", "browse", "DLQ")).hasSize(2);
 
         cli.output((command + " --id " + id + " --sequence " + ofBilling).split(" ", -1));
@@ -63,11 +71,17 @@ class DeadLetterCopiesTest {
     void anMBeanTakesOnlyTheCopyThatItHasListed(String operation) throws JMException {
         MBeanServer server = ManagementFactory.getPlatformMBeanServer();
         ObjectName pattern = new ObjectName("io.holdfast:type=Destination,name=\"copies\",queue=\"DLQ\",*");
-        ObjectName queue = await().until(() -> server.queryNames(pattern, null), found -> !found.isEmpty()).iterator().next();
-        CompositeData second = ((CompositeData[]) server.invoke(queue, "browse", new Object[] {"", 10}, new String[] {"java.lang.String", "int"}))[1];
+        ObjectName queue = await().until(() -> server.queryNames(pattern, null), found -> !found.isEmpty())
+                .iterator()
+                .next();
+        CompositeData second = ((CompositeData[])
+                        server.invoke(queue, "browse", new Object[] {"", 10}, new String[] {"java.lang.String", "int"}))
+                [1];
         int count = operation.equals("moveMessage") ? 3 : 2;
 
-        server.invoke(queue, operation,
+        server.invoke(
+                queue,
+                operation,
                 Arrays.copyOf(new Object[] {second.get("id"), second.get("sequence"), "parked"}, count),
                 Arrays.copyOf(new String[] {"java.lang.String", "long", "java.lang.String"}, count));
 

@@ -1,9 +1,9 @@
 package io.holdfast.internal.cli;
-import java.io.InputStream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.testkit.Manual;
+import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.util.Map;
@@ -18,7 +18,8 @@ import picocli.CommandLine.Model.PositionalParamSpec;
 class DocumentedCommandsTest {
     private static CommandLine parser() {
         PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
-        return new HoldfastCommand(new Terminal(InputStream.nullInputStream(), nowhere, nowhere, null, Map.of())).parser();
+        return new HoldfastCommand(new Terminal(InputStream.nullInputStream(), nowhere, nowhere, null, Map.of()))
+                .parser();
     }
 
     @Test

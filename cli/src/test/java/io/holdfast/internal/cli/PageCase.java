@@ -1,14 +1,15 @@
 package io.holdfast.internal.cli;
-import io.holdfast.testkit.PostgresServer;
-import java.util.ArrayDeque;
+
 import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.testkit.FullSuite;
+import io.holdfast.testkit.PostgresServer;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Timeout;
-import java.util.Deque;
-import org.junit.jupiter.api.AutoClose;
-import java.nio.file.Path;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The console's page in a real browser, on a new store in PostgreSQL for each test. */
@@ -33,7 +34,7 @@ abstract class PageCase {
 
     @BeforeAll
     static void start() {
-        
+
         browser = new Browser(profile);
         server = PostgresServer.startOrSkip();
     }

@@ -1,9 +1,8 @@
 package io.holdfast.internal.cli;
-import org.junit.jupiter.api.AutoClose;
 
 import io.holdfast.testkit.FullSuite;
 import io.holdfast.testkit.PostgresServer;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 

@@ -1,12 +1,14 @@
 package io.holdfast.internal.cli;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.concurrent.TimeUnit;
+
+import io.holdfast.internal.admin.Sampler;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import io.holdfast.internal.admin.Sampler;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SamplerTest {
     private long nowSeconds;
@@ -41,7 +43,9 @@ class SamplerTest {
     @ParameterizedTest
     @CsvSource({"false, 40, 40, 0", "true, 0, 40, 0", "true, 2, 2, 18", "true, 40, 40, 20"})
     void onlyTwoSlowCountsInARowPutTheNextOffAndNeverPastAMinute(boolean costly, int first, int second, int kept) {
-        Sampler<Integer> sampler = costly ? Sampler.costly(this::read, Runnable::run, this::nanos) : Sampler.cheap(this::read, Runnable::run, this::nanos);
+        Sampler<Integer> sampler = costly
+                ? Sampler.costly(this::read, Runnable::run, this::nanos)
+                : Sampler.cheap(this::read, Runnable::run, this::nanos);
         for (int cost : List.of(first, second)) {
             nowSeconds += 100;
             costSeconds = cost;

@@ -1,30 +1,32 @@
 package io.holdfast.internal.cli;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
-import io.holdfast.jms.HoldfastQueue;
-import java.io.ByteArrayInputStream;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.Map;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.params.ParameterizedTest;
-import jakarta.jms.JMSContext;
-import java.nio.file.Path;
-import java.io.Writer;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.stream.Stream;
-import io.holdfast.jms.HoldfastConnectionFactory;
-import java.nio.file.Files;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.AutoClose;
-import java.io.PrintWriter;
-import jakarta.jms.JMSException;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import jakarta.jms.Message;
-import static io.holdfast.internal.cli.Traffic.subscribe;
-import static io.holdfast.internal.cli.Traffic.drain;
+
 import static io.holdfast.internal.cli.Traffic.ORDERS;
+import static io.holdfast.internal.cli.Traffic.drain;
+import static io.holdfast.internal.cli.Traffic.subscribe;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.jms.HoldfastConnectionFactory;
+import io.holdfast.jms.HoldfastQueue;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(120)
 class SendTest {
@@ -48,16 +50,46 @@ class SendTest {
 
     @Test
     void takesHeadersAndTypedProperties() throws JMSException {
-        cli.output("send", "orders", "--text", "a", "--correlation-id", "order 17", "--type", "Order", "--reply-to", "replies",
-                "--priority", "7", "--delay", "1", "--time-to-live", "600000",
-                "--property", "region= EU=1:", "--property", "amount:int=5", "--property", "urgent:boolean=TRUE", "--property", "rate:double=1.5");
+        cli.output(
+                "send",
+                "orders",
+                "--text",
+                "a",
+                "--correlation-id",
+                "order 17",
+                "--type",
+                "Order",
+                "--reply-to",
+                "replies",
+                "--priority",
+                "7",
+                "--delay",
+                "1",
+                "--time-to-live",
+                "600000",
+                "--property",
+                "region= EU=1:",
+                "--property",
+                "amount:int=5",
+                "--property",
+                "urgent:boolean=TRUE",
+                "--property",
+                "rate:double=1.5");
 
         Message message = receive();
-        assertThat(List.of(message.getJMSCorrelationID(), message.getJMSType(), message.getJMSReplyTo(), message.getJMSPriority()))
+        assertThat(List.of(
+                        message.getJMSCorrelationID(),
+                        message.getJMSType(),
+                        message.getJMSReplyTo(),
+                        message.getJMSPriority()))
                 .isEqualTo(List.of("order 17", "Order", new HoldfastQueue("replies"), 7));
         assertThat(message.getJMSDeliveryTime() - message.getJMSTimestamp()).isOne();
         assertThat(message.getJMSExpiration() - message.getJMSTimestamp()).isEqualTo(600_000);
-        assertThat(List.of(message.getObjectProperty("region"), message.getObjectProperty("amount"), message.getObjectProperty("urgent"), message.getObjectProperty("rate")))
+        assertThat(List.of(
+                        message.getObjectProperty("region"),
+                        message.getObjectProperty("amount"),
+                        message.getObjectProperty("urgent"),
+                        message.getObjectProperty("rate")))
                 .isEqualTo(List.of(" EU=1:", 5, true, 1.5));
     }
 
@@ -65,16 +97,26 @@ class SendTest {
     void showGivesEachPropertysTypeAndEnds() {
         cli.output("send", "orders", "--text", "a", "--property", "region=EU ", "--property", "amount:long=5");
 
-        assertThat(cli.output("show", cli.column("id", "browse", "orders").get(0))).contains("region = \"EU \" (String)", "amount = 5 (long)");
+        assertThat(cli.output("show", cli.column("id", "browse", "orders").get(0)))
+                .contains("region = \"EU \" (String)", "amount = 5 (long)");
     }
 
     @Test
     void publishesStandardInputToATopic() {
         subscribe(node, "audit", "billing");
         PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
-        Terminal terminal = new Terminal(new ByteArrayInputStream("caf\u00e9\n".getBytes(StandardCharsets.UTF_8)), nowhere, nowhere, null, Map.of());
+        Terminal terminal = new Terminal(
+                new ByteArrayInputStream("caf\u00e9\n".getBytes(StandardCharsets.UTF_8)),
+                nowhere,
+                nowhere,
+                null,
+                Map.of());
 
-        assertThat(HoldfastCommand.run(terminal, cli.arguments("send", "news", "--topic", "--file", "-", "--count", "2").toArray(String[]::new))).isZero();
+        assertThat(HoldfastCommand.run(
+                        terminal,
+                        cli.arguments("send", "news", "--topic", "--file", "-", "--count", "2")
+                                .toArray(String[]::new)))
+                .isZero();
 
         for (String subscription : List.of("audit", "billing")) {
             assertThat(drain(node, subscription)).containsExactly("caf\u00e9\n", "caf\u00e9\n");
@@ -88,7 +130,7 @@ class SendTest {
         cli.output("send", "orders", "--file", fileOf(content));
         assertThat(receive().getBody(String.class)).isEqualTo(" caf\u00e9\r\n");
 
-cli.output("send", "orders", "--file", fileOf(content), "--bytes");
+        cli.output("send", "orders", "--file", fileOf(content), "--bytes");
         assertThat(receive().getBody(byte[].class)).isEqualTo(content);
     }
 
@@ -120,7 +162,8 @@ cli.output("send", "orders", "--file", fileOf(content), "--bytes");
     }
 
     private void assertRefused(String cause, String... options) {
-        Cli.Result result = cli.attempt(Stream.concat(Stream.of("send", "orders"), Stream.of(options)).toArray(String[]::new));
+        Cli.Result result = cli.attempt(
+                Stream.concat(Stream.of("send", "orders"), Stream.of(options)).toArray(String[]::new));
 
         assertThat(result.exitCode()).isEqualTo(ExitCode.WRONG_INPUT);
         assertThat(result.err()).contains(cause);

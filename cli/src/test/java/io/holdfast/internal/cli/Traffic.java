@@ -1,8 +1,4 @@
 package io.holdfast.internal.cli;
-import java.util.concurrent.Callable;
-import java.time.Duration;
-import java.util.function.Consumer;
-import jakarta.jms.Message;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -15,13 +11,17 @@ import jakarta.jms.Destination;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.Topic;
 import jakarta.jms.XAJMSContext;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -109,15 +109,22 @@ final class Traffic {
         }
     }
 
-/** For a node with {@code maxDeliveries=1}. A listener throws on each of that many messages. */
-static void fail(HoldfastConnectionFactory node, int count, Function<JMSContext, JMSConsumer> opener, Consumer<Message> listener) {
-    try (JMSContext context = node.createContext(); JMSContext watching = node.createContext()) {
-        Callable<Integer> depth = () -> Collections.list((Enumeration<?>) watching.createBrowser(DLQ).getEnumeration()).size();
-        int before = depth.call();
-        opener.apply(context).setMessageListener(listener::accept);
-        await().atMost(Duration.ofMillis(TIMEOUT_MILLIS)).until(depth, now -> now == before + count);
-    } catch (Exception e) {
-        throw new AssertionError(e);
+    /** For a node with {@code maxDeliveries=1}. A listener throws on each of that many messages. */
+    static void fail(
+            HoldfastConnectionFactory node,
+            int count,
+            Function<JMSContext, JMSConsumer> opener,
+            Consumer<Message> listener) {
+        try (JMSContext context = node.createContext();
+                JMSContext watching = node.createContext()) {
+            Callable<Integer> depth = () -> Collections.list(
+                            (Enumeration<?>) watching.createBrowser(DLQ).getEnumeration())
+                    .size();
+            int before = depth.call();
+            opener.apply(context).setMessageListener(listener::accept);
+            await().atMost(Duration.ofMillis(TIMEOUT_MILLIS)).until(depth, now -> now == before + count);
+        } catch (Exception e) {
+            throw new AssertionError(e);
+        }
     }
-}
 }

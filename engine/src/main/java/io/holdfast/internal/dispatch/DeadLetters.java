@@ -1,14 +1,12 @@
 package io.holdfast.internal.dispatch;
-import org.jspecify.annotations.Nullable;
-import io.holdfast.internal.message.DeliveryFailure;
-import java.util.LinkedHashMap;
-import io.holdfast.internal.message.Thrown;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.holdfast.internal.message.DeliveryFailure;
 import io.holdfast.internal.message.EncodedMessage;
 import io.holdfast.internal.message.MessageEncoder;
 import io.holdfast.internal.message.Messages;
+import io.holdfast.internal.message.Thrown;
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.Change;
@@ -20,11 +18,13 @@ import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.lang.System.Logger.Level;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Makes what goes to the dead-letter queue, and logs why. */
 public final class DeadLetters {
@@ -35,12 +35,13 @@ public final class DeadLetters {
     public static final String ORIGIN_KEY = "HoldfastOriginKey";
     public static final String ORIGINAL_ID = MessageEncoder.ORIGINAL_ID;
     public static final String REASON = "HoldfastReason";
-public static final String EXCEPTION = "HoldfastException";
-public static final String EXCEPTION_MESSAGE = "HoldfastExceptionMessage";
-public static final String STACK = "HoldfastStack";
-public static final String FAILED_ON = "HoldfastFailedOn";
-public static final String FAILED_AT = "HoldfastFailedAt";
-public static final Set<String> MARKS = Set.of(ORIGIN, ORIGIN_KEY, ORIGINAL_ID, REASON, EXCEPTION, EXCEPTION_MESSAGE, STACK, FAILED_ON, FAILED_AT);
+    public static final String EXCEPTION = "HoldfastException";
+    public static final String EXCEPTION_MESSAGE = "HoldfastExceptionMessage";
+    public static final String STACK = "HoldfastStack";
+    public static final String FAILED_ON = "HoldfastFailedOn";
+    public static final String FAILED_AT = "HoldfastFailedAt";
+    public static final Set<String> MARKS =
+            Set.of(ORIGIN, ORIGIN_KEY, ORIGINAL_ID, REASON, EXCEPTION, EXCEPTION_MESSAGE, STACK, FAILED_ON, FAILED_AT);
     private static final int MAX_REASON = 1000;
 
     /** Where a message was sent, and where it waited: a topic's message waits in a subscription. */
@@ -48,7 +49,8 @@ public static final Set<String> MARKS = Set.of(ORIGIN, ORIGIN_KEY, ORIGINAL_ID, 
 
     private DeadLetters() {}
 
-    public static Change.Add of(Origin origin, Envelope old, String reason, @Nullable DeliveryFailure last, DestinationName queue) {
+    public static Change.Add of(
+            Origin origin, Envelope old, String reason, @Nullable DeliveryFailure last, DestinationName queue) {
         LOG.log(
                 Level.WARNING,
                 Text.printable("Moving message %s from %s to %s. %s"
@@ -56,32 +58,34 @@ public static final Set<String> MARKS = Set.of(ORIGIN, ORIGIN_KEY, ORIGINAL_ID, 
         return quietly(origin, old, reason, last, queue);
     }
 
-/** For a message that never reached its destination. */
-public static Change.Add ofUnsent(Change.Add add, String reason) {
-    return of(new Origin(add.destination(), add.destination()), add.envelope(), reason, null, QUEUE);
-}
+    /** For a message that never reached its destination. */
+    public static Change.Add ofUnsent(Change.Add add, String reason) {
+        return of(new Origin(add.destination(), add.destination()), add.envelope(), reason, null, QUEUE);
+    }
 
     /** A dead letter keeps its id and its body, never expires, and is in no group that could hold it up. */
-    public static Change.Add quietly(Origin origin, Envelope old, String reason, @Nullable DeliveryFailure last, DestinationName queue) {
+    public static Change.Add quietly(
+            Origin origin, Envelope old, String reason, @Nullable DeliveryFailure last, DestinationName queue) {
         Map<String, Object> marks = new LinkedHashMap<>();
-marks.put(ORIGIN, origin.destination().name());
-marks.put(ORIGIN_KEY, origin.queue().key());
-marks.put(ORIGINAL_ID, old.messageId());
-marks.put(REASON, shortened(reason));
-if (last != null) {
-    marks.put(FAILED_ON, last.node());
-    marks.put(FAILED_AT, last.at());
-    Thrown thrown = last.thrown();
-    if (thrown != null) {
-        marks.put(EXCEPTION, thrown.type());
-        marks.put(EXCEPTION_MESSAGE, thrown.message());
-        marks.put(STACK, thrown.stack());
-    }
-}
+        marks.put(ORIGIN, origin.destination().name());
+        marks.put(ORIGIN_KEY, origin.queue().key());
+        marks.put(ORIGINAL_ID, old.messageId());
+        marks.put(REASON, shortened(reason));
+        if (last != null) {
+            marks.put(FAILED_ON, last.node());
+            marks.put(FAILED_AT, last.at());
+            Thrown thrown = last.thrown();
+            if (thrown != null) {
+                marks.put(EXCEPTION, thrown.type());
+                marks.put(EXCEPTION_MESSAGE, thrown.message());
+                marks.put(STACK, thrown.stack());
+            }
+        }
         Bytes headers;
         try {
             // A letter that was sent back by hand still has the marks of its last death.
-headers = Bytes.wrap(Messages.withProperties(Messages.withoutProperties(old.headers().array(), MARKS), marks));
+            headers = Bytes.wrap(Messages.withProperties(
+                    Messages.withoutProperties(old.headers().array(), MARKS), marks));
         } catch (JMSException unreadable) {
             headers = old.headers();
         }
@@ -109,7 +113,7 @@ headers = Bytes.wrap(Messages.withProperties(Messages.withoutProperties(old.head
     /** Removes the dead-letter properties from a letter whose origin is known. */
     public static Envelope unmarked(Envelope letter) {
         try {
-            
+
             byte[] headers = Messages.withoutProperties(letter.headers().array(), MARKS);
             return letter.with(Bytes.wrap(headers), letter.body());
         } catch (JMSException e) {

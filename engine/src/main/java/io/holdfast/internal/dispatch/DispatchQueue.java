@@ -1,8 +1,8 @@
 package io.holdfast.internal.dispatch;
-import io.holdfast.internal.message.DeliveryFailure;
 
 import io.holdfast.internal.dispatch.InFlight.Place;
 import io.holdfast.internal.memory.MemoryBudget;
+import io.holdfast.internal.message.DeliveryFailure;
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.Change;
@@ -41,9 +41,10 @@ public final class DispatchQueue {
     public record Found(DispatchQueue queue, List<StoredMessage> rows, List<StoredMessage> waiting, List<Place> busy) {}
 
     /** A message with the count of the attempt that has failed, and what is known of that failure. */
-public record RolledBack(StoredMessage message, @Nullable DeliveryFailure failure) {}
+    public record RolledBack(
+            StoredMessage message, @Nullable DeliveryFailure failure) {}
 
-private final DestinationName name;
+    private final DestinationName name;
     private final DispatchContext context;
     private final EpochState epoch;
     private final Clock clock;
@@ -263,7 +264,8 @@ private final DestinationName name;
         // The message meant for a cancelled request is on its way back, and the next must not overtake it.
         if (waiting.isEmpty()
                 || suspensions > 0
-                || !epoch.isWithinLease() || epoch.isStoreFailing()
+                || !epoch.isWithinLease()
+                || epoch.isStoreFailing()
                 || (!beingServed.isEmpty() && beingServed.stream().anyMatch(PendingReceive::hasEnded))) {
             return;
         }
@@ -461,7 +463,8 @@ private final DestinationName name;
     /** For a message whose row has been deleted, or replaced under the same sequence. */
     public void removed(long sequence, @Nullable StoredMessage replacement) {
         update(() -> {
-            redeliveries.forget(sequence); inFlight.gone(sequence);
+            redeliveries.forget(sequence);
+            inFlight.gone(sequence);
             if (replacement != null) {
                 pager.putBack(replacement);
             }

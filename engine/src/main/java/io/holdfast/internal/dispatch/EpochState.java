@@ -11,7 +11,8 @@ public final class EpochState {
     private final long inheritedSequence;
     private volatile boolean live = true;
     private volatile boolean delivering = true;
-    private volatile boolean broken; private volatile boolean storeFailing;
+    private volatile boolean broken;
+    private volatile boolean storeFailing;
     private volatile long confirmedUntilNanos;
     private volatile long lastSequence;
 
@@ -35,10 +36,14 @@ public final class EpochState {
         return live && clock.nanoTime() - confirmedUntilNanos < 0 && !broken;
     }
 
-/** Says whether the writer is waiting out an outage, so that a delivery could not commit. */
-public boolean isStoreFailing() { return storeFailing; }
+    /** Says whether the writer is waiting out an outage, so that a delivery could not commit. */
+    public boolean isStoreFailing() {
+        return storeFailing;
+    }
 
-public void setStoreFailing(boolean failing) { storeFailing = failing; }
+    public void setStoreFailing(boolean failing) {
+        storeFailing = failing;
+    }
 
     /** Returns whether the lease had lapsed, so that consumers may be waiting. */
     public boolean confirmLease(long untilNanos) {

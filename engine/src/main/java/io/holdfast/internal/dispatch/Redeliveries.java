@@ -1,16 +1,16 @@
 package io.holdfast.internal.dispatch;
-import io.holdfast.internal.message.DeliveryFailure;
-import java.util.HashMap;
-import java.util.Map;
 
 import io.holdfast.internal.dispatch.InFlight.Place;
+import io.holdfast.internal.message.DeliveryFailure;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.work.Background;
 import io.holdfast.internal.work.Clock;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -29,8 +29,8 @@ final class Redeliveries {
     /** The deliveries whose counts were recorded beforehand, until they end. */
     private final Set<Long> countedFirst = new HashSet<>();
 
-/** For the messages that have had all their deliveries, until their dead letters are written. */
-private final Map<Long, DeliveryFailure> lastFailures = new HashMap<>();
+    /** For the messages that have had all their deliveries, until their dead letters are written. */
+    private final Map<Long, DeliveryFailure> lastFailures = new HashMap<>();
 
     Redeliveries(DispatchQueue queue, DispatchContext context, QueuePager pager) {
         this.queue = queue;
@@ -50,22 +50,23 @@ private final Map<Long, DeliveryFailure> lastFailures = new HashMap<>();
         return countedFirst.remove(sequence);
     }
 
-void forget(long sequence) {
-    countedFirst.remove(sequence);
-    lastFailures.remove(sequence);
-}
-
-void rolledBack(List<DispatchQueue.RolledBack> attempts) {
-    for (DispatchQueue.RolledBack attempt : attempts) {
-        if (attempt.failure() != null && queue.policy().isExhausted(attempt.message())) {
-            lastFailures.put(attempt.message().sequence(), attempt.failure());
-        }
+    void forget(long sequence) {
+        countedFirst.remove(sequence);
+        lastFailures.remove(sequence);
     }
-    List<StoredMessage> messages = attempts.stream().map(DispatchQueue.RolledBack::message).toList();
-    // Nobody waits for the counts: if they are lost, the horizon or an earlier count flags the messages.
-    recordCounts(messages);
-    messages.forEach(this::redeliver);
-}
+
+    void rolledBack(List<DispatchQueue.RolledBack> attempts) {
+        for (DispatchQueue.RolledBack attempt : attempts) {
+            if (attempt.failure() != null && queue.policy().isExhausted(attempt.message())) {
+                lastFailures.put(attempt.message().sequence(), attempt.failure());
+            }
+        }
+        List<StoredMessage> messages =
+                attempts.stream().map(DispatchQueue.RolledBack::message).toList();
+        // Nobody waits for the counts: if they are lost, the horizon or an earlier count flags the messages.
+        recordCounts(messages);
+        messages.forEach(this::redeliver);
+    }
 
     /** For a message that cannot be read. */
     void setAside(StoredMessage message, String reason) {
@@ -77,7 +78,8 @@ void rolledBack(List<DispatchQueue.RolledBack> attempts) {
     }
 
     boolean disposeIfSpent(StoredMessage message) {
-        Optional<Change> disposal = queue.policy().disposalOf(message, lastFailures.get(message.sequence()), clock.currentTimeMillis());
+        Optional<Change> disposal =
+                queue.policy().disposalOf(message, lastFailures.get(message.sequence()), clock.currentTimeMillis());
         disposal.ifPresent(change -> dispose(message, change));
         return disposal.isPresent();
     }

@@ -1,7 +1,6 @@
 package io.holdfast.internal.dispatch;
-import io.holdfast.internal.message.DeliveryFailure;
-import org.jspecify.annotations.Nullable;
 
+import io.holdfast.internal.message.DeliveryFailure;
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
@@ -12,6 +11,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** When a queue delivers a failed message again, when it gives up, and where dead and expired messages go. */
 public final class RedeliveryPolicy {
@@ -100,16 +100,19 @@ public final class RedeliveryPolicy {
 
     private Change deadLetterExhausted(StoredMessage message, @Nullable DeliveryFailure last) {
         String times = message.deliveryCount() == 1 ? "once" : message.deliveryCount() + " times";
-        return deadLetter(message, "It was delivered %s, and maxDeliveries is %s".formatted(times, maxDeliveries), last);
+        return deadLetter(
+                message, "It was delivered %s, and maxDeliveries is %s".formatted(times, maxDeliveries), last);
     }
 
-public Change deadLetter(StoredMessage message, String reason) { return deadLetter(message, reason, null); }
+    public Change deadLetter(StoredMessage message, String reason) {
+        return deadLetter(message, reason, null);
+    }
 
-private Change deadLetter(StoredMessage message, String reason, @Nullable DeliveryFailure last) {
-    return Change.of(
-            List.of(DeadLetters.of(originOf(message), message.envelope(), reason, last, deadLetterQueue)),
-            List.of(message.ref()));
-}
+    private Change deadLetter(StoredMessage message, String reason, @Nullable DeliveryFailure last) {
+        return Change.of(
+                List.of(DeadLetters.of(originOf(message), message.envelope(), reason, last, deadLetterQueue)),
+                List.of(message.ref()));
+    }
 
     public Change expire(StoredMessage message) {
         List<Change.Add> kept = settings

@@ -4,7 +4,6 @@ import io.holdfast.internal.dispatch.DispatchQueue;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.Grant;
 import io.holdfast.internal.model.StoreException;
-import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.request.ConsumerReport;
 import io.holdfast.internal.request.ConsumerReport.Return;
 import io.holdfast.internal.work.Futures;
@@ -195,7 +194,10 @@ public final class GrantRecall {
                         case UNREADABLE -> queue.setAside(message, recall.why().reason());
                         case FAILED ->
                             failed.computeIfAbsent(queue, unused -> new ArrayList<>())
-                                    .add(new DispatchQueue.RolledBack(message.withDeliveryCount(granted.terms().count()), recall.why().failure()));
+                                    .add(new DispatchQueue.RolledBack(
+                                            message.withDeliveryCount(
+                                                    granted.terms().count()),
+                                            recall.why().failure()));
                     }
                 });
             }

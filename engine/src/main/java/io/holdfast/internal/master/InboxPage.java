@@ -134,8 +134,6 @@ final class InboxPage {
                 : whole.deferring(now, InboxRow.of(row.writer(), row.number(), new InboxEntry.Send(split.later())));
     }
 
-
-
     /** The bytes of such a row name its large bodies, which must then stay for whoever mends it. */
     private static InboxRow keepingBodies(InboxRow row) {
         InboxEntry entry = new InboxEntry.Unreadable("");

@@ -57,8 +57,8 @@ public final class MasterEpoch implements ChangeWriter {
         /** Says whether the destination belongs in this store. */
         CompletableFuture<Boolean> isHomeOf(DestinationName destination);
 
-/** Says, from memory, whether the destination is on record in other stores only. */
-boolean isElsewhere(DestinationName destination);
+        /** Says whether the destination is on record in other stores only. */
+        boolean isElsewhere(DestinationName destination);
 
         void requested(InboxEntry.Admin request);
 
@@ -127,7 +127,8 @@ boolean isElsewhere(DestinationName destination);
         nodeTasks = TaskQueue.onDemand(scheduler, "nodes");
         grants = new Grants(state, this, clock, preparedGrants);
         recall = new GrantRecall(context, this, grants);
-        router = new Router(context, state, subscriptions, fanOut, memory, preloader, queues, grants, listener::isElsewhere);
+        router = new Router(
+                context, state, subscriptions, fanOut, memory, preloader, queues, grants, listener::isElsewhere);
         EpochSink sink = new EpochSink(store, lease, state, router, metrics);
         Duration timeout = settings.millis(Setting.CALL_TIMEOUT_MILLIS);
         BatchWindow window = BatchWindow.of(settings);
@@ -357,9 +358,13 @@ boolean isElsewhere(DestinationName destination);
             }
         }
 
-@Override public void waitingForStore(boolean waiting) {
-state.setStoreFailing(waiting);
-if (!waiting) { queues.dispatchAll(); } }
+        @Override
+        public void waitingForStore(boolean waiting) {
+            state.setStoreFailing(waiting);
+            if (!waiting) {
+                queues.dispatchAll();
+            }
+        }
 
         @Override
         public void fenced(String reason) {

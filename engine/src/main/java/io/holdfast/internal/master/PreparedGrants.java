@@ -1,7 +1,7 @@
 package io.holdfast.internal.master;
-import io.holdfast.internal.dispatch.DispatchQueue;
 
 import io.holdfast.internal.dispatch.ChangeWriter;
+import io.holdfast.internal.dispatch.DispatchQueue;
 import io.holdfast.internal.dispatch.InFlight;
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.BranchId;
@@ -49,8 +49,9 @@ final class PreparedGrants {
             List<MessageRef> refs = held.stream().flatMap(GrantedMessage::ref).toList();
             Background.run("Removing non-persistent messages", writer.write(Change.of(List.of(), refs)));
         } else if (held != null) {
-            held.forEach(granted -> granted.inQueue((queue, message) -> queue.rolledBack(
-                    List.of(new DispatchQueue.RolledBack(message.withDeliveryCount(granted.terms().count()), null)))));
+            held.forEach(granted ->
+                    granted.inQueue((queue, message) -> queue.rolledBack(List.of(new DispatchQueue.RolledBack(
+                            message.withDeliveryCount(granted.terms().count()), null)))));
         }
     }
 

@@ -45,15 +45,15 @@ public final class QueueScan {
         this.epoch = epoch;
     }
 
-/** Narrows the scan to the messages that match, up to a sequence. An empty id stands for any, and so does a sequence of 0. */
-public QueueScan only(Selector selector, String id, long sequence, long lastSequence) {
-    filter = row -> (id.isEmpty() || row.envelope().messageId().equals(id))
-            && (sequence == 0 || row.sequence() == sequence)
-            && new StoredHeaders(row).isKnownToMatch(selector);
-    messageId = id;
-    through = lastSequence;
-    return this;
-}
+    /** Narrows the scan to the messages that match, up to a sequence. An empty id stands for any, and so does a sequence of 0. */
+    public QueueScan only(Selector selector, String id, long sequence, long lastSequence) {
+        filter = row -> (id.isEmpty() || row.envelope().messageId().equals(id))
+                && (sequence == 0 || row.sequence() == sequence)
+                && new StoredHeaders(row).isKnownToMatch(selector);
+        messageId = id;
+        through = lastSequence;
+        return this;
+    }
 
     /** Shows each page to the visitor, and takes nothing. */
     public CompletableFuture<Void> look(Consumer<Found> visitor) {

@@ -1,10 +1,9 @@
 package io.holdfast.internal.master;
-import io.holdfast.internal.dispatch.DeadLetters;
-import static java.util.Objects.requireNonNull;
-import java.util.function.Predicate;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
+import io.holdfast.internal.dispatch.DeadLetters;
 import io.holdfast.internal.dispatch.EpochState;
 import io.holdfast.internal.dispatch.RedeliveryPolicy;
 import io.holdfast.internal.memory.NonPersistentMessages;
@@ -26,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +39,7 @@ final class Router {
 
     private static final String NO_ROOM = "The master had no room for it under memoryLimit and tempLimit.";
 
-private static final System.Logger LOG = System.getLogger("io.holdfast");
+    private static final System.Logger LOG = System.getLogger("io.holdfast");
 
     private final StoreContext context;
     private final SubscriptionRegistry subscriptions;
@@ -49,7 +49,7 @@ private static final System.Logger LOG = System.getLogger("io.holdfast");
     private final Queues queues;
     private final Grants grants;
     private final EpochState epoch;
-private final Predicate<DestinationName> isElsewhere;
+    private final Predicate<DestinationName> isElsewhere;
 
     private final List<Body> unusedBodies = new ArrayList<>();
     private boolean overflowing;
@@ -63,9 +63,9 @@ private final Predicate<DestinationName> isElsewhere;
             BodyPreloader preloader,
             Queues queues,
             Grants grants,
-Predicate<DestinationName> isElsewhere) {
-this.isElsewhere = isElsewhere;
-this.grants = grants;
+            Predicate<DestinationName> isElsewhere) {
+        this.isElsewhere = isElsewhere;
+        this.grants = grants;
         this.context = context;
         this.epoch = epoch;
         this.subscriptions = subscriptions;
@@ -143,13 +143,13 @@ this.grants = grants;
                     keys.add(new Change.DedupKey(add.dedupKey(), policy.dedupWindow()));
                 }
                 if (add.destination().isTopic() && isElsewhere.test(add.destination())) {
-    Change.Add letter = DeadLetters.ofUnsent(add, "The topic has been relocated to another store.");
-    place(letter, List.of(letter.destination()), routed);
-} else if (noRoom.contains(add.envelope().messageId())) {
-    placeWithoutMemory(add, queuesOf(add, planned), routed);
-} else {
-    place(add, queuesOf(add, planned), routed);
-}
+                    Change.Add letter = DeadLetters.ofUnsent(add, "The topic has been relocated to another store.");
+                    place(letter, List.of(letter.destination()), routed);
+                } else if (noRoom.contains(add.envelope().messageId())) {
+                    placeWithoutMemory(add, queuesOf(add, planned), routed);
+                } else {
+                    place(add, queuesOf(add, planned), routed);
+                }
             }
             if (routed.subList(first, routed.size()).stream()
                     .noneMatch(copy -> copy.envelope().persistent())) {
@@ -208,22 +208,27 @@ this.grants = grants;
         }
     }
 
-/** The send has been confirmed, so every copy is stored. A temporary queue has no rows, so its copy is a dead letter. */
-private void placeWithoutMemory(Change.Add add, List<DestinationName> targets, List<Change.Add> routed) {
-    Envelope stored = add.envelope().asPersistent();
-    List<DestinationName> durable = targets.stream().filter(queue -> !queue.isTemporary()).toList();
-    Envelope shared = stored.withBody(storedBody(stored.body(), targets.size()));
-    Envelope due = withDelayOver(add, shared);
-    durable.forEach(queue -> routed.add(new Change.Add(queue, due, "", "", add.sequence(), add.deliveryCount())));
-    targets.stream().filter(DestinationName::isTemporary).forEach(queue -> routed.add(DeadLetters.quietly(
-            new DeadLetters.Origin(add.destination(), queue), shared, NO_ROOM, null, DeadLetters.QUEUE)));
-}
+    /** The send has been confirmed, so every copy is stored. A temporary queue has no rows, so its copy is a dead letter. */
+    private void placeWithoutMemory(Change.Add add, List<DestinationName> targets, List<Change.Add> routed) {
+        Envelope stored = add.envelope().asPersistent();
+        List<DestinationName> durable =
+                targets.stream().filter(queue -> !queue.isTemporary()).toList();
+        Envelope shared = stored.withBody(storedBody(stored.body(), targets.size()));
+        Envelope due = withDelayOver(add, shared);
+        durable.forEach(queue -> routed.add(new Change.Add(queue, due, "", "", add.sequence(), add.deliveryCount())));
+        targets.stream()
+                .filter(DestinationName::isTemporary)
+                .forEach(queue -> routed.add(DeadLetters.quietly(
+                        new DeadLetters.Origin(add.destination(), queue), shared, NO_ROOM, null, DeadLetters.QUEUE)));
+    }
 
-/** A delay may run out before the commit. A message that replaces another keeps the lane of the other. */
-private Envelope withDelayOver(Change.Add add, Envelope envelope) {
-    boolean due = add.sequence() == 0 && envelope.dueAt() != 0 && envelope.dueAt() <= context.scheduler().currentTimeMillis();
-    return due ? envelope.due() : envelope;
-}
+    /** A delay may run out before the commit. A message that replaces another keeps the lane of the other. */
+    private Envelope withDelayOver(Change.Add add, Envelope envelope) {
+        boolean due = add.sequence() == 0
+                && envelope.dueAt() != 0
+                && envelope.dueAt() <= context.scheduler().currentTimeMillis();
+        return due ? envelope.due() : envelope;
+    }
 
     private Body storedBody(Body body, long copies) {
         if (body instanceof Body.Shared known) {
@@ -248,7 +253,7 @@ private Envelope withDelayOver(Change.Add add, Envelope envelope) {
                 .map(add -> add.envelope().messageId())
                 .collect(Collectors.toSet());
         if (!posted.isEmpty() && !overflowing) {
-overflowing = true;
+            overflowing = true;
             LOG.log(
                     Level.WARNING,
                     "Messages in memory take twice memoryLimit, so those from the inbox are being stored, or moved to the dead-letter queue if their destination is temporary");

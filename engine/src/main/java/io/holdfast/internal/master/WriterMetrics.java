@@ -85,6 +85,14 @@ final class WriterMetrics {
         flows.forEach((name, flow) -> counted.put(name, flow.at(second)));
         double batchSize = rate == 0 ? 0 : messages.perSecond(second) / rate;
         double commitMillis = rate == 0 ? 0 : commitNanos.perSecond(second) / rate / 1e6;
-        return new MetricsReport(batches.total(), rate, batchSize, commitMillis, counted, Map.of(), MetricsReport.NonPersistent.of(nonPersistent), true);
+        return new MetricsReport(
+                batches.total(),
+                rate,
+                batchSize,
+                commitMillis,
+                counted,
+                Map.of(),
+                MetricsReport.NonPersistent.of(nonPersistent),
+                true);
     }
 }

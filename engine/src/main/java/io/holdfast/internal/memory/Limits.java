@@ -53,7 +53,7 @@ public final class Limits {
      */
     public Optional<String> admit(Change.Add add, boolean inMemory, boolean consuming) {
         // What a standby sends passes through the Store, and may stay there.
-if ((add.isStored() || onMaster.get().isEmpty()) && !consuming && gauge.isFull()) {
+        if ((add.isStored() || onMaster.get().isEmpty()) && !consuming && gauge.isFull()) {
             return Optional.of(gauge.refusal());
         }
         if (inMemory

@@ -123,9 +123,9 @@ final class MemoryTable {
                 .anyMatch(lane -> lanes.containsKey(new LaneKey(destination, lane)));
     }
 
-synchronized Map<DestinationName, Long> depths() {
-    Map<DestinationName, Long> depths = new HashMap<>();
-    lanes.forEach((key, rows) -> depths.merge(key.destination(), (long) rows.size(), Long::sum));
-    return depths;
-}
+    synchronized Map<DestinationName, Long> depths() {
+        Map<DestinationName, Long> depths = new HashMap<>();
+        lanes.forEach((key, rows) -> depths.merge(key.destination(), (long) rows.size(), Long::sum));
+        return depths;
+    }
 }

@@ -1,5 +1,4 @@
 package io.holdfast.internal.memory;
-import java.util.Map;
 
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Bytes;
@@ -10,6 +9,7 @@ import io.holdfast.internal.model.Timer;
 import io.holdfast.internal.work.Scheduler;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -111,12 +111,12 @@ public final class NonPersistentMessages {
         return writer.hasWorkFor(destination) || heap.holds(destination) || spill.holds(destination);
     }
 
-/** Reads no file, and leaves out the messages that are on their way to one. */
-public Map<DestinationName, Long> depths() {
-    Map<DestinationName, Long> depths = heap.depths();
-    spill.depths().forEach((destination, rows) -> depths.merge(destination, rows, Long::sum));
-    return depths;
-}
+    /** Reads no file, and leaves out the messages that are on their way to one. */
+    public Map<DestinationName, Long> depths() {
+        Map<DestinationName, Long> depths = heap.depths();
+        spill.depths().forEach((destination, rows) -> depths.merge(destination, rows, Long::sum));
+        return depths;
+    }
 
     public List<StoredMessage> page(DestinationName destination, int lane, long after, long last, int rows) {
         if (writer.hasWorkFor(destination)) {

@@ -110,7 +110,9 @@ public final class Spill {
         return rowsByDestination.containsKey(destination);
     }
 
-Map<DestinationName, Long> depths() { return Map.copyOf(rowsByDestination); }
+    Map<DestinationName, Long> depths() {
+        return Map.copyOf(rowsByDestination);
+    }
 
     void count(MessageRef ref, int count) {
         change(ref, own -> Change.counting(List.of(new Change.Count(own, count))), 0);

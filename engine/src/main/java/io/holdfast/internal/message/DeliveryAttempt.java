@@ -1,6 +1,7 @@
 package io.holdfast.internal.message;
-import org.jspecify.annotations.Nullable;
+
 import jakarta.jms.Message;
+import org.jspecify.annotations.Nullable;
 
 /** Joins one delivery to the exception that failed it, since a rollback does not know its cause. */
 public final class DeliveryAttempt {

@@ -1,4 +1,5 @@
 package io.holdfast.internal.message;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,4 +8,5 @@ import org.jspecify.annotations.Nullable;
  * @param at milliseconds since 1970, by that node's clock
  * @param thrown null if Holdfast has seen no exception, as when the application called {@code rollback}
  */
-public record DeliveryFailure(String node, long at, @Nullable Thrown thrown) {}
+public record DeliveryFailure(
+        String node, long at, @Nullable Thrown thrown) {}

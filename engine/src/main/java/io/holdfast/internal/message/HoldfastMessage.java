@@ -32,7 +32,8 @@ public abstract class HoldfastMessage implements Message {
     private int priority = DEFAULT_PRIORITY;
     private boolean propertiesReadOnly;
     private boolean bodyReadOnly;
-    private @Nullable Acknowledger acknowledger; private @Nullable DeliveryAttempt attempt;
+    private @Nullable Acknowledger acknowledger;
+    private @Nullable DeliveryAttempt attempt;
 
     HoldfastMessage() {}
 
@@ -52,9 +53,14 @@ public abstract class HoldfastMessage implements Message {
         properties.put(PropertyNames.DELIVERY_COUNT, deliveryCount);
     }
 
-public void deliveredIn(DeliveryAttempt current) { attempt = current; }
+    public void deliveredIn(DeliveryAttempt current) {
+        attempt = current;
+    }
 
-@Nullable DeliveryAttempt attempt() { return attempt; }
+    @Nullable
+    DeliveryAttempt attempt() {
+        return attempt;
+    }
 
     @Override
     public final void acknowledge() throws JMSException {

@@ -1,12 +1,14 @@
 package io.holdfast.internal.message;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.nio.charset.StandardCharsets;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import java.util.Objects;
+
 import static java.util.Objects.requireNonNullElse;
+
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An exception as text, cut to a size that a message's properties can carry.
@@ -36,10 +38,8 @@ public record Thrown(String type, String message, String stack) {
                 .limit(MAX_CAUSES)
                 .toList();
         Throwable root = chain.get(chain.size() - 1);
-        Throwable own = chain.stream()
-                .filter(one -> !isWrapper(one))
-                .findFirst()
-                .orElse(root);
+        Throwable own =
+                chain.stream().filter(one -> !isWrapper(one)).findFirst().orElse(root);
         Stream<String> lines = frames(own, FRAMES);
         if (!own.equals(root)) {
             lines = Stream.concat(lines, Stream.concat(Stream.of("Caused by: " + root), frames(root, FRAMES_OF_CAUSE)));
@@ -50,20 +50,28 @@ public record Thrown(String type, String message, String stack) {
                 lines.map(line -> cut(line, MAX_LINE)).collect(Collectors.joining("\n")));
     }
 
-/** Narayana gives the reason for a rollback as a suppressed exception. */
-private static @Nullable Throwable causeOf(Throwable failure) {
-    Throwable[] suppressed = failure.getSuppressed();
-    return failure.getCause() == null && isWrapper(failure) && suppressed.length > 0 ? suppressed[0] : failure.getCause();
-}
+    /** Narayana gives the reason for a rollback as a suppressed exception. */
+    private static @Nullable Throwable causeOf(Throwable failure) {
+        Throwable[] suppressed = failure.getSuppressed();
+        return failure.getCause() == null && isWrapper(failure) && suppressed.length > 0
+                ? suppressed[0]
+                : failure.getCause();
+    }
 
-private static boolean isWrapper(Throwable failure) { return WRAPPER.matcher(failure.getClass().getName()).matches(); }
+    private static boolean isWrapper(Throwable failure) {
+        return WRAPPER.matcher(failure.getClass().getName()).matches();
+    }
 
     /** Without class loader and module, which change with each deployment and would make one cause look like two. */
     private static Stream<String> frames(Throwable failure, int count) {
         return Stream.of(failure.getStackTrace())
                 .limit(count)
-                .map(frame -> "at " + new StackTraceElement(
-                        frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber()));
+                .map(frame -> "at "
+                        + new StackTraceElement(
+                                frame.getClassName(),
+                                frame.getMethodName(),
+                                frame.getFileName(),
+                                frame.getLineNumber()));
     }
 
     /** The round trip replaces half of a surrogate pair, which UTF-8 cannot hold. */

@@ -1,5 +1,4 @@
 package io.holdfast.internal.multistore;
-import java.util.concurrent.atomic.AtomicLong;
 
 import io.holdfast.internal.lease.LeasePolicy;
 import io.holdfast.internal.lease.NodeStatus;
@@ -11,6 +10,7 @@ import io.holdfast.internal.store.LeaseState;
 import io.holdfast.internal.store.Store;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The lease policy of one of several stores. The policy stops a node that was away during a relocation, since what that node knows of the destinations' places is wrong. */
 final class MemberPolicy implements LeasePolicy {
@@ -30,19 +30,19 @@ final class MemberPolicy implements LeasePolicy {
         this.firstJournal = firstJournal;
     }
 
-@Override
-public boolean wants(LeaseState seen) {
-    checkPlacements();
-    return own.wants(seen);
-}
-
-@Override
-public void checkPlacements() {
-    check();
-    if (stale.get()) {
-        throw StoreException.misconfigured("Destinations have been relocated since this node started. Restart it.");
+    @Override
+    public boolean wants(LeaseState seen) {
+        checkPlacements();
+        return own.wants(seen);
     }
-}
+
+    @Override
+    public void checkPlacements() {
+        check();
+        if (stale.get()) {
+            throw StoreException.misconfigured("Destinations have been relocated since this node started. Restart it.");
+        }
+    }
 
     private void check() {
         long now;
@@ -56,9 +56,9 @@ public void checkPlacements() {
             throw e;
         }
         long before = moves.getAndSet(now);
-if (before != UNREAD && now > before) {
-stale.set(true);
-}
+        if (before != UNREAD && now > before) {
+            stale.set(true);
+        }
     }
 
     /** A journal goes to the process that opens it first, so only the process that has the first journal opens the rest. */

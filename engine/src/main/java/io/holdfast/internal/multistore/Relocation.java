@@ -92,9 +92,9 @@ public final class Relocation {
         ownJournals.forEach(master -> facts.add(placementMap.emptying(master.storeName(), false)));
         facts.add(placementMap.oneMoreMove());
         record(facts);
-// A node that came back before that record trusts its old places, and may have posted to them.
-takeAllStores();
-waiting.begin();
+        // A node that came back before that record trusts its old places, and may have posted to them.
+        takeAllStores();
+        waiting.begin();
         LocalMaster target = waiting.asMaster(waiting.briefly(verifier.await(moving.store())));
         long moved = 0;
         for (LocalMaster source : masters) {

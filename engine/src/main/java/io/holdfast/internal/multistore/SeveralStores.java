@@ -1,5 +1,4 @@
 package io.holdfast.internal.multistore;
-import io.holdfast.internal.routing.Placement;
 
 import io.holdfast.internal.lease.Role;
 import io.holdfast.internal.master.Maintenance;
@@ -10,6 +9,7 @@ import io.holdfast.internal.node.Broker;
 import io.holdfast.internal.node.Brokers;
 import io.holdfast.internal.node.Node;
 import io.holdfast.internal.node.StoreWork;
+import io.holdfast.internal.routing.Placement;
 import io.holdfast.internal.routing.PlacementMap;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
@@ -110,11 +110,16 @@ public final class SeveralStores extends Brokers {
         return placements.known(destination);
     }
 
-@Override
-public boolean isElsewhere(Broker at, DestinationName destination) {
-    List<Placement> places = placementMap.placementsOf(destination);
-    return !places.isEmpty() && places.stream().noneMatch(place -> place.store().equals(at.storeName()));
-}
+    @Override
+    public boolean isElsewhere(Broker at, DestinationName destination) {
+        // A new master drains its inbox before the verifier has read the store.
+        List<Placement> places = placementMap.hasRead(Placement.namedStoreOf(at.storeName()))
+                ? placementMap.placementsOf(destination)
+                : at.store().register().find(Placement.keyOf(destination)).flatMap(Placement::of).stream()
+                        .toList();
+        return !places.isEmpty()
+                && places.stream().noneMatch(place -> place.store().equals(at.storeName()));
+    }
 
     @Override
     public void arrived(Broker at, DestinationName queue) {

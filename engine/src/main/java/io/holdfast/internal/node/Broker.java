@@ -59,7 +59,7 @@ public final class Broker {
     private final StoreContext context;
     private final LeaseKeeper keeper;
     private final Heartbeat heartbeat;
-private final PlacementCheck placementCheck;
+    private final PlacementCheck placementCheck;
     private final Branches branches;
     private final RemoteMaster remote;
     private final Brokers brokers;
@@ -96,7 +96,7 @@ private final PlacementCheck placementCheck;
             master().ifPresent(current -> current.proxies().watch().listed(listing));
         });
         this.placementCheck = new PlacementCheck(context, heartbeat, ties.leasePolicy());
-this.remote = new RemoteMaster(this, context);
+        this.remote = new RemoteMaster(this, context);
         this.branches =
                 new Branches(this, heartbeat, new JournalFlush(this, context, self.nodeName()), self.nodeName());
     }
@@ -186,7 +186,8 @@ this.remote = new RemoteMaster(this, context);
     CompletableFuture<Void> post(InboxChange change) {
         return refusalOfStandby()
                 .map(CompletableFuture::<Void>failedFuture)
-                .orElseGet(() -> context.inboxWriter().submit(change).thenCompose(posted -> placementCheck.afterPost()));
+                .orElseGet(
+                        () -> context.inboxWriter().submit(change).thenCompose(posted -> placementCheck.afterPost()));
     }
 
     /** Returns why this node cannot send, if it is a standby on a Store that serves no standbys. */

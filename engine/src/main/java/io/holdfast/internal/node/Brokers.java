@@ -55,12 +55,12 @@ public abstract class Brokers {
     /** Returns what {@link #homeOf} has found. */
     public abstract Optional<Broker> knownHomeOf(DestinationName destination);
 
-    /** Says, from memory, whether the destination is on record in other stores only. */
-public boolean isElsewhere(Broker at, DestinationName destination) {
-    return false;
-}
+    /** Says whether the destination is on record in other stores only. For a writer's thread, since this may read the Store. */
+    public boolean isElsewhere(Broker at, DestinationName destination) {
+        return false;
+    }
 
-/** Hears, on a writer's thread, of each message that a queue has gained. */
+    /** Hears, on a writer's thread, of each message that a queue has gained. */
     public abstract void arrived(Broker at, DestinationName queue);
 
     /** Commits all or none. */

@@ -96,14 +96,14 @@ final class Heartbeat {
         return new Listing(now(), context.store().nodeList().live());
     }
 
-/** Past its term, the master may have given this node's messages to others. */
-boolean isWithinTerm() {
-    return now() - listedUntilNanos() < 0;
-}
+    /** Past its term, the master may have given this node's messages to others. */
+    boolean isWithinTerm() {
+        return now() - listedUntilNanos() < 0;
+    }
 
-long listedUntilNanos() {
-    return beatAtNanos + term.toNanos();
-}
+    long listedUntilNanos() {
+        return beatAtNanos + term.toNanos();
+    }
 
     boolean hasSeenOthers() {
         return last.nodes().size() > 1;

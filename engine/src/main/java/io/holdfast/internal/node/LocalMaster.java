@@ -163,10 +163,10 @@ public final class LocalMaster {
             return broker.brokers().homeOf(destination).thenApply(broker::equals);
         }
 
-@Override
-public boolean isElsewhere(DestinationName destination) {
-    return broker.brokers().isElsewhere(broker, destination);
-}
+        @Override
+        public boolean isElsewhere(DestinationName destination) {
+            return broker.brokers().isElsewhere(broker, destination);
+        }
 
         @Override
         public void requested(InboxEntry.Admin request) {

@@ -31,7 +31,8 @@ final class PlacementCheck {
         return context.reader().after(Duration.ZERO, this::check).exceptionally(failure -> {
             throw new StoreException(
                     StoreException.Kind.OUTCOME_UNKNOWN,
-                    "The work was written, but perhaps to the wrong store. " + StoreException.of(failure).getMessage(),
+                    "The work was written, but perhaps to the wrong store. "
+                            + StoreException.of(failure).getMessage(),
                     failure);
         });
     }

@@ -1,8 +1,8 @@
 package io.holdfast.internal.node;
-import io.holdfast.internal.message.DeliveryFailure;
-import io.holdfast.internal.message.DeliveryAttempt;
 
 import io.holdfast.internal.dispatch.DispatchQueue;
+import io.holdfast.internal.message.DeliveryAttempt;
+import io.holdfast.internal.message.DeliveryFailure;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.request.ConsumerReport;
@@ -20,13 +20,17 @@ public sealed interface Receipt {
     /** Bears the count that includes this attempt. */
     StoredMessage message();
 
-DeliveryAttempt attempt();
+    DeliveryAttempt attempt();
 
     /** A message from this node's own queue. Only the epoch that delivered the message can commit its receipt. */
     record Local(
             LocalMaster master,
-            DispatchQueue queue, @Override StoredMessage message, @Override DeliveryAttempt attempt) implements Receipt {
-Local(LocalMaster master, DispatchQueue queue, StoredMessage message) { this(master, queue, message, new DeliveryAttempt()); }
+            DispatchQueue queue,
+            @Override StoredMessage message,
+            @Override DeliveryAttempt attempt) implements Receipt {
+        Local(LocalMaster master, DispatchQueue queue, StoredMessage message) {
+            this(master, queue, message, new DeliveryAttempt());
+        }
 
         @Override
         public Broker broker() {
@@ -38,21 +42,32 @@ Local(LocalMaster master, DispatchQueue queue, StoredMessage message) { this(mas
     record Granted(
             @Override Broker broker,
             long consumer,
-            long grant, @Override StoredMessage message, @Override DeliveryAttempt attempt) implements Receipt {
-Granted(Broker broker, long consumer, long grant, StoredMessage message) { this(broker, consumer, grant, message, new DeliveryAttempt()); }
-}
+            long grant,
+            @Override StoredMessage message,
+            @Override DeliveryAttempt attempt)
+            implements Receipt {
+        Granted(Broker broker, long consumer, long grant, StoredMessage message) {
+            this(broker, consumer, grant, message, new DeliveryAttempt());
+        }
+    }
 
-/** For an attempt that is being rolled back now. */
-default DeliveryFailure failure() {
-    return new DeliveryFailure(broker().nodeName(), broker().clock().currentTimeMillis(), attempt().thrown());
-}
+    /** For an attempt that is being rolled back now. */
+    default DeliveryFailure failure() {
+        return new DeliveryFailure(
+                broker().nodeName(),
+                broker().clock().currentTimeMillis(),
+                attempt().thrown());
+    }
 
     /** Gives one store's messages back together, so that they come out again in their order. The attempts count. */
     static void putBackFailed(List<Receipt> receipts) {
-if (receipts.stream().noneMatch(receipt -> receipt.attempt().defer(() -> putBackFailed(receipts)))) { putBackNow(receipts); }
-}
+        if (receipts.stream().noneMatch(receipt -> receipt.attempt().defer(() -> putBackFailed(receipts)))) {
+            putBackNow(receipts);
+        }
+    }
 
-private static void putBackNow(List<Receipt> receipts) { Map<DispatchQueue, List<DispatchQueue.RolledBack>> byQueue = new LinkedHashMap<>();
+    private static void putBackNow(List<Receipt> receipts) {
+        Map<DispatchQueue, List<DispatchQueue.RolledBack>> byQueue = new LinkedHashMap<>();
         List<Granted> granted = new ArrayList<>(0);
         for (Receipt receipt : receipts) {
             if (receipt instanceof Local local) {

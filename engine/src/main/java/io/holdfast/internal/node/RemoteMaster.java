@@ -152,7 +152,11 @@ public final class RemoteMaster {
 
     /** The consumers' prefetched messages go back too, so that they come after these. */
     synchronized void giveBack(List<Receipt.Granted> receipts, ConsumerReport.Outcome outcome, String reason) {
-        receipts.forEach(receipt -> reports.giveBack(new ConsumerReport.Return(receipt.grant(), outcome, reason, outcome == ConsumerReport.Outcome.FAILED ? receipt.failure() : null)));
+        receipts.forEach(receipt -> reports.giveBack(new ConsumerReport.Return(
+                receipt.grant(),
+                outcome,
+                reason,
+                outcome == ConsumerReport.Outcome.FAILED ? receipt.failure() : null)));
         for (RemoteConsumer consumer : receipts.stream()
                 .flatMap(receipt -> Stream.ofNullable(consumersById.get(receipt.consumer())))
                 .distinct()

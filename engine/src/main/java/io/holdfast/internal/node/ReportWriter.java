@@ -117,7 +117,10 @@ final class ReportWriter {
         }
     }
 
-void giveBack(Return back) { held.remove(back.grant()); add(back); }
+    void giveBack(Return back) {
+        held.remove(back.grant());
+        add(back);
+    }
 
     /** Replaces a Demand of that consumer that has not been posted. */
     void demand(Demand demand) {

@@ -30,7 +30,8 @@ public record AdminRequest(String id, long epoch, long notAfter, AdminTask task)
             writeText(out, destination == null ? "" : destination.key());
             writeText(out, task.selector());
             writeText(out, task.messageId());
-            out.writeLong(task.sequence()); out.writeLong(task.through());
+            out.writeLong(task.sequence());
+            out.writeLong(task.through());
             writeText(out, task.target());
         })));
     }

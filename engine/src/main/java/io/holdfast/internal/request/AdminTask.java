@@ -17,7 +17,9 @@ public record AdminTask(
         Verb verb,
         @Nullable DestinationName destination,
         String selector,
-        String messageId, long sequence, long through,
+        String messageId,
+        long sequence,
+        long through,
         String target) {
     /** The names are stored. */
     public enum Verb {

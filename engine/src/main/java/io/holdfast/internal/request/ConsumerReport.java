@@ -1,9 +1,9 @@
 package io.holdfast.internal.request;
-import io.holdfast.internal.message.DeliveryFailure;
-import org.jspecify.annotations.Nullable;
 
+import io.holdfast.internal.message.DeliveryFailure;
 import io.holdfast.internal.model.DestinationName;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a node tells the master of its consumers, through the inbox. The reports of one generation are numbered from 0.
@@ -50,14 +50,22 @@ public record ConsumerReport(
 
     public record Close(long consumer) implements Item {}
 
-/** Gives back a message that the application had. Only {@code UNREADABLE} has a reason, and only {@code FAILED} may have a failure. */
-public record Return(long grant, Outcome outcome, String reason, @Nullable DeliveryFailure failure) implements Item {
-    private static final int MAX_REASON = 1000;
+    /** Gives back a message that the application had. Only {@code UNREADABLE} has a reason, and only {@code FAILED} may have a failure. */
+    public record Return(
+            long grant,
+            Outcome outcome,
+            String reason,
+            @Nullable DeliveryFailure failure) implements Item {
+        private static final int MAX_REASON = 1000;
 
-public Return { reason = reason.substring(0, Math.min(reason.length(), MAX_REASON)); }
+        public Return {
+            reason = reason.substring(0, Math.min(reason.length(), MAX_REASON));
+        }
 
-public Return(long grant, Outcome outcome) { this(grant, outcome, "", null); }
-}
+        public Return(long grant, Outcome outcome) {
+            this(grant, outcome, "", null);
+        }
+    }
 
     /** The names are stored. */
     public enum Outcome {

@@ -7,7 +7,6 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Base64;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -28,8 +27,11 @@ public record MetricsReport(
         double batchSize,
         double commitMillis,
         Map<DestinationName, Flow> flows,
-        Map<DestinationName, Map<String, NodeUse>> uses, NonPersistent nonPersistent, boolean whole) {
-    public static final MetricsReport NONE = new MetricsReport(0, 0, 0, 0, Map.of(), Map.of(), new NonPersistent(0, Map.of()), false);
+        Map<DestinationName, Map<String, NodeUse>> uses,
+        NonPersistent nonPersistent,
+        boolean whole) {
+    public static final MetricsReport NONE =
+            new MetricsReport(0, 0, 0, 0, Map.of(), Map.of(), new NonPersistent(0, Map.of()), false);
 
     private static final String KEY = "report";
     private static final int MAX_BYTES = 256 << 10;
@@ -39,19 +41,24 @@ public record MetricsReport(
         public static final Flow NONE = new Flow(0, 0, 0, 0);
     }
 
-/** The messages that only the master has. The total includes those of temporary queues and non-durable subscriptions. */
-public record NonPersistent(long total, Map<DestinationName, Long> depths) {
-    public static NonPersistent of(Map<DestinationName, Long> all) {
-        Map<DestinationName, Long> listed = new HashMap<>(all);
-        listed.keySet().removeIf(DestinationName::isTemporary);
-        return new NonPersistent(all.values().stream().mapToLong(Long::longValue).sum(), listed);
+    /** The messages that only the master has. The total includes those of temporary queues and non-durable subscriptions. */
+    public record NonPersistent(long total, Map<DestinationName, Long> depths) {
+        public static NonPersistent of(Map<DestinationName, Long> all) {
+            Map<DestinationName, Long> listed = new HashMap<>(all);
+            listed.keySet().removeIf(DestinationName::isTemporary);
+            return new NonPersistent(
+                    all.values().stream().mapToLong(Long::longValue).sum(), listed);
+        }
+
+        public long in(DestinationName destination) {
+            return depths.getOrDefault(destination, 0L);
+        }
     }
 
-    public long in(DestinationName destination) { return depths.getOrDefault(destination, 0L); }
-}
-
-/** Says whether the figures of this destination are known, though they may all be 0. */
-public boolean covers(DestinationName destination) { return whole || flows.containsKey(destination); }
+    /** Says whether the figures of this destination are known, though they may all be 0. */
+    public boolean covers(DestinationName destination) {
+        return whole || flows.containsKey(destination);
+    }
 
     public Flow flowOf(DestinationName destination) {
         return flows.getOrDefault(destination, Flow.NONE);
@@ -66,22 +73,26 @@ public boolean covers(DestinationName destination) { return whole || flows.conta
     public MetricsReport withUses(Map<DestinationName, Map<String, NodeUse>> all) {
         Map<DestinationName, Map<String, NodeUse>> listed = new HashMap<>(all);
         listed.keySet().removeIf(DestinationName::isTemporary);
-        return new MetricsReport(batches, batchesPerSecond, batchSize, commitMillis, flows, listed, nonPersistent, whole);
+        return new MetricsReport(
+                batches, batchesPerSecond, batchSize, commitMillis, flows, listed, nonPersistent, whole);
     }
 
     /** If there is no room for all destinations, those with non-persistent messages stay, then the busiest, and then those that have consumers. */
     public void recordIn(Register register) {
         List<DestinationName> busiestFirst = Stream.of(nonPersistent.depths(), uses, flows)
-.flatMap(figures -> figures.keySet().stream())
-.distinct()
-.sorted(Comparator.<DestinationName>comparingLong(name -> -nonPersistent.in(name))
-    .thenComparingDouble(name -> -flowOf(name).arrivedPerSecond() - flowOf(name).leftPerSecond()))
-.toList();
+                .flatMap(figures -> figures.keySet().stream())
+                .distinct()
+                .sorted(Comparator.<DestinationName>comparingLong(name -> -nonPersistent.in(name))
+                        .thenComparingDouble(name ->
+                                -flowOf(name).arrivedPerSecond() - flowOf(name).leftPerSecond()))
+                .toList();
         byte[] bytes = Encoding.of(out -> {
             out.writeLong(batches);
             out.writeDouble(batchesPerSecond);
             out.writeDouble(batchSize);
-            out.writeDouble(commitMillis); out.writeLong(nonPersistent.total()); out.writeInt(busiestFirst.size());
+            out.writeDouble(commitMillis);
+            out.writeLong(nonPersistent.total());
+            out.writeInt(busiestFirst.size());
             for (int i = 0; i < busiestFirst.size() && out.size() < MAX_BYTES; i++) {
                 write(out, busiestFirst.get(i));
             }
@@ -96,7 +107,8 @@ public boolean covers(DestinationName destination) { return whole || flows.conta
         out.writeLong(flow.left());
         out.writeDouble(flow.arrivedPerSecond());
         out.writeDouble(flow.leftPerSecond());
-        out.writeLong(nonPersistent.in(name)); out.writeInt(usesOf(name).size());
+        out.writeLong(nonPersistent.in(name));
+        out.writeInt(usesOf(name).size());
         for (Map.Entry<String, NodeUse> use : usesOf(name).entrySet()) {
             Encoding.writeText(out, use.getKey());
             out.writeInt(use.getValue().consumers());
@@ -104,28 +116,36 @@ public boolean covers(DestinationName destination) { return whole || flows.conta
         }
     }
 
-/** For once a master has answered {@link AdminTask.Verb#REPORT}. */
-public static MetricsReport in(Register register) {
-    ByteBuffer in = ByteBuffer.wrap(Base64.getDecoder().decode(register.valueOf(KEY)));
-    long batches = in.getLong();
-    double batchesPerSecond = in.getDouble();
-    double batchSize = in.getDouble();
-    double commitMillis = in.getDouble();
-    long nonPersistent = in.getLong();
-    int destinations = in.getInt();
-    Map<DestinationName, Flow> flows = new HashMap<>();
-    Map<DestinationName, Map<String, NodeUse>> uses = new HashMap<>();
-    Map<DestinationName, Long> depths = new HashMap<>();
-    while (in.hasRemaining()) {
-        DestinationName name = DestinationName.ofKey(Encoding.readText(in));
-        flows.put(name, new Flow(in.getLong(), in.getLong(), in.getDouble(), in.getDouble()));
-        depths.put(name, in.getLong());
-        for (int left = in.getInt(); left > 0; left--) {
-            uses.computeIfAbsent(name, unused -> new TreeMap<>()).put(Encoding.readText(in), new NodeUse(in.getInt(), in.getInt()));
+    /** For once a master has answered {@link AdminTask.Verb#REPORT}. */
+    public static MetricsReport in(Register register) {
+        ByteBuffer in = ByteBuffer.wrap(Base64.getDecoder().decode(register.valueOf(KEY)));
+        long batches = in.getLong();
+        double batchesPerSecond = in.getDouble();
+        double batchSize = in.getDouble();
+        double commitMillis = in.getDouble();
+        long nonPersistent = in.getLong();
+        int destinations = in.getInt();
+        Map<DestinationName, Flow> flows = new HashMap<>();
+        Map<DestinationName, Map<String, NodeUse>> uses = new HashMap<>();
+        Map<DestinationName, Long> depths = new HashMap<>();
+        while (in.hasRemaining()) {
+            DestinationName name = DestinationName.ofKey(Encoding.readText(in));
+            flows.put(name, new Flow(in.getLong(), in.getLong(), in.getDouble(), in.getDouble()));
+            depths.put(name, in.getLong());
+            for (int left = in.getInt(); left > 0; left--) {
+                uses.computeIfAbsent(name, unused -> new TreeMap<>())
+                        .put(Encoding.readText(in), new NodeUse(in.getInt(), in.getInt()));
+            }
         }
+        depths.values().removeIf(depth -> depth == 0);
+        return new MetricsReport(
+                batches,
+                batchesPerSecond,
+                batchSize,
+                commitMillis,
+                flows,
+                uses,
+                new NonPersistent(nonPersistent, depths),
+                flows.size() == destinations);
     }
-    depths.values().removeIf(depth -> depth == 0);
-    return new MetricsReport(batches, batchesPerSecond, batchSize, commitMillis, flows, uses,
-            new NonPersistent(nonPersistent, depths), flows.size() == destinations);
-}
 }

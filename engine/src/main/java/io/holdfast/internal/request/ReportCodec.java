@@ -1,11 +1,10 @@
 package io.holdfast.internal.request;
-import io.holdfast.internal.message.DeliveryFailure;
-import io.holdfast.internal.message.Thrown;
-import org.jspecify.annotations.Nullable;
 
 import static io.holdfast.internal.model.Encoding.readText;
 import static io.holdfast.internal.model.Encoding.writeText;
 
+import io.holdfast.internal.message.DeliveryFailure;
+import io.holdfast.internal.message.Thrown;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.Encoding;
 import io.holdfast.internal.model.InboxEntry;
@@ -22,6 +21,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The stored form of a ConsumerReport. docs/internals/formats.md describes it. */
 public final class ReportCodec {
@@ -69,7 +69,8 @@ public final class ReportCodec {
         } else if (item instanceof Return back) {
             start(out, 'B', back.grant());
             writeText(out, back.outcome().name());
-            writeText(out, back.reason()); write(out, back.failure());
+            writeText(out, back.reason());
+            write(out, back.failure());
         } else if (item instanceof ConsumerReport.Register register) {
             start(out, 'R', register.id());
             SharedFields.write(out, register.registration());
@@ -149,23 +150,27 @@ public final class ReportCodec {
         return new Position(SharedFields.destination(in), in.get(), in.getLong());
     }
 
-private static void write(DataOutputStream out, @Nullable DeliveryFailure failure) throws IOException {
-    out.writeBoolean(failure != null);
-    if (failure != null) {
-        writeText(out, failure.node());
-        out.writeLong(failure.at());
-        Thrown thrown = failure.thrown();
-        out.writeBoolean(thrown != null);
-        if (thrown != null) {
-            writeText(out, thrown.type());
-            writeText(out, thrown.message());
-            writeText(out, thrown.stack());
+    private static void write(DataOutputStream out, @Nullable DeliveryFailure failure) throws IOException {
+        out.writeBoolean(failure != null);
+        if (failure != null) {
+            writeText(out, failure.node());
+            out.writeLong(failure.at());
+            Thrown thrown = failure.thrown();
+            out.writeBoolean(thrown != null);
+            if (thrown != null) {
+                writeText(out, thrown.type());
+                writeText(out, thrown.message());
+                writeText(out, thrown.stack());
+            }
         }
     }
-}
 
-private static @Nullable DeliveryFailure failure(ByteBuffer in) {
-    return in.get() == 0 ? null : new DeliveryFailure(readText(in), in.getLong(),
-            in.get() == 0 ? null : new Thrown(readText(in), readText(in), readText(in)));
-}
+    private static @Nullable DeliveryFailure failure(ByteBuffer in) {
+        return in.get() == 0
+                ? null
+                : new DeliveryFailure(
+                        readText(in),
+                        in.getLong(),
+                        in.get() == 0 ? null : new Thrown(readText(in), readText(in), readText(in)));
+    }
 }

@@ -25,7 +25,8 @@ class DeadLettersTest {
             text("a").withPriority(7).inGroup("g").expiringAt(5).envelope();
 
     private static Envelope letter(DeadLetters.Origin origin, Envelope envelope, String reason) {
-        return DeadLetters.quietly(origin, envelope, reason, null, DeadLetters.QUEUE).envelope();
+        return DeadLetters.quietly(origin, envelope, reason, null, DeadLetters.QUEUE)
+                .envelope();
     }
 
     private static Message headersOf(Envelope envelope) throws JMSException {

@@ -207,7 +207,9 @@ final class QueueFixture implements PageReader, ChangeWriter, Clock {
     }
 
     void rollBack(Request... requests) {
-        queue.rolledBack(Stream.of(requests).map(request -> new DispatchQueue.RolledBack(request.message, null)).toList());
+        queue.rolledBack(Stream.of(requests)
+                .map(request -> new DispatchQueue.RolledBack(request.message, null))
+                .toList());
         settle();
     }
 

@@ -163,7 +163,8 @@ class RemoteDispatchTest {
         orders.inherit(1, remote);
         orders.acknowledge(orders.receive());
 
-        orders.queue.rolledBack(List.of(new DispatchQueue.RolledBack(orders.rows.get(1L).withDeliveryCount(1), null)));
+        orders.queue.rolledBack(
+                List.of(new DispatchQueue.RolledBack(orders.rows.get(1L).withDeliveryCount(1), null)));
 
         assertThat(orders.drain()).containsExactly("1#2", "3");
     }

@@ -1,9 +1,9 @@
 package io.holdfast.internal.request;
-import io.holdfast.internal.message.DeliveryFailure;
-import io.holdfast.internal.message.Thrown;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.internal.message.DeliveryFailure;
+import io.holdfast.internal.message.Thrown;
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.DestinationName;
@@ -59,9 +59,10 @@ class GrantCodecsTest {
                 new ConsumerReport.Call(17, new Question.Unsubscribe(SUBSCRIPTION))));
         Stream.of(ConsumerReport.Outcome.values())
                 .forEach(outcome -> items.add(new ConsumerReport.Return(GRANT, outcome, "why", null)));
-for (Thrown thrown : new Thrown[] {null, new Thrown("Type", "no é", "at a\nat b")}) {
-    items.add(new ConsumerReport.Return(GRANT, ConsumerReport.Outcome.FAILED, "", new DeliveryFailure("b", 7, thrown)));
-}
+        for (Thrown thrown : new Thrown[] {null, new Thrown("Type", "no é", "at a\nat b")}) {
+            items.add(new ConsumerReport.Return(
+                    GRANT, ConsumerReport.Outcome.FAILED, "", new DeliveryFailure("b", 7, thrown)));
+        }
         registrations()
                 .forEach(registration ->
                         items.add(new ConsumerReport.Register(18, registration, items.size() % 2 == 0)));

@@ -235,7 +235,8 @@ public final class Client {
         try {
             HoldfastMessage message =
                     messages.decode(delivery.headers().array(), delivery.body().array());
-            message.delivered(delivery.count(), acknowledger); message.deliveredIn(delivery.receipt().attempt());
+            message.delivered(delivery.count(), acknowledger);
+            message.deliveredIn(delivery.receipt().attempt());
             return Optional.of(message);
         } catch (JMSException e) {
             if (delivery.setAside(String.valueOf(e.getMessage()))) {
@@ -243,7 +244,8 @@ public final class Client {
             }
             throw e;
         } catch (RuntimeException | Error e) {
-            delivery.receipt().attempt().failed(e); delivery.putBackFailed();
+            delivery.receipt().attempt().failed(e);
+            delivery.putBackFailed();
             throw e;
         }
     }

@@ -1,11 +1,12 @@
 package io.holdfast.internal.client;
-import jakarta.jms.JMSException;
-import io.holdfast.internal.text.Text;
+
 import io.holdfast.internal.message.Thrown;
-import java.util.function.Supplier;
-import java.lang.System.Logger.Level;
+import io.holdfast.internal.text.Text;
 import jakarta.jms.Destination;
+import jakarta.jms.JMSException;
 import jakarta.jms.Message;
+import java.lang.System.Logger.Level;
+import java.util.function.Supplier;
 
 /** Logs the exception of a listener or a bean, with the message that it was given. */
 public final class FailedDeliveries {

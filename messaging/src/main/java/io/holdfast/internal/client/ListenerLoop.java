@@ -1,7 +1,6 @@
 package io.holdfast.internal.client;
-import io.holdfast.internal.message.DeliveryAttempt;
-import java.util.function.Supplier;
 
+import io.holdfast.internal.message.DeliveryAttempt;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.node.Delivery;
 import io.holdfast.internal.node.ReceiveRequest;
@@ -10,16 +9,16 @@ import io.holdfast.internal.work.Runner;
 import io.holdfast.internal.work.Worker;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageListener;
-import java.lang.System.Logger.Level;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds one consumer's listener from a thread of its own. The session's lock keeps its listeners serial. */
 final class ListenerLoop {
-    
+
     private static final long PAUSE_AFTER_FAILURE = TimeUnit.SECONDS.toNanos(1);
 
     private final HoldfastSession session;
@@ -119,12 +118,14 @@ final class ListenerLoop {
 
     private void deliver(HoldfastConsumer.Taken taken) {
         Thread thread = Thread.currentThread();
-        ClassLoader lent = thread.getContextClassLoader(); Supplier<String> title = FailedDeliveries.titleOf(taken.message());
+        ClassLoader lent = thread.getContextClassLoader();
+        Supplier<String> title = FailedDeliveries.titleOf(taken.message());
         try {
             thread.setContextClassLoader(loader);
             listener.onMessage(taken.message());
         } catch (RuntimeException | Error e) {
-            DeliveryAttempt.of(taken.message()).failed(e); FailedDeliveries.logWithStack(title, e);
+            DeliveryAttempt.of(taken.message()).failed(e);
+            FailedDeliveries.logWithStack(title, e);
             taken.mode().processingFailed();
             return;
         } finally {

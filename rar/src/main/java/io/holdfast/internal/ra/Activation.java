@@ -1,5 +1,4 @@
 package io.holdfast.internal.ra;
-import jakarta.resource.spi.LocalTransactionException;
 
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -14,6 +13,7 @@ import io.holdfast.internal.work.Runner;
 import io.holdfast.internal.work.Worker;
 import jakarta.jms.JMSException;
 import jakarta.resource.ResourceException;
+import jakarta.resource.spi.LocalTransactionException;
 import jakarta.resource.spi.work.Work;
 import jakarta.resource.spi.work.WorkAdapter;
 import jakarta.resource.spi.work.WorkEvent;

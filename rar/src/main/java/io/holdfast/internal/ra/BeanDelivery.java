@@ -1,9 +1,8 @@
 package io.holdfast.internal.ra;
-import io.holdfast.internal.client.FailedDeliveries;
-import io.holdfast.internal.message.DeliveryAttempt;
-import java.util.function.Supplier;
 
 import io.holdfast.internal.client.Client;
+import io.holdfast.internal.client.FailedDeliveries;
+import io.holdfast.internal.message.DeliveryAttempt;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.node.Delivery;
 import io.holdfast.internal.xa.HoldfastXAResource;
@@ -17,15 +16,14 @@ import jakarta.resource.NotSupportedException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.endpoint.MessageEndpoint;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
-import java.lang.System.Logger.Level;
 import java.lang.reflect.Method;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Carries one message through a bean's endpoint: in the container's transaction, or acknowledged afterwards. */
 final class BeanDelivery {
-    
 
     private final Client client;
     private final ServerTracing.Deliveries tracing;
@@ -101,15 +99,18 @@ final class BeanDelivery {
 
     private final class Attempt {
         private final Delivery delivery;
-        private final Message message; private final Supplier<String> title;
+        private final Message message;
+        private final Supplier<String> title;
         private final HoldfastXAResource xaResource = wrapping.newXaResource();
         private final Transaction acknowledgement = Transactions.begin(client.node());
         private Optional<JoinedTransaction> joined = Optional.empty();
-        private boolean received; private boolean threw;
+        private boolean received;
+        private boolean threw;
 
         Attempt(Delivery delivery, Message message) {
             this.delivery = delivery;
-            this.message = message; this.title = FailedDeliveries.titleOf(message);
+            this.message = message;
+            this.title = FailedDeliveries.titleOf(message);
         }
 
         void run() throws ResourceException {
@@ -135,14 +136,16 @@ final class BeanDelivery {
             }
         }
 
-private void complete(MessageEndpoint endpoint) throws ResourceException {
-    try {
-        DeliveryAttempt.of(message).complete(endpoint::afterDelivery);
-    } catch (ResourceException | RuntimeException e) {
-        if (!threw) { FailedDeliveries.log(title, e); }
-        throw e;
-    }
-}
+        private void complete(MessageEndpoint endpoint) throws ResourceException {
+            try {
+                DeliveryAttempt.of(message).complete(endpoint::afterDelivery);
+            } catch (ResourceException | RuntimeException e) {
+                if (!threw) {
+                    FailedDeliveries.log(title, e);
+                }
+                throw e;
+            }
+        }
 
         private void receive() throws ResourceException {
             if (joining.isPresent()) {
@@ -165,7 +168,9 @@ private void complete(MessageEndpoint endpoint) throws ResourceException {
                     returned = true;
                 }
             } catch (RuntimeException | Error e) {
-                threw = true; DeliveryAttempt.of(message).failed(e); FailedDeliveries.log(title, e);
+                threw = true;
+                DeliveryAttempt.of(message).failed(e);
+                FailedDeliveries.log(title, e);
             }
             boolean succeeded = leaveBean() && returned;
             if (!succeeded) {

@@ -1,8 +1,8 @@
 package io.holdfast.spring;
-import io.holdfast.internal.client.FailedDeliveries;
-import io.holdfast.internal.message.DeliveryAttempt;
 
+import io.holdfast.internal.client.FailedDeliveries;
 import io.holdfast.internal.client.FollowingMode;
+import io.holdfast.internal.message.DeliveryAttempt;
 import io.holdfast.internal.text.Text;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -34,15 +34,17 @@ final class TransactionalListener implements SessionAwareMessageListener<Message
 
     @Override
     public void onMessage(Message message, Session session) throws JMSException {
-Supplier<String> title = FailedDeliveries.titleOf(message);
-try {
-    deliver(message, session); } catch (JMSException | RuntimeException | Error e) { DeliveryAttempt.of(message).failed(e);
-    FailedDeliveries.log(title, e);
-    throw e;
-}
-}
+        Supplier<String> title = FailedDeliveries.titleOf(message);
+        try {
+            deliver(message, session);
+        } catch (JMSException | RuntimeException | Error e) {
+            DeliveryAttempt.of(message).failed(e);
+            FailedDeliveries.log(title, e);
+            throw e;
+        }
+    }
 
-private void deliver(Message message, Session session) throws JMSException {
+    private void deliver(Message message, Session session) throws JMSException {
         ListenerTransaction around = transaction.obtain().orElse(null);
         // A container with the DataSource's own transaction manager has received in that manager's transaction.
         if (around == null || around.joining().threadHasTransaction()) {
@@ -63,14 +65,15 @@ private void deliver(Message message, Session session) throws JMSException {
             return;
         }
         receiving.obtainGrants();
-        DeliveryAttempt.of(message).complete(() -> around.template().executeWithoutResult(status -> {
-            receiving.moveWorkTo(around.joining().join().orElseThrow());
-            try {
-                call(message, session);
-            } catch (JMSException e) {
-                throw JmsUtils.convertJmsAccessException(e);
-            }
-        }));
+        DeliveryAttempt.of(message)
+                .complete(() -> around.template().executeWithoutResult(status -> {
+                    receiving.moveWorkTo(around.joining().join().orElseThrow());
+                    try {
+                        call(message, session);
+                    } catch (JMSException e) {
+                        throw JmsUtils.convertJmsAccessException(e);
+                    }
+                }));
     }
 
     @SuppressWarnings("unchecked") // The container passes any message to such a listener in the same way.

@@ -1,5 +1,4 @@
 package io.holdfast.spring;
-import jakarta.jms.Message;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.Session;
 import jakarta.jms.TextMessage;
 import jakarta.persistence.EntityManager;
@@ -225,9 +225,9 @@ abstract class OneCommitContract {
 
         await().until(() -> stepsOf("good"), List.of(1, 2, 3)::equals);
         Message letter = await().until(() -> jms.receive("DLQ"), Objects::nonNull);
-assertThat(letter.getBody(String.class)).isEqualTo("poison");
-assertThat(letter.getStringProperty("HoldfastException")).isEqualTo("java.lang.IllegalStateException");
-assertThat(letter.getStringProperty("HoldfastStack")).startsWith("at io.holdfast.spring.Shop");
+        assertThat(letter.getBody(String.class)).isEqualTo("poison");
+        assertThat(letter.getStringProperty("HoldfastException")).isEqualTo("java.lang.IllegalStateException");
+        assertThat(letter.getStringProperty("HoldfastStack")).startsWith("at io.holdfast.spring.Shop");
         assertThat(stepsOf("poison")).containsExactly(1);
     }
 

@@ -1,5 +1,4 @@
 package io.holdfast.internal.lease;
-import java.util.OptionalLong;
 
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.settings.Setting;
@@ -21,6 +20,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -64,7 +64,8 @@ public final class LeaseKeeper {
     private final Scheduler scheduler;
     private final LeasePolicy policy;
     private final Listener listener;
-    private final Runner runner; private final OutageLog outage;
+    private final Runner runner;
+    private final OutageLog outage;
 
     private final Map<Lease, String> resignations = new ConcurrentHashMap<>();
     private volatile boolean stopping;
@@ -91,7 +92,8 @@ public final class LeaseKeeper {
         this.term = settings.millis(Setting.LEASE_MILLIS);
         this.scheduler = scheduler;
         this.listener = listener;
-        this.runner = scheduler.runner("lease"); this.outage = new OutageLog(scheduler, this::describe);
+        this.runner = scheduler.runner("lease");
+        this.outage = new OutageLog(scheduler, this::describe);
         this.status = new NodeStatus(Role.STARTING, "", 0, describe("is still opening " + place));
     }
 
@@ -260,7 +262,9 @@ public final class LeaseKeeper {
             giveUp("another node has taken the lease, or the locker has withdrawn it");
             return Duration.ZERO;
         }
-        outage.end().ifPresent(seconds -> LOG.log(Level.INFO, describe("has its store back after %s s, and is still master".formatted(seconds))));
+        outage.end()
+                .ifPresent(seconds -> LOG.log(
+                        Level.INFO, describe("has its store back after %s s, and is still master".formatted(seconds))));
         return confirm(askedAt);
     }
 
@@ -282,8 +286,8 @@ public final class LeaseKeeper {
             return MISCONFIGURED_RETRY;
         }
         String doing = "cannot use its store, and keeps trying.";
-outage.failed(doing, failure);
-announce(new NodeStatus(Role.UNAVAILABLE, "", 0, describe(doing + " " + failure.getMessage())));
+        outage.failed(doing, failure);
+        announce(new NodeStatus(Role.UNAVAILABLE, "", 0, describe(doing + " " + failure.getMessage())));
         return poll();
     }
 
@@ -316,17 +320,29 @@ announce(new NodeStatus(Role.UNAVAILABLE, "", 0, describe(doing + " " + failure.
             return;
         }
         OptionalLong lasted = role == Role.UNAVAILABLE ? OptionalLong.empty() : outage.end();
-// A promotion that keeps failing gets one line, however its errors vary.
-if (role != Role.UNAVAILABLE || status.role() != Role.UNAVAILABLE) {
-Level level = switch (role) {
-case MISCONFIGURED -> Level.ERROR;
-case UNAVAILABLE -> Level.WARNING;
-default -> Level.INFO; };
-LOG.log(level, next.summary() + (lasted.isPresent() && next.isOpen() ? ". It has its store back after %s s.".formatted(lasted.getAsLong()) : "")); }
-announce(next); }
+        // A promotion that keeps failing gets one line, however its errors vary.
+        if (role != Role.UNAVAILABLE || status.role() != Role.UNAVAILABLE) {
+            Level level = switch (role) {
+                case MISCONFIGURED -> Level.ERROR;
+                case UNAVAILABLE -> Level.WARNING;
+                default -> Level.INFO;
+            };
+            LOG.log(
+                    level,
+                    next.summary()
+                            + (lasted.isPresent() && next.isOpen()
+                                    ? ". It has its store back after %s s.".formatted(lasted.getAsLong())
+                                    : ""));
+        }
+        announce(next);
+    }
 
-private void announce(NodeStatus next) {
-if (!next.equals(status)) { status = next; listener.changed(next); } }
+    private void announce(NodeStatus next) {
+        if (!next.equals(status)) {
+            status = next;
+            listener.changed(next);
+        }
+    }
 
     private Election election() {
         if (election == null) {

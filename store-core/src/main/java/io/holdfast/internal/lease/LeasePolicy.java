@@ -21,6 +21,6 @@ public interface LeasePolicy {
 
     default void unreachable() {}
 
-/** Fails if what the node knows of the destinations' places is out of date. Any thread may call this. */
-default void checkPlacements() {}
+    /** Fails if what the node knows of the destinations' places is out of date. Any thread may call this. */
+    default void checkPlacements() {}
 }

@@ -1,11 +1,12 @@
 package io.holdfast.internal.lease;
-import java.util.function.UnaryOperator;
-import java.util.OptionalLong;
+
 import io.holdfast.internal.model.StoreException;
-import java.time.Duration;
 import io.holdfast.internal.work.Scheduler;
-import java.util.concurrent.TimeUnit;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 
 /** Logs an outage of the Store: one line when it begins, and a summary at growing intervals. */
 final class OutageLog {
@@ -35,7 +36,8 @@ final class OutageLog {
             log(opening + " " + failure.getMessage());
         } else if (now - loggedNanos >= intervalNanos) {
             intervalNanos = Math.min(2 * intervalNanos, LONGEST_INTERVAL.toNanos());
-            log("has been without its store for %s s, in which %s tries have failed. %s".formatted(seconds(), failures, failure.getMessage()));
+            log("has been without its store for %s s, in which %s tries have failed. %s"
+                    .formatted(seconds(), failures, failure.getMessage()));
         }
     }
 

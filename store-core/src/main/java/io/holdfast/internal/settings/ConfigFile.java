@@ -4,9 +4,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
@@ -59,9 +56,9 @@ final class ConfigFile {
         }
     }
 
-static String textOf(String file, String kind) { return Utf8Text.of(bytesOf(file, kind), "The " + kind + " file " + file); }
-
-
+    static String textOf(String file, String kind) {
+        return Utf8Text.of(bytesOf(file, kind), "The " + kind + " file " + file);
+    }
 
     private static byte[] bytesOf(String file, String kind) {
         try (InputStream in = Files.newInputStream(Path.of(file))) {

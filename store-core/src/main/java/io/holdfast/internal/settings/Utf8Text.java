@@ -1,7 +1,8 @@
 package io.holdfast.internal.settings;
+
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 
 /** Reads the bytes of a text file. */
 public final class Utf8Text {
@@ -28,6 +29,7 @@ public final class Utf8Text {
     }
 
     private static SettingException refusal(String subject, String textBefore) {
-        return new SettingException(subject + " is not UTF-8 text, from line " + (textBefore + ".").lines().count() + " on. Save it as UTF-8.");
+        return new SettingException(subject + " is not UTF-8 text, from line "
+                + (textBefore + ".").lines().count() + " on. Save it as UTF-8.");
     }
 }

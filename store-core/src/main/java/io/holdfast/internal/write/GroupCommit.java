@@ -38,8 +38,8 @@ public final class GroupCommit<C extends Batchable> {
         /** The Store is not as this epoch believes, so the writer has stopped. */
         void fenced(String reason);
 
-/** Says when Changes begin to wait for a Store that has failed, and when they no longer do. */
-default void waitingForStore(boolean waiting) {}
+        /** Says when Changes begin to wait for a Store that has failed, and when they no longer do. */
+        default void waitingForStore(boolean waiting) {}
     }
 
     private record Attempt<C extends Batchable>(long number, C change, List<Pending<C>> members) {}
@@ -64,7 +64,8 @@ default void waitingForStore(boolean waiting) {}
 
     private boolean takenAreWritten;
     private @Nullable Throwable unforeseen;
-    private boolean cutShort; private boolean waitingForStore;
+    private boolean cutShort;
+    private boolean waitingForStore;
     private @Nullable StoreException outage;
     private long retryNanos = FIRST_RETRY_NANOS;
     private long retryAtNanos;
@@ -141,8 +142,10 @@ default void waitingForStore(boolean waiting) {}
         }
         long pause = advance();
         taken = List.of();
-if (waitingForStore != (outage != null && (unsettled != null || !queue.isEmpty()))) {
-waitingForStore = !waitingForStore; listener.waitingForStore(waitingForStore); }
+        if (waitingForStore != (outage != null && (unsettled != null || !queue.isEmpty()))) {
+            waitingForStore = !waitingForStore;
+            listener.waitingForStore(waitingForStore);
+        }
         cutShort = false;
         return pause;
     }

@@ -102,8 +102,10 @@ final class WriteQueue<C extends Batchable> {
         return refused;
     }
 
-/** Leaves out the Changes that wait for a locked row. */
-synchronized boolean isEmpty() { return waiting.isEmpty(); }
+    /** Leaves out the Changes that wait for a locked row. */
+    synchronized boolean isEmpty() {
+        return waiting.isEmpty();
+    }
 
     synchronized Optional<String> stopReason() {
         return Optional.ofNullable(stopReason);

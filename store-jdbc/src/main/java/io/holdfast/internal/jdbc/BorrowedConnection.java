@@ -23,7 +23,7 @@ final class BorrowedConnection implements SessionSetup.Session {
 
     static final int ALIVE_WAIT_SECONDS = 2;
 
-private final Connection connection;
+    private final Connection connection;
     private final Dialect dialect;
     private final SessionSetup setup;
 
@@ -241,21 +241,33 @@ private final Connection connection;
 
     /** Rolls back any open transaction, restores the settings and closes the connection. */
     void close() {
-        try (connection) { try { if (!autoCommit) { rollBackOrAbort(); connection.setAutoCommit(true); } restore(); } finally { invalidateIfDead(); } } catch (SQLException e) {
+        try (connection) {
+            try {
+                if (!autoCommit) {
+                    rollBackOrAbort();
+                    connection.setAutoCommit(true);
+                }
+                restore();
+            } finally {
+                invalidateIfDead();
+            }
+        } catch (SQLException e) {
             Database.LOG.log(Level.DEBUG, "A connection did not close cleanly", e);
         }
     }
 
-/** Unless it is set up to check, WildFly's pool lends a dead connection again for ever. JDBC has no way to tell a pool. */
-private void invalidateIfDead() throws SQLException {
-    try {
-        if (connection.getClass().getName().startsWith("org.jboss.jca.") && !connection.isClosed() && !connection.isValid(ALIVE_WAIT_SECONDS)) {
-            connection.getClass().getMethod("invalidate").invoke(connection);
+    /** Unless it is set up to check, WildFly's pool lends a dead connection again for ever. JDBC has no way to tell a pool. */
+    private void invalidateIfDead() throws SQLException {
+        try {
+            if (connection.getClass().getName().startsWith("org.jboss.jca.")
+                    && !connection.isClosed()
+                    && !connection.isValid(ALIVE_WAIT_SECONDS)) {
+                connection.getClass().getMethod("invalidate").invoke(connection);
+            }
+        } catch (ReflectiveOperationException e) {
+            Database.LOG.log(Level.DEBUG, "The pool could not be told of a dead connection", e);
         }
-    } catch (ReflectiveOperationException e) {
-        Database.LOG.log(Level.DEBUG, "The pool could not be told of a dead connection", e);
     }
-}
 
     /** Some drivers and pools commit what is open at a close. */
     private void rollBackOrAbort() throws SQLException {

@@ -1,54 +1,58 @@
 package io.holdfast.internal.jdbc;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 import io.holdfast.internal.model.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
 import javax.naming.InitialContext;
 import javax.naming.NamingException;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** Borrows from a container's DataSource. It is looked up each time, since it may come late or be restarted. */
 final class JndiSource implements ConnectionSource {
-private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-private final String name;
-private @Nullable SQLException refusal;
-private long pauseNanos;
-private long retryAtNanos;
+    private final String name;
+    private @Nullable SQLException refusal;
+    private long pauseNanos;
+    private long retryAtNanos;
 
-JndiSource(String name) { this.name = name; }
-
-/** A server logs a stack trace for each connection that it cannot make, so after a failure this node's threads share one try. */
-@Override
-public Connection connect() throws SQLException {
-    checkIsDue();
-    try {
-        Connection connection = borrow();
-        note(null);
-        return connection;
-    } catch (SQLException e) {
-        note(e);
-        throw e;
+    JndiSource(String name) {
+        this.name = name;
     }
-}
 
-private synchronized void checkIsDue() throws SQLException {
-    long now = System.nanoTime();
-    if (refusal != null && now - retryAtNanos < 0) { throw refusal; }
-    retryAtNanos = now + pauseNanos;
-}
+    /** A server logs a stack trace for each connection that it cannot make, so after a failure this node's threads share one try. */
+    @Override
+    public Connection connect() throws SQLException {
+        checkIsDue();
+        try {
+            Connection connection = borrow();
+            note(null);
+            return connection;
+        } catch (SQLException e) {
+            note(e);
+            throw e;
+        }
+    }
 
-private synchronized void note(@Nullable SQLException failure) {
-    refusal = failure;
-    pauseNanos = failure == null ? 0 : Math.min(Math.max(FIRST_PAUSE_NANOS, 2 * pauseNanos), LONGEST_PAUSE_NANOS);
-    retryAtNanos = System.nanoTime() + pauseNanos;
-}
+    private synchronized void checkIsDue() throws SQLException {
+        long now = System.nanoTime();
+        if (refusal != null && now - retryAtNanos < 0) {
+            throw refusal;
+        }
+        retryAtNanos = now + pauseNanos;
+    }
 
+    private synchronized void note(@Nullable SQLException failure) {
+        refusal = failure;
+        pauseNanos = failure == null ? 0 : Math.min(Math.max(FIRST_PAUSE_NANOS, 2 * pauseNanos), LONGEST_PAUSE_NANOS);
+        retryAtNanos = System.nanoTime() + pauseNanos;
+    }
 
-    private Connection borrow() throws SQLException { Object found = lookUp();
+    private Connection borrow() throws SQLException {
+        Object found = lookUp();
         if (found instanceof DataSource dataSource) {
             return dataSource.getConnection();
         }

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class StoreConnection implements Writes {
 
     private static final int MAX_STATEMENTS = 64;
-    
+
     private static final int MAX_ROWS_IN_FLIGHT = 1000;
 
     interface RowReader<T> {

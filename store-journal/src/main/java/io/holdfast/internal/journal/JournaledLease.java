@@ -170,7 +170,8 @@ final class JournaledLease implements LeaseRow {
 
     private StoreException misconfigured(String problem) {
         return StoreException.misconfigured(
-                "The journal in %s %s. See 'A journal in front of a database' in docs/operations/journal.md.".formatted(folder.path(), problem));
+                "The journal in %s %s. See 'A journal in front of a database' in docs/operations/journal.md."
+                        .formatted(folder.path(), problem));
     }
 
     private boolean holds(Lease lease) {

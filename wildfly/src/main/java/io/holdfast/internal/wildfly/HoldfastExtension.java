@@ -17,7 +17,7 @@ import org.jboss.as.controller.services.path.PathManager;
 /** Registers the subsystem. */
 public final class HoldfastExtension implements Extension {
     static final String NAME = "holdfast";
-    
+
     static final PathElement PATH = PathElement.pathElement("subsystem", NAME);
 
     static ResourceDescriptionResolver descriptions(String prefix) {

@@ -18,6 +18,14 @@ groups:
           summary: The store cannot be read, so the other alerts cannot fire.
           runbook_url: docs/operations/runbook.md#the-store-cannot-be-read
 
+      - alert: HoldfastNotCounted
+        expr: holdfast_store_up == 1 unless holdfast_store_count_age_seconds < 600
+        for: 3m
+        labels: {severity: warning}
+        annotations:
+          summary: The messages cannot be counted, so the alerts on their age and on dead letters cannot fire.
+          runbook_url: docs/operations/runbook.md#the-store-cannot-be-read
+
       - alert: HoldfastOldMessage
         expr: holdfast_destination_oldest_seconds > 300 unless holdfast_destination_for_dead_letters == 1
         for: 1m

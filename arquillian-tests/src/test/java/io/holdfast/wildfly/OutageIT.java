@@ -6,8 +6,6 @@ import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.testkit.FullSuite;
 import io.holdfast.testkit.PostgresServer;
 import jakarta.jms.JMSContext;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +60,7 @@ class OutageIT {
             System.out.printf(
                     "joined %s, pooled %s: %s lines%n",
                     joined, pooled, log.lines().count());
-            Files.writeString(Path.of("target", "outage-" + joined + ".log"), log);
+
             assertThat(shop.output()
                             .substring(before)
                             .lines()
@@ -76,6 +74,9 @@ class OutageIT {
                             ".*Delivery \\d+ of message ID:.*, sent to queue://(payments|shipments), has failed.*"))
                     .hasSizeLessThanOrEqualTo(2 * SESSIONS);
             assertThat(log).doesNotContain("XaErrors");
+            assertThat(log.lines().filter(line -> line.contains("WFLYEJB0034")))
+                    .as("the container's stack traces, also for those deliveries alone")
+                    .hasSizeLessThanOrEqualTo(2 * SESSIONS);
             Deadlines.until(
                     () -> assertThat(shop.tables.count("steps WHERE step = 3")).isEqualTo(BACKLOG + 1));
         }

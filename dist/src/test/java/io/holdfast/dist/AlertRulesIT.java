@@ -41,7 +41,7 @@ class AlertRulesIT {
     void promtoolAcceptsThemAndEachFiresOnlyInItsCase() throws IOException, InterruptedException {
         Promtool promtool = Promtool.findOrSkip();
 
-        assertThat(promtool.run(RULES, "check", "rules", RULES.toString())).contains("5 rules found");
+        assertThat(promtool.run(RULES, "check", "rules", RULES.toString())).contains("6 rules found");
         assertThat(promtool.run(RULES, "test", "rules", "src/test/prometheus/alerts-test.yml"))
                 .contains("SUCCESS");
     }

@@ -80,6 +80,22 @@ class DeadLetterCauseTest {
     }
 
     @Test
+    void anExceptionThatCannotGiveItsMessageIsStillNamed() throws JMSException {
+        Message letter = deadLetterOf(master, message -> {
+            throw new IllegalArgumentException() {
+                private static final long serialVersionUID = 1;
+
+                @Override
+                public String getMessage() {
+                    throw new IllegalStateException();
+                }
+            };
+        });
+
+        assertThat(letter.getStringProperty("HoldfastExceptionMessage")).contains("getMessage threw");
+    }
+
+    @Test
     void aHugeOrCircularExceptionIsCut() {
         RuntimeException outer = new RuntimeException("x" + "\uD83D\uDE00".repeat(500_000));
         outer.initCause(new RuntimeException("y".repeat(500_000), outer));

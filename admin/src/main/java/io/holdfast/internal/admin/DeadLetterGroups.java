@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 
 /**
  * One store's dead letters, by where they came from and why. The largest groups come first.
@@ -23,12 +24,16 @@ import java.util.concurrent.atomic.AtomicLong;
 public record DeadLetterGroups(List<Group> groups, long letters, boolean whole) {
     private static final int MAX_LETTERS = 100_000;
     private static final int MAX_GROUPS = 200;
+    private static final Pattern LIBRARY = Pattern.compile(
+            "at (java|javax|jakarta|jdk|sun|oracle|com\\.(mysql|microsoft|ibm|zaxxer|fasterxml)|org\\.(postgresql|mariadb|h2|apache|jboss|hibernate|springframework))\\.");
 
     /**
+     * The letters of one origin and cause.
+     *
      * @param key of the queue that has the letters
      * @param selector chooses this group's letters in that queue, and no others
      * @param exception its class, or empty if the letters have none
-     * @param place the frame that threw the exception
+     * @param place the application's frame that is nearest to the throw
      * @param example the exception's message in the latest letter, or else the reason
      * @param node where the latest letter failed, or empty
      * @param at when that was, or 0
@@ -88,7 +93,7 @@ public record DeadLetterGroups(List<Group> groups, long letters, boolean whole) 
 
     /** An exception's message is no part of the cause, since it tends to name the order or the customer. */
     private static String selectorOf(Map<String, String> marks) {
-        String place = placeOf(marks);
+        String place = String.join("\n", placeOf(marks));
         String last = !marks.containsKey(DeadLetters.EXCEPTION)
                 ? equalTo(DeadLetters.REASON, marks)
                 : place.isEmpty()
@@ -99,8 +104,15 @@ public record DeadLetterGroups(List<Group> groups, long letters, boolean whole) 
                 " AND ", equalTo(DeadLetters.ORIGIN_KEY, marks), equalTo(DeadLetters.EXCEPTION, marks), last);
     }
 
-    private static String placeOf(Map<String, String> marks) {
-        return marks.getOrDefault(DeadLetters.STACK, "").lines().findFirst().orElse("");
+    /** Returns the frames down to the first that is not a library's, since a driver throws everything from one line. */
+    private static List<String> placeOf(Map<String, String> marks) {
+        List<String> frames = marks.getOrDefault(DeadLetters.STACK, "").lines().toList();
+        int own = (int) frames.stream()
+                .takeWhile(frame -> LIBRARY.matcher(frame).lookingAt())
+                .count();
+        return frames.stream()
+                .limit(own < frames.size() && frames.get(own).startsWith("at ") ? own + 1 : 1)
+                .toList();
     }
 
     private static String equalTo(String name, Map<String, String> marks) {
@@ -116,7 +128,7 @@ public record DeadLetterGroups(List<Group> groups, long letters, boolean whole) 
                 cause.selector(),
                 inspector.originOf(tally.latest()),
                 marks.getOrDefault(DeadLetters.EXCEPTION, ""),
-                placeOf(marks),
+                placeOf(marks).stream().reduce((above, below) -> below).orElse(""),
                 marks.getOrDefault(DeadLetters.EXCEPTION_MESSAGE, marks.getOrDefault(DeadLetters.REASON, "")),
                 marks.getOrDefault(DeadLetters.FAILED_ON, ""),
                 at.matches("\\d{1,15}") ? Long.parseLong(at) : 0,

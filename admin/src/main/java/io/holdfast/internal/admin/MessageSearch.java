@@ -21,6 +21,8 @@ public final class MessageSearch {
     private static final long STEP_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /**
+     * What one step has found.
+     *
      * @param selector chooses all that the search can find, for a change to those messages
      * @param notSelector why the text is no selector, or empty
      * @param looked how many messages this step has read

@@ -20,6 +20,8 @@ public final class Sampler<T> {
     private static final int PERIOD_IN_COSTS = 10;
 
     /**
+     * What is known at one moment.
+     *
      * @param value the last that could be read, or null
      * @param ageMillis since the reading of that value began
      * @param failure why the latest reading failed, or empty

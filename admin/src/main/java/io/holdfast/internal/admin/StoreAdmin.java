@@ -31,7 +31,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Administers one open store. Closing this object leaves the Store open. */
-public record StoreAdmin(Settings settings, Store store, MasterClient master, Settings all) implements AutoCloseable {
+public record StoreAdmin(Settings settings, Store store, MasterClient master, Settings all, NodeSessions sessions)
+        implements AutoCloseable {
     private static final Duration REPORT_TIMEOUT = Duration.ofSeconds(2);
     private static final List<String> UNITS = List.of("", "KiB", "MiB", "GiB", "TiB");
     private static final List<Setting> LIMITS =
@@ -39,7 +40,7 @@ public record StoreAdmin(Settings settings, Store store, MasterClient master, Se
 
     public StoreAdmin(
             Settings settings, Store store, Scheduler scheduler, TemporaryMaster temporaryMaster, Settings all) {
-        this(settings, store, new MasterClient(settings, store, scheduler, temporaryMaster), all);
+        this(settings, store, new MasterClient(settings, store, scheduler, temporaryMaster), all, new NodeSessions());
     }
 
     public String name() {
@@ -62,7 +63,8 @@ public record StoreAdmin(Settings settings, Store store, MasterClient master, Se
     public StoreStatus status() {
         StoreInfo info = store.open();
         LeaseState lease = store.leaseRow().read();
-        Optional<Holder> holder = lease.masterOf(info).filter(live -> isConnected(lease.session()));
+        Optional<Holder> holder =
+                lease.masterOf(info).filter(live -> !sessions.isGone(store, live.instance(), lease.session()));
         boolean readable = isReadable();
         Map<String, String> limits = new LinkedHashMap<>();
         for (Setting limit : LIMITS) {
@@ -70,9 +72,14 @@ public record StoreAdmin(Settings settings, Store store, MasterClient master, Se
         }
         Map<String, NodeInfo> members = new TreeMap<>();
         if (holder.isPresent() || !info.singleProcess()) {
+            List<NodeList.Entry> listed = store.nodeList().live();
+            sessions.keepOnly(Stream.concat(
+                            listed.stream().map(NodeList.Entry::instance),
+                            lease.masterOf(info).map(Holder::instance).stream())
+                    .toList());
             // A node that has crashed and started again is listed twice for a while, and its later entry counts.
-            store.nodeList().live().stream()
-                    .filter(node -> isConnected(node.session()))
+            listed.stream()
+                    .filter(node -> !sessions.isGone(store, node.instance(), node.session()))
                     .sorted(Comparator.comparingLong(NodeList.Entry::seenAt))
                     .forEach(node -> members.put(
                             node.nodeName(), new NodeInfo(node.nodeName(), node.release(), node.canBeMaster())));
@@ -94,11 +101,6 @@ public record StoreAdmin(Settings settings, Store store, MasterClient master, Se
                 List.copyOf(members.values()),
                 readable,
                 limits);
-    }
-
-    /** A node that was killed keeps its lease and its entry for a term, but loses its database session at once. */
-    private boolean isConnected(@Nullable String session) {
-        return session == null || store.leaseRow().hasSession(session);
     }
 
     /** Formats a size as a setting would give it, such as 64MiB. */

@@ -136,7 +136,10 @@ final class ConsoleCommand implements Callable<Integer> {
 
     private void serve(Administration admin, Access access, Output out) throws IOException {
         try (ConsoleServer server = ConsoleServer.start(admin, access, port, out::warn)) {
-            String url = baseUrl(server.port()) + "?token=" + (tokenFile == null ? access.token() : "TOKEN");
+            // A browser does not send a fragment, so no proxy logs the token.
+            String url = baseUrl(server.port())
+                    + (publicUrl == null ? "?token=" : "#token=")
+                    + (tokenFile == null ? access.token() : "TOKEN");
             out.result(Map.of("url", url, "port", server.port()), "The console is at " + url);
             new CountDownLatch(1).await();
         } catch (BindException e) {

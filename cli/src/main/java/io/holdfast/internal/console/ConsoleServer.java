@@ -60,7 +60,7 @@ public final class ConsoleServer implements AutoCloseable {
         this.actions = new Actions(admin, watches, log);
     }
 
-    /** @param log gets a line for each change */
+    /** Starts to listen. The log gets a line for each change. */
     public static ConsoleServer start(Administration admin, Access access, int port, Consumer<String> log)
             throws IOException {
         Page page = Page.load();

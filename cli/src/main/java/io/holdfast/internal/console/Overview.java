@@ -1,6 +1,7 @@
 package io.holdfast.internal.console;
 
 import io.holdfast.internal.admin.DeadLetterGroups;
+import io.holdfast.internal.admin.DestinationInfo;
 import io.holdfast.internal.admin.Sampler.Reading;
 import io.holdfast.internal.admin.StoreStatus;
 import io.holdfast.internal.request.MetricsReport;
@@ -43,7 +44,7 @@ record Overview(
                     store.settings().describePlace(),
                     store.status(),
                     store.silent(),
-                    store.report().map(OfMaster::of).orElse(null),
+                    store.report().map(report -> OfMaster.of(report, store)).orElse(null),
                     store.list().map(list -> list.stored().size()),
                     store.counts()
                             .map(counts -> counts.lanes().values().stream()
@@ -55,13 +56,26 @@ record Overview(
         }
     }
 
-    record OfMaster(double batchesPerSecond, double batchSize, double commitMillis, long nonPersistent) {
-        static OfMaster of(MetricsReport report) {
+    /** {@code unlistedLetters} are the queues with non-persistent dead letters, which no group can show. */
+    record OfMaster(
+            double batchesPerSecond,
+            double batchSize,
+            double commitMillis,
+            long nonPersistent,
+            List<DestinationInfo> unlistedLetters) {
+        static OfMaster of(MetricsReport report, StoreView store) {
             return new OfMaster(
                     report.batchesPerSecond(),
                     report.batchSize(),
                     report.commitMillis(),
-                    report.nonPersistent().total());
+                    report.nonPersistent().total(),
+                    report.nonPersistent().total() == 0
+                            ? List.of()
+                            : store.rows().stream()
+                                    .filter(row ->
+                                            row.deadLetters() && row.info().nonPersistent() > 0)
+                                    .map(DestinationRow::info)
+                                    .toList());
         }
     }
 

@@ -2,9 +2,18 @@
 
 const BASE = location.pathname.replace(/\/*$/, '/api/');
 
-// Not URLSearchParams, which would read a plus as a space.
-let token = sessionStorage.getItem(location.search) ?? decodeURIComponent(/[?&]token=([^&]*)/.exec(location.search)?.[1] ?? '');
+let token = takeTokenFromUrl() ?? sessionStorage.getItem(BASE) ?? '';
 const running = new Set();
+
+// The token leaves the address bar, so that a copied link has none. URLSearchParams would read a plus as a space.
+function takeTokenFromUrl() {
+  const given = /[?#]token=([^&#]*)/.exec(location.href);
+  if (given) {
+    sessionStorage.setItem(BASE, decodeURIComponent(given[1]));
+    history.replaceState(null, '', location.origin + location.pathname + (location.hash.startsWith('#token=') ? '' : location.hash));
+  }
+  return given && sessionStorage.getItem(BASE);
+}
 
 async function ask(path, query, options = {}) {
   const response = await fetch(location.origin + BASE + path + '?' + new URLSearchParams(query), {...options, headers: {Authorization: 'Bearer ' + token}})
@@ -25,13 +34,17 @@ function tell(text, tone = 'plain') {
 
 // Resolves to the queue's name if one is asked for, to true, or to false for Cancel.
 function askOperator(title, text, yes, asksForQueue = false) {
+  const dialog = byId('question');
+  // One answer must never stand for two questions.
+  if (dialog.open) {
+    return Promise.reject(new Error(`${title} was not done, since another question was open.`));
+  }
   show('question-title', title);
   show('question-text', text);
   show('yes', yes);
   byId('yes').className = asksForQueue ? '' : 'danger';
   byId('answer-label').hidden = !asksForQueue;
   Object.assign(byId('answer'), {value: '', required: asksForQueue});
-  const dialog = byId('question');
   dialog.returnValue = '';
   dialog.showModal();
   byId(asksForQueue ? 'answer' : 'no').focus();
@@ -87,11 +100,13 @@ const deleteButton = (label, target) => action(label, target, async () => {
   const {ticket, messages} = await post('count', target);
   tell('');
   const which = target.id ? `: ${target.id}` : target.selector ? ', which match the search' : '';
-  if (messages > 0 && await askOperator('Delete', `This deletes ${plural(messages)} from ${target.title}${which}. It cannot be undone.`, `Delete ${plural(messages)}`)) {
-    return change('delete', 'Deleted', target, {ticket});
+  let agreed = false;
+  try {
+    agreed = messages > 0 && await askOperator('Delete', `This deletes ${plural(messages)} from ${target.title}${which}. It cannot be undone.`, `Delete ${plural(messages)}`);
+  } finally {
+    agreed || await post('cancel', {ticket});
   }
-  await post('cancel', {ticket});
-  return messages === 0 && `There is nothing to delete in ${target.title}.`;
+  return agreed ? change('delete', 'Deleted', target, {ticket}) : messages === 0 && `There is nothing to delete in ${target.title}.`;
 }, '.danger');
 
 function pauseButton({info, topicPaused}) {

@@ -42,6 +42,7 @@ async function poll() {
 }
 
 function navigate() {
+  token = takeTokenFromUrl() ?? token;
   const asked = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   byId('message').close();
   if (asked.key || asked.text) {
@@ -70,7 +71,7 @@ onSubmit('find', () => search('', '', byId('find-text').value));
 onSubmit('search', () => search(list.store, list.key, byId('search-text').value.trim() && byId('search-text').value));
 onSubmit('token-form', async () => {
   token = byId('token').value.trim();
-  sessionStorage.setItem(location.search, token);
+  sessionStorage.setItem(BASE, token);
   await refresh();
   tell(refused && 'That is not the console\'s token.', 'bad');
   refused || navigate();

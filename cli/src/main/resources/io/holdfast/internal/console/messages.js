@@ -30,6 +30,10 @@ async function readOn(own) {
       const found = await ask('messages', {store: own.stores[0], key: own.key, text: own.text, cursor: own.cursor});
       found.messages.forEach(message => own.messages.set(copyOf(message), message));
       Object.assign(own, {cursor: found.cursor, selector: found.selector, notSelector: found.notSelector, looked: own.looked + found.looked});
+      // The message with that id has been found. Reading on would find only those that name it.
+      if (own.cursor && found.messages.some(message => own.text.trim() && message.id.endsWith(own.text.trim()))) {
+        break;
+      }
     } catch (failure) {
       Object.assign(own, {cursor: '', failure: failure.message});
     }

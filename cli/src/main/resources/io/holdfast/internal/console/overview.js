@@ -4,6 +4,7 @@ const OLD_MILLIS = 4000;
 const HISTORY_MILLIS = 180000;
 const FEW_GROUPS = 5;
 const PAGE_ROWS = 50;
+const LISTED_BRANCHES = 100;
 const TROUBLES = {
   DEAD_LETTERS: ['dead letters', 'bad'], NO_CONSUMER: ['no consumer', 'bad'], OLD: ['old messages', 'warn'],
   GROWING: ['growing', 'warn'], PAUSED: ['paused', 'warn'],
@@ -26,6 +27,7 @@ const isFresh = reading => reading.value !== undefined && !reading.failure && ag
 const idOf = info => info.store + '\n' + info.key;
 const linkTo = (store, key, more = {}) => '#' + new URLSearchParams({store, key, ...more});
 const valuesOf = part => overview.stores.filter(store => store[part].value).map(store => [store, store[part].value]);
+const unlistedLetters = () => overview.stores.flatMap(store => store.master?.unlistedLetters ?? []);
 const isKnown = part => overview.stores.length > 0 && overview.stores.every(store => isFresh(store[part]));
 
 // Only a fresh reading of every store can say that there are none.
@@ -53,14 +55,17 @@ function agesOf(store) {
 }
 
 function showHeader() {
-  const total = (part, count) => isKnown(part) ? amount(valuesOf(part).reduce((sum, [, value]) => sum + count(value), 0)) : '?';
-  show('nav', h('a', {href: '#dead'}, `Dead letters (${total('deadLetters', value => value.letters)})`),
-      h('a', {href: '#doubt'}, `In doubt (${total('branches', value => value.listed.length)})`), h('a', {href: '#queues'}, 'Queues'));
+  const total = (part, count, isCut, more = 0) => !isKnown(part) ? '?'
+      : amount(valuesOf(part).reduce((sum, [, value]) => sum + count(value), more)) + (valuesOf(part).some(([, value]) => isCut(value)) ? '+' : '');
+  const unlisted = unlistedLetters().reduce((sum, info) => sum + info.nonPersistent, 0);
+  show('nav', h('a', {href: '#dead'}, `Dead letters (${total('deadLetters', value => value.letters, value => !value.whole, unlisted)})`),
+      h('a', {href: '#doubt'}, `In doubt (${total('branches', value => value.listed.length, value => value.listed.length >= LISTED_BRANCHES)})`), h('a', {href: '#queues'}, 'Queues'));
   const waiting = receivedAt > 0 && performance.now() - receivedAt >= OLD_MILLIS;
   show('health', silence ? badge('Master unknown', 'bad') : overview.stores.map(healthOf), receivedAt > 0 && !overview.mayChange && badge('Read-only'));
   show('stale', silence || waiting ? h('p.bad', silence || 'Waiting for the console.', receivedAt > 0 && ` What is shown is ${age(performance.now() - receivedAt)} old.`)
       : overview.stores.map(outageOf));
-  show('ages', overview.stores.map(agesOf), isListStale() && badge(`The queue has changed since this list, ${age(performance.now() - list.at)} ago`, 'warn'));
+  show('ages', overview.stores.map(agesOf), overview.stores.some(store => isFresh(store.status) && store.status.value.master && !store.master)
+      && badge('Non-persistent messages are not counted', 'warn'), isListStale() && badge(`The queue has changed since this list, ${age(performance.now() - list.at)} ago`, 'warn'));
 }
 
 function storeCard(store) {
@@ -102,7 +107,10 @@ function showDeadLetters() {
   showRows('dead-rows', groups.slice(0, allGroups ? undefined : FEW_GROUPS).map(groupRow));
   show('dead-tools', [...queues.values()].map(({store, key}) => h('a', {href: linkTo(store, key)}, `All in ${key.slice(1)}${inStore(store)}`)));
   const cut = valuesOf('deadLetters').some(([, value]) => !value.whole);
-  show('dead-note', groups.length === 0 && noneOf('deadLetters'), cut && 'There are more letters than these groups count. A retry takes all that match. ',
+  show('dead-note', groups.length + unlistedLetters().length === 0 && noneOf('deadLetters'),
+      unlistedLetters().map(info => [h('a', {href: linkTo(info.store, info.key)}, info.name + inStore(info.store)),
+        ` has ${plural(info.nonPersistent, 'non-persistent dead letter')}, which cannot be grouped. `]),
+      cut && 'There are more letters than these groups count. A retry takes all that match. ',
       groups.length > FEW_GROUPS && h('button', {onclick: () => (allGroups = !allGroups, render())}, allGroups ? 'Show fewer causes' : `Show all ${groups.length} causes`));
 }
 

@@ -377,4 +377,62 @@ class ConsolePageTest extends PageCase {
         assertThat(console.log()).isEmpty();
         assertThat(cli.output("queues")).containsPattern("NON-PERSISTENT.*\\Rorders +1 .* 7 ");
     }
+
+    @Test
+    void aNonPersistentDeadLetterIsCountedAndRetried() {
+        try (JMSContext context = master.createContext()) {
+            context.createProducer()
+                    .setDeliveryMode(DeliveryMode.NON_PERSISTENT)
+                    .send(INVOICES, "fleeting");
+        }
+        fail(master, 1, context -> context.createConsumer(INVOICES), ConsolePageTest::refuse);
+        openConsole();
+
+        browser.awaitText("#nav", "Dead letters (1)");
+        browser.awaitText("#dead-note", "DLQ has 1 non-persistent dead letter");
+        browser.click("#dead-note", "DLQ");
+        browser.click("#list-tools", "Retry all");
+
+        browser.awaitText("#notice", "Retried 1 message");
+        assertThat(drain(master, INVOICES)).containsExactly("fleeting");
+    }
+
+    @Test
+    void oneAnswerNeverStandsForTwoQuestions() {
+        send(master, ORDERS, numbers(3));
+        openConsole();
+        openQueue("orders");
+        browser.control("#list-tools", "", "Purge");
+
+        // The second click comes while the first is still counting.
+        browser.run("[...document.querySelectorAll('#list-tools button')].reverse().forEach(button => button.click())");
+        browser.awaitText("#notice", "Delete was not done");
+        browser.type("#answer", "parked");
+
+        browser.awaitText("#notice", "Moved 3 messages");
+        assertThat(depthOf("parked")).isEqualTo(3);
+    }
+
+    @Test
+    void theTokenLeavesTheAddressAndOutlivesAReload() {
+        RunningConsole console = openConsole();
+        browser.awaitText("#health", "is master");
+        assertThat(browser.run("return location.href")).asString().doesNotContain(console.token());
+
+        browser.open(console.url.resolve("/"));
+
+        browser.awaitText("#health", "is master");
+    }
+
+    @Test
+    void oneLibrarysExceptionIsGroupedByTheApplicationsLine() {
+        makeDeadLetters(master, 2, message -> Integer.parseInt("the quantity"));
+        makeDeadLetters(master, 1, message -> Integer.parseInt("the price"));
+        openConsole();
+
+        browser.awaitText("#dead-rows", "the quantity", "the price", "ConsolePageTest");
+        browser.click("#dead-rows", "Retry group");
+
+        browser.awaitText("#notice", "Retried 2 messages");
+    }
 }

@@ -14,6 +14,7 @@ import io.holdfast.jms.HoldfastQueue;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Queue;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -113,12 +114,12 @@ class ConsoleReachTest extends PageCase {
     void thePageWorksUnderAPathBehindAProxy(boolean strips) throws IOException {
         send(master, ORDERS, "a");
         RunningConsole console = closing(new RunningConsole(cli, folder));
-        HttpServer proxy = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        HttpServer proxy = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         closing(() -> proxy.stop(0));
         proxy.createContext("/ops/holdfast", exchange -> forward(exchange, strips, console));
         proxy.start();
 
-        browser.open("http://127.0.0.1:%s/ops/holdfast%s?token=%s"
+        browser.open("http://127.0.0.1:%s/ops/holdfast%s#token=%s"
                 .formatted(proxy.getAddress().getPort(), strips ? "/" : "", console.token()));
         openQueue("orders");
         browser.click("#queue-tools", "Pause");

@@ -24,12 +24,17 @@ import io.holdfast.internal.store.StoreProvider;
 import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.jms.HoldfastQueue;
 import io.holdfast.testkit.FullSuite;
+import io.holdfast.testkit.MySqlServer;
 import io.holdfast.testkit.PostgresServer;
 import io.holdfast.testkit.Samples;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -103,6 +108,24 @@ class InspectionTest {
                         .containsPattern("Master: +shop-1")
                         .containsPattern("Consumers: +not shown")
                         .contains("orders: 1 message");
+            }
+        }
+    }
+
+    @Test
+    @FullSuite
+    void aLoginThatCannotSeeTheMastersSessionStillSeesTheMaster() throws SQLException {
+        try (MySqlServer server = MySqlServer.startMySqlOrSkip()) {
+            Cli owner = new Cli(server.newStore());
+            try (HoldfastConnectionFactory master = owner.startNode("shop-1");
+                    Connection connection = DriverManager.getConnection(
+                            owner.settings().get("storeUrl"), server.user(), server.password());
+                    Statement statement = connection.createStatement()) {
+                send(master, ORDERS, "a");
+                statement.execute("CREATE USER reader@'127.0.0.1' IDENTIFIED BY '" + server.password() + "'");
+                statement.execute("GRANT SELECT ON " + connection.getCatalog() + ".* TO reader@'127.0.0.1'");
+
+                assertThat(owner.with("storeUser", "reader").output("status")).containsPattern("Master: +shop-1");
             }
         }
     }

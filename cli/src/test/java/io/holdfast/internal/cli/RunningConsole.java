@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
@@ -50,12 +51,12 @@ final class RunningConsole implements AutoCloseable {
     }
 
     String token() {
-        return url.getQuery().substring("token=".length());
+        return url.toString().replaceFirst(".*[?#]token=", "");
     }
 
     /** By hand, since an HTTP client would not send another Host. */
     String request(String line, String... headers) throws IOException {
-        try (Socket socket = new Socket("127.0.0.1", port)) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.getOutputStream()
                     .write((line + " HTTP/1.0\r\n" + String.join("\r\n", headers) + "\r\n\r\n")
                             .getBytes(StandardCharsets.UTF_8));

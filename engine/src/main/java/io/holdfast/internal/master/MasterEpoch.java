@@ -120,7 +120,7 @@ public final class MasterEpoch implements ChangeWriter {
                 new DispatchContext(state, reader, this, clock, budget, pauses, this::policyOf, this::checkOrphans);
         queues = new Queues(dispatch, memory);
 
-        FanOut fanOut = new FanOut(subscriptions, context.local());
+        FanOut fanOut = new FanOut(subscriptions, context.local(), memory::isOverflowing);
         metrics = new WriterMetrics(scheduler);
         preloader = new BodyPreloader(fanOut, context, reader::body);
         PreparedGrants preparedGrants = new PreparedGrants(context, this, () -> drain().drainedAnew(true));

@@ -143,7 +143,9 @@ final class Router {
                     keys.add(new Change.DedupKey(add.dedupKey(), policy.dedupWindow()));
                 }
                 if (add.destination().isTopic() && isElsewhere.test(add.destination())) {
-                    Change.Add letter = DeadLetters.ofUnsent(add, "The topic has been relocated to another store.");
+                    Change.Add letter = DeadLetters.ofUnsent(
+                            new Change.Add(add.destination(), add.envelope().asPersistent()),
+                            "The topic has been relocated to another store.");
                     place(letter, List.of(letter.destination()), routed);
                 } else if (noRoom.contains(add.envelope().messageId())) {
                     placeWithoutMemory(add, queuesOf(add, planned), routed);
@@ -210,6 +212,9 @@ final class Router {
 
     /** The send has been confirmed, so every copy is stored. A temporary queue has no rows, so its copy is a dead letter. */
     private void placeWithoutMemory(Change.Add add, List<DestinationName> targets, List<Change.Add> routed) {
+        FanOut.refusalOf(add, targets.size()).ifPresent(reason -> {
+            throw StoreException.rejected(reason);
+        });
         Envelope stored = add.envelope().asPersistent();
         List<DestinationName> durable =
                 targets.stream().filter(queue -> !queue.isTemporary()).toList();

@@ -53,7 +53,9 @@ public final class Limits {
      */
     public Optional<String> admit(Change.Add add, boolean inMemory, boolean consuming) {
         // What a standby sends passes through the Store, and may stay there.
-        if ((add.isStored() || onMaster.get().isEmpty()) && !consuming && gauge.isFull()) {
+        boolean mayBeStored = add.isStored()
+                || (onMaster.get().isEmpty() && !add.destination().isTemporary());
+        if (mayBeStored && !consuming && gauge.isFull()) {
             return Optional.of(gauge.refusal());
         }
         if (inMemory

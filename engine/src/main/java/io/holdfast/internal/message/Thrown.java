@@ -42,12 +42,25 @@ public record Thrown(String type, String message, String stack) {
                 chain.stream().filter(one -> !isWrapper(one)).findFirst().orElse(root);
         Stream<String> lines = frames(own, FRAMES);
         if (!own.equals(root)) {
-            lines = Stream.concat(lines, Stream.concat(Stream.of("Caused by: " + root), frames(root, FRAMES_OF_CAUSE)));
+            lines = Stream.concat(
+                    lines,
+                    Stream.concat(
+                            Stream.of("Caused by: " + root.getClass().getName() + ": " + messageOf(root)),
+                            frames(root, FRAMES_OF_CAUSE)));
         }
         return new Thrown(
                 own.getClass().getName(),
-                requireNonNullElse(own.getMessage(), ""),
+                messageOf(own),
                 lines.map(line -> cut(line, MAX_LINE)).collect(Collectors.joining("\n")));
+    }
+
+    /** An application's exception may build its message from objects that are no longer usable. */
+    private static String messageOf(Throwable failure) {
+        try {
+            return requireNonNullElse(failure.getMessage(), "");
+        } catch (RuntimeException e) {
+            return "Its getMessage threw " + e.getClass().getName();
+        }
     }
 
     /** Narayana gives the reason for a rollback as a suppressed exception. */

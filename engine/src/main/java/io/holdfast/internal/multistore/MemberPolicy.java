@@ -55,8 +55,8 @@ final class MemberPolicy implements LeasePolicy {
             }
             throw e;
         }
-        long before = moves.getAndSet(now);
-        if (before != UNREAD && now > before) {
+        moves.compareAndSet(UNREAD, now);
+        if (now > moves.get()) {
             stale.set(true);
         }
     }

@@ -70,7 +70,7 @@ public final class Relocation {
     /** Returns how many messages this run has moved. */
     public long relocate(DestinationName destination, String store) {
         checkIsMember(store);
-        List<LocalMaster> masters = takeAllStores();
+        takeAllStores();
         List<Placement> known = placementMap.placementsOf(destination);
         if (known.isEmpty()) {
             throw refusal("No store has %s.".formatted(destination));
@@ -79,6 +79,9 @@ public final class Relocation {
         if (known.stream().noneMatch(place -> place.store().equals(moving.store()))) {
             group.checkRoomFor(moving);
         }
+        // A node that was back before this record trusts its places, so the stores are drained and checked after it.
+        record(List.of(placementMap.oneMoreMove()));
+        List<LocalMaster> masters = takeAllStores();
         masters.forEach(master -> checkNothingIsInDoubt(master, destination));
         // A pause where the destination is not has had no effect, and must not gain any from this move.
         masters.stream()
@@ -92,8 +95,7 @@ public final class Relocation {
         ownJournals.forEach(master -> facts.add(placementMap.emptying(master.storeName(), false)));
         facts.add(placementMap.oneMoreMove());
         record(facts);
-        // A node that came back before that record trusts its old places, and may have posted to them.
-        takeAllStores();
+
         waiting.begin();
         LocalMaster target = waiting.asMaster(waiting.briefly(verifier.await(moving.store())));
         long moved = 0;

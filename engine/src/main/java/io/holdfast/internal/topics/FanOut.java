@@ -9,10 +9,15 @@ import io.holdfast.internal.selector.StoredHeaders;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
-/** Bounds what the subscriptions of topics add to one Batch. Calls may read the Store, until the subscriptions are known. */
-public record FanOut(SubscriptionRegistry subscriptions, LocalDestinations local) {
+/**
+ * Bounds what the subscriptions of topics add to one Batch. Calls may read the Store, until the subscriptions are known.
+ *
+ * @param memoryIsFull says whether copies that would live in memory may be stored instead
+ */
+public record FanOut(SubscriptionRegistry subscriptions, LocalDestinations local, BooleanSupplier memoryIsFull) {
     /** The most that stored copies beyond each message's first may add. */
     private static final long MAX_EXTRA_BYTES = 4L << 20;
 
@@ -66,8 +71,8 @@ public record FanOut(SubscriptionRegistry subscriptions, LocalDestinations local
         return split;
     }
 
-    private static boolean isStoredPublish(Change.Add add) {
-        return add.destination().isTopic() && add.envelope().persistent();
+    private boolean isStoredPublish(Change.Add add) {
+        return add.destination().isTopic() && (add.envelope().persistent() || memoryIsFull.getAsBoolean());
     }
 
     private long extraBytes(Change.Add add, long copies) {
@@ -82,13 +87,18 @@ public record FanOut(SubscriptionRegistry subscriptions, LocalDestinations local
     }
 
     /** Evaluates no selector. */
-    private static long mostCopies(Change.Add add, DurableSubscriptions durables) {
-        return isStoredPublish(add) ? durables.subscribersOf(add.destination()).size() : 0;
+    private long mostCopies(Change.Add add, DurableSubscriptions durables) {
+        int others = memoryIsFull.getAsBoolean()
+                ? local.subscribersOf(add.destination()).size()
+                : 0;
+        return isStoredPublish(add) ? durables.subscribersOf(add.destination()).size() + others : 0;
     }
 
     private long storedCopies(Change.Add add, DurableSubscriptions durables) {
         List<DestinationName> queues = isStoredPublish(add) ? queuesOf(add, durables) : List.of();
-        return queues.stream().filter(queue -> !queue.isTemporary()).count();
+        return queues.stream()
+                .filter(queue -> !queue.isTemporary() || memoryIsFull.getAsBoolean())
+                .count();
     }
 
     /** Says why no Batch could hold the copies of a message, if that is so. */

@@ -33,8 +33,10 @@ class FanOutTest {
 
     private final LocalDestinations local = new LocalDestinations();
 
+    private boolean memoryIsFull;
+
     private FanOut fanOut(List<Subscription> durable) {
-        return new FanOut(new SubscriptionRegistry(() -> durable), local);
+        return new FanOut(new SubscriptionRegistry(() -> durable), local, () -> memoryIsFull);
     }
 
     private static Change.Add add(DestinationName destination, int priority, Body body) throws JMSException {
@@ -96,6 +98,18 @@ class FanOutTest {
                 .isTrue();
         assertThat(fanOut.fits(adding(publish(1), publish(2), publish(3), publish(4), publish(5))))
                 .isFalse();
+    }
+
+    @Test
+    void copiesThatMemoryCannotTakeCountAsStored() throws JMSException {
+        FanOut fanOut = fanOut(many(1025, ""));
+        Change.Add one = nonPersistent(publish(4));
+        Change five = adding(one, one, one, one, one);
+        assertThat(fanOut.fits(five)).isTrue();
+
+        memoryIsFull = true;
+
+        assertThat(fanOut.fits(five)).isFalse();
     }
 
     @Test
@@ -204,7 +218,8 @@ class FanOutTest {
                 new SubscriptionRegistry(() -> {
                     throw outage;
                 }),
-                local);
+                local,
+                () -> false);
         Change publish = adding(publish(4));
 
         assertThat(fanOut.fits(adding(add(ORDERS, 4, SMALL)))).isTrue();

@@ -31,12 +31,14 @@ final class DrainedRows {
                 catalog.nestsQueries() && Tuning.of(catalog.dialect()).vacuum().isPresent();
     }
 
-    /** For a Batch that has committed. */
+    /** For a Batch that has committed. What it defers may go back under a drained row's key. */
     void written(InboxRowChanges changes) {
         if (wanted) {
-            changes.drained().forEach(row -> (row.isSendRow() ? sends : posts).add(row.writer(), row.number()));
-            // What a Batch defers may go back under a drained row's key.
-            changes.deferred().forEach(row -> posts.remove(row.writer(), row.number()));
+            changes.drained().stream()
+                    .filter(row -> changes.deferred().stream()
+                            .noneMatch(rest -> rest.number() == row.number()
+                                    && rest.writer().equals(row.writer())))
+                    .forEach(row -> (row.isSendRow() ? sends : posts).add(row.writer(), row.number()));
         }
     }
 

@@ -60,7 +60,8 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
                 .toList();
         database.suspects().transact(database.inbox(), needed, connection -> {
             // Twice, since a statement that has waited for an inquiry may miss the row.
-            if (!advance(connection, writer, batch) && !advance(connection, writer, batch)) {
+            boolean advanced = advance(connection, writer, batch);
+            if (!advanced && !advance(connection, writer, batch)) {
                 throw new StoreException(
                         Kind.NOT_MASTER,
                         "The inbox has no record of this node's last write. Unless the node has been away for a day, the database has lost commits.");

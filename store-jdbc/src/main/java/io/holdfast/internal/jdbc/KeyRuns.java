@@ -47,19 +47,6 @@ final class KeyRuns {
         }
     }
 
-    synchronized void remove(String writer, long number) {
-        Run run = runs.floor(new Run(writer, number, number));
-        if (run != null && run.writer().equals(writer) && run.last() >= number) {
-            runs.remove(run);
-            if (run.first() < number) {
-                runs.add(new Run(writer, run.first(), number - 1));
-            }
-            if (run.last() > number) {
-                runs.add(new Run(writer, number + 1, run.last()));
-            }
-        }
-    }
-
     /** Returns at most {@code count} runs, in the order of their keys. */
     synchronized List<Run> longest(int count, long leastLength) {
         return runs.stream()

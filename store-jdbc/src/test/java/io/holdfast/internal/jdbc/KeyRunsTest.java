@@ -25,14 +25,9 @@ class KeyRunsTest {
         Set<String> expected = new HashSet<>();
         for (int step = 0; step < 3000; step++) {
             String writer = random.nextBoolean() ? "a" : "b";
-            int number = random.nextInt(60);
-            if (random.nextInt(4) == 0) {
-                runs.remove(writer, number);
-                expected.remove(writer + number);
-            } else {
-                runs.add(writer, number);
-                expected.add(writer + number);
-            }
+            int number = random.nextInt(400);
+            runs.add(writer, number);
+            expected.add(writer + number);
             assertThat(keys()).isEqualTo(expected);
         }
     }

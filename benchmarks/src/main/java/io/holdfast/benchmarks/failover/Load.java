@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** What each node does whatever its role: it sends and relays on every Route. */
 final class Load {
     /** Each is part of the ids of its messages. */
-    static final List<String> PRODUCERS = List.of("plain", "local", "xa", "group");
+    static final List<String> PRODUCERS = List.of("plain", "local", "managed", "group");
 
     private static final int GROUPS = 3;
 
@@ -97,7 +97,7 @@ final class Load {
     }
 
     private boolean sendInOneCommit(OneCommit host, JMSContext context, long round) throws JMSException {
-        String id = Account.id(run + "-joined", round);
+        String id = Account.id(run + "-managed", round);
         return report(
                 id,
                 Route.ORDERED,
@@ -123,7 +123,7 @@ final class Load {
     }
 
     private boolean sendInTwoPhases(XAJMSContext context, long round) throws XAException {
-        String id = Account.id(run + "-xa", round);
+        String id = Account.id(run + "-managed", round);
         Event.print(Event.Type.SENDING, id);
         XAResource resource = context.getXAResource();
         Xid xid = coordinator.begin(resource, id);

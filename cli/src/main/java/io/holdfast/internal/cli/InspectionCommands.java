@@ -137,7 +137,7 @@ final class InspectionCommands {
         try (Administration admin = call.administration()) {
             admin.each(store -> {
                 store.incompleteness().ifPresent(out::warn);
-                store.destinations(store.report().orElse(MetricsReport.NONE)).stream()
+                store.destinations(store.report().orElse(MetricsReport.NONE).withoutUses()).stream()
                         .filter(info -> info.isQueue() == queues)
                         .forEach(found::add);
             });

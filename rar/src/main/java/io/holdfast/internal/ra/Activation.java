@@ -221,7 +221,7 @@ final class Activation {
         runner.wake();
     }
 
-    /** A run of failures gets one log entry. A commit that has failed is in the log already, with its message. */
+    /** A run of failures gets one log entry. A transaction that has failed is in the log already, with its message. */
     private void pause(Throwable failure) {
         Level level = failing || stopped || failure instanceof LocalTransactionException ? Level.DEBUG : Level.WARNING;
         LOG.log(level, "Delivery from " + destination + " failed, and will be retried", failure);

@@ -1,4 +1,5 @@
 package io.holdfast.internal.ra;
+import jakarta.resource.spi.LocalTransactionException;
 
 import io.holdfast.internal.client.Client;
 import io.holdfast.internal.client.FailedDeliveries;
@@ -150,7 +151,7 @@ final class BeanDelivery {
         private void receive() throws ResourceException {
             if (joining.isPresent()) {
                 joined = joining.get().join();
-                received = joined.isPresent() && joined.get().receive(delivery);
+                received = joined.isPresent() && receiveIn(joined.get());
             } else {
                 Optional<Transaction> transaction = transacted ? xaResource.current() : Optional.of(acknowledgement);
                 received = transaction.isPresent() && transaction.get().receive(delivery);
@@ -159,6 +160,16 @@ final class BeanDelivery {
                 throw new ResourceException("The server did not enlist the delivery in a live transaction");
             }
         }
+
+private boolean receiveIn(JoinedTransaction transaction) throws LocalTransactionException {
+    try {
+        return transaction.receive(delivery);
+    } catch (StoreException e) {
+        threw = true;
+        FailedDeliveries.log(title, e);
+        throw new LocalTransactionException(e);
+    }
+}
 
         private boolean invoke(MessageListener listener) {
             boolean returned = false;

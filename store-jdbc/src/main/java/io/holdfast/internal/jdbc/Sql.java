@@ -156,7 +156,7 @@ enum Sql {
     DELETE_SEND(delete("{prefix}SEND", "id = ?")),
 
     INSERT_WRITER("INSERT INTO {prefix}WRITER (writer_id, last_batch, inquiries) VALUES (?, 0, 0)"),
-    ADVANCE_WRITER("UPDATE {prefix}WRITER SET last_batch = ? WHERE {writer_row} AND last_batch = ?"),
+    ADVANCE_WRITER("UPDATE {prefix}WRITER SET last_batch = ? WHERE {row_of_writer ?} AND last_batch = ?"),
     INQUIRE_WRITER("UPDATE {prefix}WRITER SET inquiries = inquiries + 1 WHERE writer_id = ?"),
     READ_WRITER("SELECT last_batch FROM {prefix}WRITER WHERE writer_id = ?"),
     LIST_WRITERS("SELECT writer_id FROM {prefix}WRITER"),

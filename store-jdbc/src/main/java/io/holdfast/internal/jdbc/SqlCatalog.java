@@ -116,7 +116,7 @@ final class SqlCatalog {
                                 .leaseRowMove()
                                 .map(Tuning.LeaseRowMove::condition)
                                 .orElse("id = 2"))
-                .replace("{writer_row}", Tuning.of(dialect).oftenChangedRow("{prefix}WRITER", "writer_id"))
+                .replace("{row_of_writer ?}", Tuning.of(dialect).oftenChangedRow("{prefix}WRITER", "writer_id"))
                 .replace("{length}", Tuning.of(dialect).lengthFunction())
                 .replace("{prefix}", prefix);
     }

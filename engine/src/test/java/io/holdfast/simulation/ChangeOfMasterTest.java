@@ -95,6 +95,28 @@ class ChangeOfMasterTest {
     }
 
     @Test
+    void theGroupsThatADeadMasterConsumedUnderItsOwnGrantsAreFreeInEveryQueue() throws JMSException {
+        List<DestinationName> queues = List.of(DestinationName.queue("one"), DestinationName.queue("two"));
+        List<Delivery> firsts = new ArrayList<>();
+        for (DestinationName queue : queues) {
+            Transaction sending = former.begin();
+            numbers(2).forEach(message -> sending.send(new Change.Add(queue, message.inGroup("g"))));
+            cluster.await(sending.commit());
+            Delivery first = cluster.receive(former.brokers.consumers().receive(queue, Selector.ALL));
+            cluster.await(first.obtainGrant());
+            firsts.add(first);
+        }
+        cluster.await(former.begin(firsts.toArray(Delivery[]::new)).commit());
+
+        takeOver();
+
+        for (DestinationName queue : queues) {
+            assertThat(idOf(cluster.receive(heir.brokers.consumers().receive(queue, Selector.ALL))))
+                    .isEqualTo("ID:2");
+        }
+    }
+
+    @Test
     void theNextMasterKnowsFromItsStartTheNamesOfAMasterThatHasHandedOver() throws JMSException {
         Broker broker = former.brokers.broker();
         ConsumerRegistry registry = former.brokers.consumers();

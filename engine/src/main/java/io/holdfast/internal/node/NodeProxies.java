@@ -93,9 +93,12 @@ final class NodeProxies {
             NodeProxy node = instance.equals(master.broker().instance()) ? null : nodeOf(instance);
             Notice notice = row.notice();
             if (notice instanceof Notice.Lent terms && row.state() != Grant.State.PREPARED) {
-                QueueConsumer consumer = node != null
-                        ? node.consumer(terms.consumer()).consumer()
-                        : ownConsumers.apply(terms.consumer()).orElseGet(NodeProxies::closedConsumer);
+                // A master's grants to itself name no consumer, and one stand-in for all of them would span queues.
+                QueueConsumer consumer = terms.consumer() == 0
+                        ? closedConsumer()
+                        : node != null
+                                ? node.consumer(terms.consumer()).consumer()
+                                : ownConsumers.apply(terms.consumer()).orElseGet(NodeProxies::closedConsumer);
                 epoch.inherit(row, terms, consumer);
                 if (row.state() == Grant.State.REVOKED) {
                     Background.run(

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** What a transaction keeps of a Delivery: no body, which may be large, and the way to give the message back. */
 public sealed interface Receipt {
@@ -51,12 +52,16 @@ public sealed interface Receipt {
         }
     }
 
-    /** For an attempt that is being rolled back now. */
-    default DeliveryFailure failure() {
-        return new DeliveryFailure(
-                broker().nodeName(),
-                broker().clock().currentTimeMillis(),
-                attempt().thrown());
+    /** For an attempt that is being rolled back now. Returns null on a full heap, since the message must go back all the same. */
+    default @Nullable DeliveryFailure failure() {
+        try {
+            return new DeliveryFailure(
+                    broker().nodeName(),
+                    broker().clock().currentTimeMillis(),
+                    attempt().thrown());
+        } catch (OutOfMemoryError e) {
+            return null;
+        }
     }
 
     /** Gives one store's messages back together, so that they come out again in their order. The attempts count. */

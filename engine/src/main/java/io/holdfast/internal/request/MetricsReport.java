@@ -149,8 +149,9 @@ public record MetricsReport(
                 flows.size() == destinations);
     }
 
-/** For a list in which a consumer alone does not make a queue. */
-public MetricsReport withoutUses() {
-    return new MetricsReport(batches, batchesPerSecond, batchSize, commitMillis, flows, Map.of(), nonPersistent, whole);
-}
+    /** For a list in which a consumer alone does not make a queue. */
+    public MetricsReport withoutUses() {
+        return new MetricsReport(
+                batches, batchesPerSecond, batchSize, commitMillis, flows, Map.of(), nonPersistent, whole);
+    }
 }

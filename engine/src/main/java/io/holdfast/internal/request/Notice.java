@@ -11,7 +11,7 @@ public sealed interface Notice {
     long id();
 
     /**
-     * A message for a consumer, or for a claim, which has the consumer 0.
+     * A message for a consumer, or for a claim. A claim, and a master's grant to itself, have the consumer 0.
      *
      * @param index the message's place in its credit
      * @param count the delivery count, with this attempt

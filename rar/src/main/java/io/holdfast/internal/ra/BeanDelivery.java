@@ -1,5 +1,4 @@
 package io.holdfast.internal.ra;
-import jakarta.resource.spi.LocalTransactionException;
 
 import io.holdfast.internal.client.Client;
 import io.holdfast.internal.client.FailedDeliveries;
@@ -15,6 +14,7 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
 import jakarta.resource.NotSupportedException;
 import jakarta.resource.ResourceException;
+import jakarta.resource.spi.LocalTransactionException;
 import jakarta.resource.spi.endpoint.MessageEndpoint;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
 import java.lang.reflect.Method;
@@ -161,15 +161,15 @@ final class BeanDelivery {
             }
         }
 
-private boolean receiveIn(JoinedTransaction transaction) throws LocalTransactionException {
-    try {
-        return transaction.receive(delivery);
-    } catch (StoreException e) {
-        threw = true;
-        FailedDeliveries.log(title, e);
-        throw new LocalTransactionException(e);
-    }
-}
+        private boolean receiveIn(JoinedTransaction transaction) throws LocalTransactionException {
+            try {
+                return transaction.receive(delivery);
+            } catch (StoreException e) {
+                threw = true;
+                FailedDeliveries.log(title, e);
+                throw new LocalTransactionException(e);
+            }
+        }
 
         private boolean invoke(MessageListener listener) {
             boolean returned = false;

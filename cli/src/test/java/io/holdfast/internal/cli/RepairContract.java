@@ -250,8 +250,8 @@ abstract class RepairContract {
     @Test
     void aMoveBesideConsumersLosesAndRepeatsNothing() {
         send(node, ORDERS, numbers(1500));
-// Behind a journal, a queue that is emptied before its first checkpoint has never been in the database.
-await().until(() -> cli.column("name", "queues").contains("orders"));
+        // Behind a journal, a queue that is emptied before its first checkpoint has never been in the database.
+        await().until(() -> cli.column("name", "queues").contains("orders"));
         List<String> consumed = new CopyOnWriteArrayList<>();
         try (JMSContext context = node.createContext()) {
             JMSConsumer consumer = context.createConsumer(ORDERS);

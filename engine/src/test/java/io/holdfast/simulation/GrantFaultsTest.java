@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.holdfast.internal.model.BranchId;
+import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.Envelope;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.node.Delivery;
@@ -202,6 +203,46 @@ class GrantFaultsTest {
             }
         }
         assertThat(failed).isPositive();
+    }
+
+    @Test
+    void aFailedDeliveryGoesBackThoughTheHeapIsFull() {
+        for (long seed = 1; seed <= 60; seed++) {
+            ScriptedCluster run = new ScriptedCluster(seed);
+            run.master.send(numbers(1));
+            Receiver receiver = run.standby.receiver();
+            Delivery delivery = run.receive(receiver);
+            run.standby.machine.heap.fill(MILLI, () -> {});
+            run.time.heapInUse = run.standby.machine.heap;
+            Throwable failure = catchThrowable(delivery::putBackFailed);
+            run.time.heapInUse = null;
+
+            assertThat(idOf(run.receive(receiver)))
+                    .as("seed %s, after %s", seed, failure)
+                    .isEqualTo("ID:1#2");
+        }
+    }
+
+    @Test
+    void aMasterWhoseWritesFailDeliversNothingUntilTheyWork() {
+        cluster.master.send(numbers(1));
+        cluster.master.beforeCall = call -> {
+            if (call.equals("write")) {
+                throw StoreException.unavailable("The database is down");
+            }
+        };
+        Transaction sending = cluster.master.begin();
+        sending.send(new Change.Add(Samples.ORDERS, Samples.message("2")));
+        CompletableFuture<Void> sent = sending.commit();
+        cluster.pass(50);
+
+        CompletableFuture<Delivery> asked = cluster.ask(cluster.master.receiver());
+        cluster.pass(500);
+        assertThat(asked).isNotDone();
+
+        cluster.master.beforeCall = call -> {};
+        cluster.await(sent);
+        assertThat(idOf(cluster.await(asked))).isEqualTo("ID:1#1");
     }
 
     private static void consume(ScriptedCluster run, Receiver consumer) {

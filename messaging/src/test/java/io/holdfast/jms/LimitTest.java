@@ -188,12 +188,35 @@ class LimitTest extends OnContexts {
                     standby.factory.createContext().createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
             sent.forEach(text -> producer.send(QUEUE, text));
             await().until(() -> count("HF_INBOX") == 0);
-            producer.send(replies, "reply");
+            producer.send(QUEUE, "stored").send(replies, "reply");
 
             Message letter = context().createConsumer(new HoldfastQueue("DLQ")).receive(TestNode.TIMEOUT_MILLIS);
             assertThat(TestNode.show(letter)).isEqualTo("reply");
         }
 
-        assertThat(node.drain()).isEqualTo(sent);
+        assertThat(node.drain())
+                .startsWith(sent.toArray(String[]::new))
+                .endsWith("stored")
+                .hasSize(sent.size() + 1);
+    }
+
+    @Test
+    @Tag(TestStores.SQL)
+    void atTheStoreLimitAStandbySendsOnlyToTemporaryDestinations() {
+        start("storeLimit", "128KiB", "limitWaitMillis", "200");
+        sendUntilRefused(context().createProducer(), "storeLimit");
+        JMSContext asking = context();
+        TemporaryQueue replies = asking.createTemporaryQueue();
+
+        try (TestNode standby =
+                new TestNode(store, "storeLimit", "100KiB", "limitWaitMillis", "0").awaitRole("STANDBY")) {
+            JMSProducer producer =
+                    standby.factory.createContext().createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+
+            assertThatThrownBy(() -> producer.send(QUEUE, "refused")).hasMessageContaining("storeLimit");
+            producer.send(replies, "reply");
+        }
+
+        assertThat(next(asking.createConsumer(replies))).isEqualTo("reply");
     }
 }

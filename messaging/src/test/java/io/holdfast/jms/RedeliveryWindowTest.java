@@ -11,7 +11,6 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Enumeration;
 import java.util.List;
@@ -167,18 +166,5 @@ class RedeliveryWindowTest extends OnRiggedStore {
         body.open();
 
         assertThat(start().drain()).hasSize(BACKLOG + 1).noneMatch(text -> text.contains("#"));
-    }
-
-    @Test
-    void aSelectorThatLeavesLittleBehindHasNoWriteForEachDelivery() throws SQLException {
-        start().send("unseen");
-        sendBacklog(producer -> producer.setProperty("chosen", true));
-        long batchesBefore = query("SELECT last_batch FROM HF_LEASE");
-
-        assertThat(OnContexts.rest(transacted().createConsumer(QUEUE, "chosen")))
-                .hasSize(BACKLOG);
-
-        assertThat(query("SELECT last_batch FROM HF_LEASE") - batchesBefore).isLessThan(BACKLOG / 20);
-        crash();
     }
 }

@@ -152,6 +152,39 @@ class HorizonTest {
     }
 
     @Test
+    void aSelectorThatLeavesLittleBehindCostsTwoWritesAPage() {
+        orders.send("unseen");
+        orders.sendNumbers(1500);
+        QueueConsumer chooser = consumer("text <> 'unseen'");
+
+        for (String number : numbers(1500)) {
+            assertThat(orders.receive(chooser).outcome()).isEqualTo(number);
+        }
+
+        assertThat(orders.count(Call.WRITE)).isLessThanOrEqualTo(2 * (1500 / PageReader.PAGE + 1));
+        assertThat(flaggedAfterACrash()).hasSize(1501);
+    }
+
+    @Test
+    void aSelectorsMessagesAreCountedOneByOneWhileTheReadForTheHorizonLags() {
+        orders.send("unseen");
+        orders.sendNumbers(300);
+        QueueConsumer chooser = consumer("text <> 'unseen'");
+        List<String> numbers = numbers(300);
+        numbers.subList(0, 200).forEach(number -> orders.receive(chooser));
+        orders.stall(Call.READ_PAGE);
+        int horizonWrites = orders.horizonWrites;
+
+        for (String number : numbers.subList(200, 300)) {
+            assertThat(orders.receive(chooser).outcome()).isEqualTo(number);
+        }
+
+        assertThat(orders.horizonWrites).isEqualTo(horizonWrites);
+        assertThat(orders.storedHorizon).isLessThan(300);
+        assertThat(flaggedAfterACrash()).hasSize(301);
+    }
+
+    @Test
     void aMessageThatWasCountedButNeverSeenIsNotFlagged() {
         orders.sendNumbers(1000);
         orders.send(text("urgent").withPriority(9));

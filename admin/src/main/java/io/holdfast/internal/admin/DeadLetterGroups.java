@@ -14,6 +14,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * One store's dead letters, by where they came from and why. The largest groups come first.
@@ -24,6 +26,7 @@ import java.util.regex.Pattern;
 public record DeadLetterGroups(List<Group> groups, long letters, boolean whole) {
     private static final int MAX_LETTERS = 100_000;
     private static final int MAX_GROUPS = 200;
+    private static final String CAUSE = "Caused by: ";
     private static final Pattern LIBRARY = Pattern.compile(
             "at (java|javax|jakarta|jdk|sun|oracle|com\\.(mysql|microsoft|ibm|zaxxer|fasterxml)|org\\.(postgresql|mariadb|h2|apache|jboss|hibernate|springframework))\\.");
 
@@ -93,26 +96,45 @@ public record DeadLetterGroups(List<Group> groups, long letters, boolean whole) 
 
     /** An exception's message is no part of the cause, since it tends to name the order or the customer. */
     private static String selectorOf(Map<String, String> marks) {
-        String place = String.join("\n", placeOf(marks));
-        String last = !marks.containsKey(DeadLetters.EXCEPTION)
-                ? equalTo(DeadLetters.REASON, marks)
-                : place.isEmpty()
-                        ? equalTo(DeadLetters.STACK, marks)
-                        : "%s LIKE %s ESCAPE '!'"
-                                .formatted(DeadLetters.STACK, Choice.literal(place.replaceAll("[!%_]", "!$0") + "%"));
+        String last = marks.containsKey(DeadLetters.EXCEPTION) ? sameStack(marks) : equalTo(DeadLetters.REASON, marks);
         return String.join(
                 " AND ", equalTo(DeadLetters.ORIGIN_KEY, marks), equalTo(DeadLetters.EXCEPTION, marks), last);
     }
 
-    /** Returns the frames down to the first that is not a library's, since a driver throws everything from one line. */
-    private static List<String> placeOf(Map<String, String> marks) {
-        List<String> frames = marks.getOrDefault(DeadLetters.STACK, "").lines().toList();
-        int own = (int) frames.stream()
-                .takeWhile(frame -> LIBRARY.matcher(frame).lookingAt())
+    /**
+     * Compares the frames down to the first that is not a library's, since a driver throws everything from one line. If
+     * all are a library's, it compares where they end too, or a longer stack of another group would match.
+     */
+    private static String sameStack(Map<String, String> marks) {
+        List<String> lines = linesOf(marks);
+        int end = libraryFrames(lines);
+        if (end == lines.size()) {
+            return equalTo(DeadLetters.STACK, marks);
+        }
+        String last = lines.get(end).startsWith(CAUSE) ? CAUSE : lines.get(end);
+        String top = Stream.concat(lines.stream().limit(end), Stream.of(last)).collect(Collectors.joining("\n"));
+        return "%s LIKE %s ESCAPE '!'"
+                .formatted(DeadLetters.STACK, Choice.literal(top.replaceAll("[!%_]", "!$0") + "%"));
+    }
+
+    private static String placeOf(Map<String, String> marks) {
+        List<String> lines = linesOf(marks);
+        int end = libraryFrames(lines);
+        return lines.stream()
+                .skip(end < lines.size() && !lines.get(end).startsWith(CAUSE) ? end : 0)
+                .findFirst()
+                .filter(line -> !line.startsWith(CAUSE))
+                .orElse("");
+    }
+
+    private static List<String> linesOf(Map<String, String> marks) {
+        return marks.getOrDefault(DeadLetters.STACK, "").lines().toList();
+    }
+
+    private static int libraryFrames(List<String> lines) {
+        return (int) lines.stream()
+                .takeWhile(line -> LIBRARY.matcher(line).lookingAt())
                 .count();
-        return frames.stream()
-                .limit(own < frames.size() && frames.get(own).startsWith("at ") ? own + 1 : 1)
-                .toList();
     }
 
     private static String equalTo(String name, Map<String, String> marks) {
@@ -128,7 +150,7 @@ public record DeadLetterGroups(List<Group> groups, long letters, boolean whole) 
                 cause.selector(),
                 inspector.originOf(tally.latest()),
                 marks.getOrDefault(DeadLetters.EXCEPTION, ""),
-                placeOf(marks).stream().reduce((above, below) -> below).orElse(""),
+                placeOf(marks),
                 marks.getOrDefault(DeadLetters.EXCEPTION_MESSAGE, marks.getOrDefault(DeadLetters.REASON, "")),
                 marks.getOrDefault(DeadLetters.FAILED_ON, ""),
                 at.matches("\\d{1,15}") ? Long.parseLong(at) : 0,

@@ -27,10 +27,13 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.interactions.Actions;
@@ -434,5 +437,27 @@ class ConsolePageTest extends PageCase {
         browser.click("#dead-rows", "Retry group");
 
         browser.awaitText("#notice", "Retried 2 messages");
+    }
+
+    @ParameterizedTest(name = "with a cause: {0}")
+    @ValueSource(booleans = {false, true})
+    void aGroupWithOnlyALibrarysFramesLeavesAGroupThatBeginsTheSame(boolean caused) {
+        makeDeadLetters(master, 2, message -> throwFrom(caused, "org.hibernate.Flush"));
+        makeDeadLetters(master, 1, message -> throwFrom(caused, "org.hibernate.Flush", "com.example.Invoices"));
+        openConsole();
+
+        browser.awaitText("#dead-rows", "org.hibernate.Flush", "com.example.Invoices");
+        browser.click("#dead-rows", "Retry group");
+
+        browser.awaitText("#notice", "Retried 2 messages");
+    }
+
+    private static void throwFrom(boolean caused, String... classes) {
+        IllegalStateException failure =
+                new IllegalStateException("stale", caused ? new IOException("row " + UUID.randomUUID()) : null);
+        failure.setStackTrace(Stream.of(classes)
+                .map(name -> new StackTraceElement(name, "run", "Source.java", 1))
+                .toArray(StackTraceElement[]::new));
+        throw failure;
     }
 }

@@ -9,6 +9,7 @@ import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreProvider;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -29,6 +30,7 @@ public final class GatedStore implements StoreProvider {
 
         volatile Consumer<Change> beforeWrite = change -> {};
         volatile Runnable beforePost = () -> {};
+        volatile Consumer<List<?>> beforeOffer = facts -> {};
 
         Gate() {
             BY_GROUP.put(group, this);
@@ -60,6 +62,9 @@ public final class GatedStore implements StoreProvider {
             }
             if (name.equals("post")) {
                 gate.beforePost.run();
+            }
+            if (name.equals("offer")) {
+                gate.beforeOffer.accept((List<?>) arguments[0]);
             }
             if (gate.closed.contains(way) && !PARTS.contains(name) && !LOCAL.contains(name)) {
                 throw new StoreException(StoreException.Kind.UNAVAILABLE, "The gate is closed");

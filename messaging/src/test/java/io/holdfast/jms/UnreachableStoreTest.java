@@ -27,6 +27,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -211,6 +212,32 @@ class UnreachableStoreTest extends OnStores {
         assertThat(letter.getBody(String.class)).isEqualTo("late");
         assertThat(letter.getStringProperty("HoldfastOrigin")).isEqualTo("a.t");
         assertThat(letter.getStringProperty("HoldfastReason")).contains("relocated");
+    }
+
+    @Test
+    void aNodeThatStartsJustBeforeTheMoveIsRecordedStopsTheRelocation() {
+        gated("a", "a.>");
+        gated("b", "b.>");
+        try (TestNode earlier = start()) {
+            send(earlier, "a.q", "kept");
+        }
+        AtomicReference<TestNode> late = new AtomicReference<>();
+        gate.beforeOffer = facts -> {
+            if (facts.stream().anyMatch(fact -> fact.toString().contains("a.q"))) {
+                gate.beforeOffer = later -> {};
+                late.set(inRole("STANDBY", start("nodeName", "n", "canBeMaster", "false")));
+                send(late.get(), "a.q", "posted");
+                await().until(() -> inStore("a", open -> open.nodeList().live()).stream()
+                        .anyMatch(entry -> entry.nodeName().equals("n")));
+            }
+        };
+
+        assertThatThrownBy(() -> asOperator(work -> work.relocate(DestinationName.queue("a.q"), "b")))
+                .hasMessageContaining("Node 'n' is running");
+
+        late.get().close();
+        asOperator(work -> work.relocate(DestinationName.queue("a.q"), "b"));
+        assertThat(drain(start(), "a.q")).containsExactly("kept", "posted");
     }
 
     @Test

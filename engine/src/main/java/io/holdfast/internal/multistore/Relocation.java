@@ -95,6 +95,8 @@ public final class Relocation {
         ownJournals.forEach(master -> facts.add(placementMap.emptying(master.storeName(), false)));
         facts.add(placementMap.oneMoreMove());
         record(facts);
+        // A node that has started since the last check has learnt the old place.
+        takeAllStores();
 
         waiting.begin();
         LocalMaster target = waiting.asMaster(waiting.briefly(verifier.await(moving.store())));

@@ -15,7 +15,7 @@
   <description>The zip file that a user unpacks, and the tests of it and of the manual.</description>
 
   <dependencies>
-    <!-- These two only order the build. Their files are taken from their target folders. -->
+    <!-- These three only order the build. Their files are taken from their target folders. -->
     <dependency>
       <groupId>io.holdfast</groupId>
       <artifactId>holdfast-rar</artifactId>
@@ -32,6 +32,19 @@
     <dependency>
       <groupId>io.holdfast</groupId>
       <artifactId>holdfast-ear-sample-ear</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.holdfast</groupId>
+      <artifactId>holdfast-spring-boot-example</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>

@@ -50,7 +50,7 @@ class InstallerIT {
 
         assertThat(installation.standaloneXml())
                 .content()
-                .contains("java:/StoreDS", "storePassword", "my-dialect.jar", "node-a");
+                .contains("java:/OrdersDS", "java:/StoreDS", "storePassword", "my-dialect.jar", "node-a");
     }
 
     @Test

@@ -100,6 +100,17 @@ class GettingStartedIT {
     }
 
     @Test
+    void inSpringBoot() throws IOException {
+        String commands = """
+                PATH="$JAVA_HOME/bin:$PATH"
+                %s > ~/shop.log &
+                until grep 'Shipped: rope' ~/shop.log; do kill -0 $!; sleep 1; done
+                """.formatted(commandsOf("spring-boot.md").strip());
+
+        assertThat(Shell.run(commands, home, Map.of())).contains("Shipped: rope");
+    }
+
+    @Test
     void inPlainJava() throws IOException {
         Files.writeString(home.resolve("Hello.java"), blocks("plain-java.md", "java"));
         String libraries = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.internal.store.Store;
+import io.holdfast.testkit.Manual;
 import io.holdfast.testkit.Master;
 import io.holdfast.testkit.Samples;
 import io.holdfast.testkit.StoreFixture;
@@ -94,6 +95,26 @@ class JournaledDatabaseTest extends OnPostgres {
             assertThat(TestNode.next(other.session(Session.AUTO_ACKNOWLEDGE).createConsumer(TestNode.QUEUE)))
                     .isEqualTo("waits in the inbox");
         }
+    }
+
+    @Test
+    void theManualsStatementGivesUpALostJournalAndKeepsWhatTheDatabaseHas() throws Exception {
+        TestNode before = start().awaitRole("MASTER");
+        before.send("in the database");
+        before.close();
+        Map<String, String> settings = new HashMap<>(store);
+        settings.put("journalDirectory", folder.resolve("lost").toString());
+        try (StoreFixture crashing = new StoreFixture(settings)) {
+            Store first = crashing.open();
+            Master master = Master.takeOver(first, "a");
+            master.add(Samples.ORDERS, Samples.message("in the journal"));
+            first.leaseRow().extend(master.lease(), Duration.ZERO);
+        }
+        assertThat(before.count("HF_LEASE WHERE journal_node = 'a'")).isOne();
+
+        before.update(Manual.blockUnder("docs/operations/journal.md", "A journal in front of a database"));
+
+        assertThat(journaled("a").awaitRole("MASTER").drain()).containsExactly("in the database");
     }
 
     @Test

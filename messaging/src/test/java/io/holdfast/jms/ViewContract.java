@@ -3,7 +3,9 @@ package io.holdfast.jms;
 import static io.holdfast.jms.OnContexts.next;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
 
+import io.holdfast.testkit.Manual;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
@@ -54,6 +56,26 @@ abstract class ViewContract extends OnCluster {
                 .contains(List.of("orders", "queue", "3", "1"), List.of("Søn 🚢", "queue", "0", "0"));
         assertThat(master.query("SELECT oldest_age_millis FROM HF_DEPTHS WHERE destination = 'orders'"))
                 .isBetween(0L, System.currentTimeMillis() - before + 1);
+    }
+
+    @Test
+    void theManualsStatementsRunAsTyped() throws SQLException {
+        TestNode master = master("maxDeliveries", "1");
+        List<String> queries =
+                Manual.blockUnder("docs/guides/sql.md", "Monitor").lines().toList();
+
+        master.update(Manual.blockUnder("docs/guides/sql.md", "Send"));
+
+        JMSContext context = transacted(master);
+        assertThat(next(context.createConsumer(QUEUE))).isEqualTo("one anchor");
+        assertThat(rows(master, queries.get(0)))
+                .singleElement()
+                .asInstanceOf(LIST)
+                .startsWith("orders", "1");
+        context.rollback();
+        soon().until(() -> master.count("HF_DEAD_LETTERS") == 1);
+        assertThat(rows(master, queries.get(1)))
+                .containsExactly(List.of("orders", "It was delivered once, and maxDeliveries is 1", "1"));
     }
 
     @Test

@@ -225,14 +225,16 @@ class GrantFaultsTest {
 
     @Test
     void aMasterWhoseWritesFailDeliversNothingUntilTheyWork() {
-        cluster.master.send(numbers(1));
+        cluster.master.send(numbers(2));
+        // The first delivery writes the horizon, so that the second needs no write.
+        cluster.receive(cluster.master.receiver());
         cluster.master.beforeCall = call -> {
             if (call.equals("write")) {
                 throw StoreException.unavailable("The database is down");
             }
         };
         Transaction sending = cluster.master.begin();
-        sending.send(new Change.Add(Samples.ORDERS, Samples.message("2")));
+        sending.send(new Change.Add(Samples.ORDERS, Samples.message("3")));
         CompletableFuture<Void> sent = sending.commit();
         cluster.pass(50);
 
@@ -242,7 +244,7 @@ class GrantFaultsTest {
 
         cluster.master.beforeCall = call -> {};
         cluster.await(sent);
-        assertThat(idOf(cluster.await(asked))).isEqualTo("ID:1#1");
+        assertThat(idOf(cluster.await(asked))).isEqualTo("ID:2#1");
     }
 
     private static void consume(ScriptedCluster run, Receiver consumer) {

@@ -39,6 +39,10 @@ public final class EnduranceBenchmark implements Benchmark {
         Product product = options.choices("database", Product.class).get(0);
         try (DatabaseServer server = product.start()) {
             Site site = Site.on(server);
+            if (product != Product.POSTGRESQL) {
+                // The binary log would take tens of gigabytes.
+                server.execute(site.url(), "SET GLOBAL binlog_expire_logs_seconds = 60");
+            }
             Contender contender = options.choices("contender", Contender.class).get(0);
             Traffic traffic = new Traffic(() -> contender.start(site));
             Meter meter = traffic.start(Workload.PIPE);
@@ -80,7 +84,10 @@ public final class EnduranceBenchmark implements Benchmark {
                         site.number("SELECT SUM(pg_total_relation_size(relid)) FROM pg_stat_user_tables") / 1_000_000)
                 : String.format(
                         Locale.ROOT,
-                        "a history length of %,d",
+                        "files of %,d MB, a history length of %,d",
+                        site.number("SELECT SUM(file_size) FROM information_schema.innodb_%stablespaces"
+                                        .formatted(product == Product.MARIADB ? "sys_" : ""))
+                                / 1_000_000,
                         site.number(
                                 "SELECT count FROM information_schema.innodb_metrics WHERE name = 'trx_rseg_history_len'"));
         System.out.printf(

@@ -65,7 +65,8 @@ record SpringSettings(ConfigurableEnvironment environment) {
             if (key.equalsIgnoreCase(ONE_COMMIT) || (!written.contains(name) && !isSetting(key))) {
                 return;
             }
-            String setting = Settings.key(key);
+            // The refusal of an unknown name must show it as it was written.
+            String setting = Settings.key(isSetting(key) ? key : name);
             boolean listed = INDEX.matcher(name).find();
             // The first spelling is that of the source that wins.
             if (!properties.containsKey(setting)) {

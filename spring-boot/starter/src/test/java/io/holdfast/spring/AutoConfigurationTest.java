@@ -86,7 +86,9 @@ class AutoConfigurationTest {
                         "policies.big-ones.deadLetterQueue",
                         "failed"));
         assertThatThrownBy(() -> read(Map.of(), Map.of("holdfast.max-deliverys", "3")))
-                .hasMessageContaining("maxdeliverys");
+                .hasMessageContaining("'max-deliverys'");
+        assertThatThrownBy(() -> read(Map.of(), Map.of("holdfast.policies.big-ones.max-deliverys", "3")))
+                .hasMessageContaining("'policies.big-ones.max-deliverys'");
     }
 
     @Test

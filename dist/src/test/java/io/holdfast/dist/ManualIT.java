@@ -43,7 +43,7 @@ class ManualIT {
     }
 
     @Test
-    void theSnippetForSpringIsTheExamplesOwnCode() {
+    void theSnippetsForSpringAreTheExamplesOwnCode() {
         assertThat(Manual.blocksIn("java"))
                 .filteredOn(block -> block.text().startsWith("@Service"))
                 .singleElement()
@@ -51,6 +51,8 @@ class ManualIT {
                                 Path.of("../spring-boot/example/src/main/java/io/holdfast/example/Orders.java"))
                         .content()
                         .endsWith(block.text()));
+        assertThat(Manual.text("docs/start/spring-boot.md"))
+                .contains(Manual.text("spring-boot/example/src/main/resources/schema.sql"));
     }
 
     /** A snippet is a class, or else members of one, or else statements. */

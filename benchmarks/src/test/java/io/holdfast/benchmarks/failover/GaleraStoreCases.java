@@ -28,13 +28,13 @@ import io.holdfast.testkit.Samples;
 import io.holdfast.testkit.StoreFixture;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -45,7 +45,7 @@ abstract class GaleraStoreCases {
     private final GaleraCluster cluster;
     private final GaleraMember ahead;
     private final GaleraMember behind;
-    private final List<StoreFixture> fixtures = new ArrayList<>();
+    private final List<StoreFixture> fixtures = new CopyOnWriteArrayList<>();
     private String database;
 
     GaleraStoreCases(GaleraCluster cluster) {
@@ -155,6 +155,38 @@ abstract class GaleraStoreCases {
             LeaseState seen = whileBehind(() -> Master.takeOver(writer, "b"), mover.leaseRow()::read);
 
             assertThat(seen.epoch()).isEqualTo(epoch + 1);
+        }
+    }
+
+    @Test
+    void storesThatMakeTheSameViewAtOnceLeaveTheClusterWriting() throws Exception {
+        try (FaultProxy proxy = FaultProxy.to(behind.port())) {
+            CompletableFuture<Boolean> atView = new CompletableFuture<>();
+            proxy.stallBeforeRequest(
+                    packet -> new String(packet, ISO_8859_1).contains("CREATE VIEW") && atView.complete(true));
+            CompletableFuture<Store> late =
+                    inBackground(() -> open("jdbc:mariadb://127.0.0.1:%d/%s".formatted(proxy.port(), database)));
+            until(atView::isDone);
+
+            AutoCloseable lag = behind.lagBehind(ahead);
+            try (lag) {
+                open(ahead.url(database));
+                String replicated = behind.status("wsrep_replicated");
+                proxy.restore();
+                // Its statement now waits for its turn, behind the other store's.
+                until(() -> !behind.status("wsrep_replicated").equals(replicated));
+            }
+
+            until(late::isDone);
+            Master.takeOver(late.join(), "b").add(ORDERS, message("after"));
+            for (GaleraMember member : cluster.members()) {
+                member.catchUp();
+                assertThat(member.run("SELECT table_name FROM information_schema.views WHERE table_schema = '%s'"
+                                .formatted(database)))
+                        .containsExactlyInAnyOrder("HF_DEPTHS", "HF_DEAD_LETTERS", "hf_send");
+                assertThat(member.run("SELECT depth FROM %s.HF_DEPTHS".formatted(database)))
+                        .containsExactly("1");
+            }
         }
     }
 

@@ -114,13 +114,34 @@ final class Schema {
     /** A user who may not create views can still run. */
     void makeViews() {
         try {
-            makeMissing(Views.of(database.catalog()));
+            List<SchemaObject> views = Views.of(database.catalog());
+            if (database.clustered()) {
+                views.forEach(view -> ensure(() -> works(view), () -> makeByRenaming(view)));
+            } else {
+                makeMissing(views);
+            }
         } catch (StoreException e) {
             e.rethrowUnless(Kind.MISCONFIGURED);
             Database.LOG.log(
                     Level.INFO,
                     "The views for those who use SQL could not be made. 'holdfast schema' prints them for a DBA. "
                             + e.getMessage());
+        }
+    }
+
+    /**
+     * A Galera member locks a new view's name before the statement takes its turn in the cluster. Two members that
+     * create the same view at once thus deadlock, and the whole cluster stops writing. A rename takes its turn first.
+     */
+    private void makeByRenaming(SchemaObject view) {
+        refuseIfForbidden();
+        SchemaObject draft = Views.draftOf(view);
+        execute(draft.create());
+        try {
+            execute("RENAME TABLE %s TO %s".formatted(draft.name(), view.name()));
+        } catch (StoreException e) {
+            execute(draft.drop());
+            throw e;
         }
     }
 

@@ -313,7 +313,7 @@
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
-          <version>3.5.4</version>
+          <version>3.5.6</version>
           <configuration>
             <trimStackTrace>false</trimStackTrace>
             <forkedProcessTimeoutInSeconds>${holdfast.test.timeoutSeconds}</forkedProcessTimeoutInSeconds>
@@ -326,7 +326,7 @@
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
-          <version>3.5.4</version>
+          <version>3.5.6</version>
           <configuration>
             <trimStackTrace>false</trimStackTrace>
             <forkedProcessTimeoutInSeconds>${holdfast.test.timeoutSeconds}</forkedProcessTimeoutInSeconds>

@@ -20,8 +20,11 @@ record Login(String user, String password) {
         return Map.of("storeUrl", url, "storeUser", user, "storePassword", password);
     }
 
+    /** With a time-out, since a cluster that has stopped writing keeps a statement waiting for ever. */
     Connection connect(String url) throws SQLException {
-        return DriverManager.getConnection(url, user, password);
+        Connection connection = DriverManager.getConnection(url, user, password);
+        connection.setNetworkTimeout(Runnable::run, (int) ServerFolder.TIMEOUT.toMillis());
+        return connection;
     }
 
     /** Returns the last column of each row, if the statement has any. */

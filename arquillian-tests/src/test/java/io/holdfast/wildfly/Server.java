@@ -14,6 +14,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jboss.arquillian.container.spi.client.container.LifecycleException;
 import org.jboss.arquillian.container.test.api.ContainerController;
 import org.jboss.dmr.ModelNode;
 
@@ -94,9 +95,18 @@ final class Server {
             // Arquillian would wait for minutes for a server that is stuck.
             process.destroyForcibly();
             process.onExit().get(60, TimeUnit.SECONDS);
-            // This only records the end. A stop would fail if Arquillian had yet to notice it, and called the server.
-            controller.kill(container);
+            recordExit();
         }
+    }
+
+    /** If Arquillian has yet to notice the exit, it calls the dead server and throws, but lets go of it all the same. */
+    private void recordExit() {
+        try {
+            controller.kill(container);
+        } catch (Exception e) {
+            assertThat(e).isInstanceOf(LifecycleException.class);
+        }
+        assertThat(controller.isStarted(container)).isFalse();
     }
 
     /** SIGKILL. */

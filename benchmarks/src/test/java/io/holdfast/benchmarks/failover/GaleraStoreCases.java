@@ -39,6 +39,8 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stores on different members, one of which is made to lag. Each race is forced, not left to chance. */
 abstract class GaleraStoreCases {
@@ -70,7 +72,7 @@ abstract class GaleraStoreCases {
     void aStaleMasterOnAMemberThatHasYetToSeeTheTakeoverCommitsNothing() throws Exception {
         try (FaultProxy proxy = FaultProxy.to(behind.port())) {
             Store successor = open(ahead.url(database));
-            Store stale = open("jdbc:mariadb://127.0.0.1:%d/%s".formatted(proxy.port(), database));
+            Store stale = open(proxy);
             Master former = Master.takeOver(stale, "a");
             former.add(ORDERS, message("in time"));
             Batch late = former.next(adding(ORDERS, message("stale")));
@@ -158,15 +160,14 @@ abstract class GaleraStoreCases {
         }
     }
 
-    @Test
-    void storesThatMakeTheSameViewAtOnceLeaveTheClusterWriting() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"CREATE VIEW", "RENAME TABLE"})
+    void storesThatMakeTheSameViewAtOnceLeaveTheClusterWriting(String statement) throws Exception {
         try (FaultProxy proxy = FaultProxy.to(behind.port())) {
-            CompletableFuture<Boolean> atView = new CompletableFuture<>();
-            proxy.stallBeforeRequest(
-                    packet -> new String(packet, ISO_8859_1).contains("CREATE VIEW") && atView.complete(true));
-            CompletableFuture<Store> late =
-                    inBackground(() -> open("jdbc:mariadb://127.0.0.1:%d/%s".formatted(proxy.port(), database)));
-            until(atView::isDone);
+            CompletableFuture<Boolean> reached = new CompletableFuture<>();
+            proxy.stallBeforeRequest(packet -> holds(packet, statement) && reached.complete(true));
+            CompletableFuture<Store> late = inBackground(() -> open(proxy));
+            until(reached::isDone);
 
             AutoCloseable lag = behind.lagBehind(ahead);
             try (lag) {
@@ -178,15 +179,40 @@ abstract class GaleraStoreCases {
             }
 
             until(late::isDone);
-            Master.takeOver(late.join(), "b").add(ORDERS, message("after"));
-            for (GaleraMember member : cluster.members()) {
-                member.catchUp();
-                assertThat(member.run("SELECT table_name FROM information_schema.views WHERE table_schema = '%s'"
-                                .formatted(database)))
-                        .containsExactlyInAnyOrder("HF_DEPTHS", "HF_DEAD_LETTERS", "hf_send");
-                assertThat(member.run("SELECT depth FROM %s.HF_DEPTHS".formatted(database)))
-                        .containsExactly("1");
-            }
+            assertEachMemberHasTheViewsAndNoOthers(late.join());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"CREATE VIEW", "RENAME TABLE"})
+    void aReplyThatIsLostCostsNoView(String statement) throws Exception {
+        try (FaultProxy proxy = FaultProxy.to(ahead.port())) {
+            CompletableFuture<Boolean> reached = new CompletableFuture<>();
+            proxy.cutAfterRequest(packet -> holds(packet, statement) && reached.complete(true));
+
+            Store store = open(proxy);
+
+            assertThat(reached).isDone();
+            assertEachMemberHasTheViewsAndNoOthers(store);
+        }
+    }
+
+    @Test
+    void theDraftOfANodeThatDiedIsDropped() throws Exception {
+        ahead.run("CREATE VIEW %s.HF_DEPTHS_0123456789ABCDEF AS SELECT 1".formatted(database));
+
+        assertEachMemberHasTheViewsAndNoOthers(open(ahead.url(database), Map.of("tablePrefix", database + ".HF_")));
+    }
+
+    private void assertEachMemberHasTheViewsAndNoOthers(Store store) throws SQLException {
+        Master.takeOver(store, "a").add(ORDERS, message("counted"));
+        for (GaleraMember member : cluster.members()) {
+            member.catchUp();
+            assertThat(member.run("SELECT table_name FROM information_schema.views WHERE table_schema = '%s'"
+                            .formatted(database)))
+                    .containsExactlyInAnyOrder("HF_DEPTHS", "HF_DEAD_LETTERS", "hf_send");
+            assertThat(member.run("SELECT depth FROM %s.HF_DEPTHS".formatted(database)))
+                    .containsExactly("1");
         }
     }
 
@@ -217,6 +243,10 @@ abstract class GaleraStoreCases {
         return answer.join();
     }
 
+    private Store open(FaultProxy proxy) {
+        return open("jdbc:mariadb://127.0.0.1:%d/%s".formatted(proxy.port(), database));
+    }
+
     private Store open(String url) {
         return open(url, Map.of());
     }
@@ -235,6 +265,10 @@ abstract class GaleraStoreCases {
         return contents(store, ORDERS).stream()
                 .map(stored -> stored.envelope().messageId())
                 .toList();
+    }
+
+    private static boolean holds(byte[] packet, String text) {
+        return new String(packet, ISO_8859_1).contains(text);
     }
 
     private static boolean isCommit(byte[] packet) {

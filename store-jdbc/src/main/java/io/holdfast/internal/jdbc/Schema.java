@@ -116,7 +116,7 @@ final class Schema {
         try {
             List<SchemaObject> views = Views.of(database.catalog());
             if (database.clustered()) {
-                views.forEach(view -> ensure(() -> works(view), () -> makeByRenaming(view)));
+                views.forEach(new GaleraViews(database, this)::makeIfMissing);
             } else {
                 makeMissing(views);
             }
@@ -126,22 +126,6 @@ final class Schema {
                     Level.INFO,
                     "The views for those who use SQL could not be made. 'holdfast schema' prints them for a DBA. "
                             + e.getMessage());
-        }
-    }
-
-    /**
-     * A Galera member locks a new view's name before the statement takes its turn in the cluster. Two members that
-     * create the same view at once thus deadlock, and the whole cluster stops writing. A rename takes its turn first.
-     */
-    private void makeByRenaming(SchemaObject view) {
-        refuseIfForbidden();
-        SchemaObject draft = Views.draftOf(view);
-        execute(draft.create());
-        try {
-            execute("RENAME TABLE %s TO %s".formatted(draft.name(), view.name()));
-        } catch (StoreException e) {
-            execute(draft.drop());
-            throw e;
         }
     }
 
@@ -195,7 +179,7 @@ final class Schema {
     }
 
     /** A failure to make something does not matter if another node has made it meanwhile. */
-    private static void ensure(BooleanSupplier present, Runnable make) {
+    static void ensure(BooleanSupplier present, Runnable make) {
         if (present.getAsBoolean()) {
             return;
         }
@@ -272,7 +256,7 @@ final class Schema {
         return !isAbsent(object.name()) && works(object.probe());
     }
 
-    private boolean works(String probe) {
+    boolean works(String probe) {
         return attempt(Work.executing(probe)).isPresent();
     }
 

@@ -8,7 +8,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /** The views for those who send and monitor with SQL. Holdfast itself never reads them. */
@@ -45,19 +44,13 @@ record Views(SqlCatalog catalog, ViewFunctions functions) {
                 .filter(alias -> Tuning.of(catalog.dialect()).mayMindCaseOfTables());
     }
 
-    /** Returns the same view under a name that no other node uses. */
-    static SchemaObject draftOf(SchemaObject view) {
-        String name = "%s_%016X".formatted(view.name(), UUID.randomUUID().getLeastSignificantBits());
-        return named(name, view.create().replace("CREATE VIEW " + view.name(), "CREATE VIEW " + name));
-    }
-
     private SchemaObject view(String suffix, String query) {
         String name = catalog.expand("{prefix}" + suffix);
-        return named(name, "CREATE VIEW %s AS\n%s".formatted(name, catalog.expand(query)));
-    }
-
-    private static SchemaObject named(String name, String create) {
-        return new SchemaObject(name, create, "SELECT 1 FROM %s WHERE 1 = 0".formatted(name), "DROP VIEW " + name);
+        return new SchemaObject(
+                name,
+                "CREATE VIEW %s AS\n%s".formatted(name, catalog.expand(query)),
+                "SELECT 1 FROM %s WHERE 1 = 0".formatted(name),
+                "DROP VIEW " + name);
     }
 
     private String depths() {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,12 +39,18 @@ final class CheckDbCommand implements Callable<Integer> {
         Settings scratch = given.with(Setting.TABLE_PREFIX, prefix).with(Setting.CREATE_TABLES_ON_STARTUP, "true");
         // Reach the database first, so that a wrong setting is reported once, as by any other command.
         JdbcTools.drop(scratch);
-        Thread cleanUpAtCtrlC = new Thread(() -> JdbcTools.drop(scratch));
+        // A drop beside the creation would miss tables, and could deadlock a Galera cluster.
+        CompletableFuture<Boolean> opened = new CompletableFuture<>();
+        Thread cleanUpAtCtrlC = new Thread(() -> {
+            opened.join();
+            JdbcTools.drop(scratch);
+        });
         Runtime.getRuntime().addShutdownHook(cleanUpAtCtrlC);
         try (Store store = StoreProvider.storeFor(scratch);
                 Store rival = StoreProvider.storeFor(scratch)) {
             DatabaseChecks checks = new DatabaseChecks(store, rival);
-            if (check("dialect", checks::dialect)) {
+            opened.complete(check("dialect", checks::dialect));
+            if (opened.join()) {
                 check("clock", checks::clock);
                 check("fencing", checks::fencing);
                 check("two-phase commit", checks::twoPhaseCommit);
@@ -54,6 +61,7 @@ final class CheckDbCommand implements Callable<Integer> {
                 check("durability", checks::durability);
             }
         } finally {
+            opened.complete(false);
             check("clean-up", () -> cleanUp(scratch));
             Runtime.getRuntime().removeShutdownHook(cleanUpAtCtrlC);
             call.out().result(done, "");

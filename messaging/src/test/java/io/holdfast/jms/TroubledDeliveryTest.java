@@ -251,6 +251,8 @@ class TroubledDeliveryTest extends OnRiggedStore {
 
     @Test
     void aQueueWhoseDisposalsPileUpTakesNoMoreOfThem() throws Exception {
+        // The sweep of expired messages would otherwise race the consumer to the queue.
+        store.rig("timers", (call, arguments) -> List.of());
         try (JMSContext context = start().factory.createContext(JMSContext.SESSION_TRANSACTED)) {
             IntStream.range(0, 3000)
                     .forEach(i -> context.createProducer().setTimeToLive(1).send(QUEUE, "stale"));
@@ -258,9 +260,9 @@ class TroubledDeliveryTest extends OnRiggedStore {
         }
         node.send("fresh");
 
-        AtomicInteger loaded = new AtomicInteger();
+        node.close();
 
-        start().awaitRole("MASTER");
+        AtomicInteger loaded = new AtomicInteger();
         store.rig("page", (call, arguments) -> {
             List<?> page = (List<?>) call.call();
             loaded.addAndGet(page.size());
@@ -268,6 +270,7 @@ class TroubledDeliveryTest extends OnRiggedStore {
         });
         // As after a crash, so that reading on needs no write.
         store.rig("horizon", (call, arguments) -> Long.MAX_VALUE);
+        start().awaitRole("MASTER");
         RiggedStore.Gate writer = store.hold("write");
         BlockingQueue<Message> heard = new LinkedBlockingQueue<>();
         node.session(Session.AUTO_ACKNOWLEDGE).createConsumer(QUEUE).setMessageListener(heard::add);

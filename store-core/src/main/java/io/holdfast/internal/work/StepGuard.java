@@ -10,6 +10,9 @@ final class StepGuard {
 
     private final String complaint;
 
+    /** An Error can come between starting work and asking to be woken at its end, so no later sleep may be endless. */
+    private volatile boolean wasCutShort;
+
     /** The text is made now, since a full heap would have no room for it. */
     StepGuard(String workerName) {
         this.complaint = workerName + " failed and will try again";
@@ -17,8 +20,10 @@ final class StepGuard {
 
     long take(Worker worker) {
         try {
-            return worker.step();
+            long pause = worker.step();
+            return wasCutShort ? Math.min(pause, PAUSE_AFTER_FAILURE) : pause;
         } catch (RuntimeException | Error e) {
+            wasCutShort |= e instanceof Error;
             report(e);
             return PAUSE_AFTER_FAILURE;
         }

@@ -38,6 +38,22 @@ class ThreadSchedulerTest {
         }
     }
 
+    @ParameterizedTest(name = "on shared threads: {0}")
+    @ValueSource(booleans = {false, true})
+    void aWorkerWhoseWakeWasLostToAnErrorDoesNotSleepForEver(boolean shared) throws Exception {
+        AtomicInteger steps = new AtomicInteger();
+        Runner runner = (shared ? new SharedThreads(scheduler) : scheduler).runner("test");
+        runner.start(() -> switch (steps.incrementAndGet()) {
+            case 1 -> throw new OutOfMemoryError("after the work began, and before its wake was set");
+            case 2 -> Worker.IDLE;
+            default -> Worker.DONE;
+        });
+
+        runner.ended().get(30, TimeUnit.SECONDS);
+
+        assertThat(steps).hasValue(3);
+    }
+
     @Test
     void aWorkerOutlivesAnInterrupt() throws Exception {
         List<Boolean> interruptedAtStart = new ArrayList<>();

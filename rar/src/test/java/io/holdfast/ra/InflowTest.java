@@ -157,6 +157,28 @@ class InflowTest {
         assertThat(List.of(deliveryCounts.take(), deliveryCounts.take())).containsExactly(1, 2);
     }
 
+    @Test
+    void aDeliveryThatAFullHeapCutsShortComesAgain() throws Exception {
+        beanFailures.set(1);
+        AtomicInteger refusals = new AtomicInteger();
+        Logger log = Logger.getLogger("io.holdfast");
+        log.setFilter(entry -> {
+            if (entry.getMessage().startsWith("Delivery ") && refusals.incrementAndGet() <= 2) {
+                throw new OutOfMemoryError("scripted");
+            }
+            return true;
+        });
+        try {
+            deliverOneMessage();
+
+            await().dontCatchUncaughtExceptions()
+                    .untilAsserted(() -> assertThat(deliveryCounts).containsExactly(1, 2));
+            assertThat(refusals).hasValue(2);
+        } finally {
+            log.setFilter(null);
+        }
+    }
+
     private static HoldfastActivationSpec subscriber() {
         HoldfastActivationSpec spec = new HoldfastActivationSpec();
         spec.setDestination("news");

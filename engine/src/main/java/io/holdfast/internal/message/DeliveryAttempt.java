@@ -8,6 +8,8 @@ public final class DeliveryAttempt {
     private volatile @Nullable Thrown thrown;
     private volatile @Nullable Thread completing;
     private @Nullable Runnable afterwards;
+    private volatile boolean putBack;
+    private volatile boolean forfeited;
 
     /** Ends a transaction, whose rollback may come before its exception. */
     public interface Completion<E extends Exception> {
@@ -29,6 +31,21 @@ public final class DeliveryAttempt {
 
     public @Nullable Thrown thrown() {
         return thrown;
+    }
+
+    public void markPutBack() {
+        putBack = true;
+    }
+
+    /** Returns false if the message is known to have gone back, or was forfeited before. */
+    public synchronized boolean forfeit() {
+        boolean first = !putBack && !forfeited;
+        forfeited = true;
+        return first;
+    }
+
+    public boolean isForfeited() {
+        return forfeited;
     }
 
     /** If the completion rolls the delivery back, the message goes back only once the exception is known. */

@@ -86,7 +86,6 @@ public final class Broker {
         Supplier<Optional<NonPersistentMessages>> onMaster =
                 () -> master().map(current -> current.epoch().nonPersistent());
         this.limits = new Limits(store, context.spillFolders(), onMaster, settings, scheduler);
-        this.upkeep = new StoreUpkeep(context, limits, this::status);
         this.heartbeat = new Heartbeat(context, self, listing -> {
             ties.liveNodes()
                     .accept(listing.nodes().stream()
@@ -97,6 +96,7 @@ public final class Broker {
         });
         this.placementCheck = new PlacementCheck(context, heartbeat, ties.leasePolicy());
         this.remote = new RemoteMaster(this, context);
+        this.upkeep = new StoreUpkeep(context, limits, this::status, remote::giveBackForfeited);
         this.branches =
                 new Branches(this, heartbeat, new JournalFlush(this, context, self.nodeName()), self.nodeName());
     }

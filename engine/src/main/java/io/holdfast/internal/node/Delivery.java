@@ -40,10 +40,16 @@ public final class Delivery {
 
     /** For a message that the application has not seen, so this attempt does not count. */
     public void putBackUnseen() {
-        if (receipt instanceof Receipt.Local local) {
-            local.queue().undeliver(message);
-        } else {
-            giveBack(ConsumerReport.Outcome.UNSEEN, "");
+        try {
+            if (receipt instanceof Receipt.Local local) {
+                local.queue().undeliver(message);
+            } else {
+                giveBack(ConsumerReport.Outcome.UNSEEN, "");
+            }
+            receipt.attempt().markPutBack();
+        } catch (Error e) {
+            receipt.forfeit();
+            throw e;
         }
     }
 

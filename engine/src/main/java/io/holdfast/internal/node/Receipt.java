@@ -64,10 +64,38 @@ public sealed interface Receipt {
         }
     }
 
+    /**
+     * For an Error, such as a full heap, that may have left the message with nobody, or unseen in a transaction. No
+     * transaction can consume the receipt from now on, and the message comes again. This method takes no heap.
+     */
+    default void forfeit() {
+        if (!attempt().forfeit()) {
+            return;
+        }
+        if (this instanceof Local local) {
+            local.master().epoch().state().markBroken();
+        } else {
+            broker().remote().forfeit((Granted) this);
+        }
+    }
+
+    @SuppressWarnings("ForEachIterable") // An iterator takes heap.
+    static void forfeit(List<Receipt> receipts) {
+        for (int i = 0; i < receipts.size(); i++) {
+            receipts.get(i).forfeit();
+        }
+    }
+
     /** Gives one store's messages back together, so that they come out again in their order. The attempts count. */
     static void putBackFailed(List<Receipt> receipts) {
-        if (receipts.stream().noneMatch(receipt -> receipt.attempt().defer(() -> putBackFailed(receipts)))) {
-            putBackNow(receipts);
+        try {
+            if (receipts.stream().noneMatch(receipt -> receipt.attempt().defer(() -> putBackFailed(receipts)))) {
+                putBackNow(receipts);
+                receipts.forEach(receipt -> receipt.attempt().markPutBack());
+            }
+        } catch (Error e) {
+            forfeit(receipts);
+            throw e;
         }
     }
 

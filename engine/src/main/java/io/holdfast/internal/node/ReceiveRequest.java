@@ -81,6 +81,15 @@ public final class ReceiveRequest implements PendingReceive {
         }
     }
 
+    /** Like {@link #abandon}, after an Error, and even if the caller has taken the message. See {@link Receipt#forfeit}. */
+    public void forfeit() {
+        if (!result.complete(Optional.empty())
+                && !result.isCompletedExceptionally()
+                && result.join().isPresent()) {
+            result.join().get().receipt().forfeit();
+        }
+    }
+
     /** @param onChange runs when the request is cancelled, or stops waiting for new messages */
     void park(Runnable onChange) {
         review = onChange;

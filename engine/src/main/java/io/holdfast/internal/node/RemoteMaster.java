@@ -20,6 +20,8 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.work.Background;
 import io.holdfast.internal.work.Futures;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,6 +43,10 @@ public final class RemoteMaster {
     private final GrantPoller poller;
     private final Map<Receiver, RemoteConsumer> consumers = new LinkedHashMap<>();
     private final Map<Long, RemoteConsumer> consumersById = new HashMap<>();
+
+    /** Has room from the start, since it is filled when the heap is full. */
+    private final Deque<Receipt.Granted> forfeited = new ArrayDeque<>(1024);
+
     private volatile boolean serving;
 
     /** Whether this node is a standby that reports. One that does not consume must still account for the grants that it had as master. */
@@ -74,6 +80,7 @@ public final class RemoteMaster {
     }
 
     synchronized void receive(ReceiveRequest request) {
+        giveBackForfeited();
         Receiver receiver = request.receiver();
         if (!serving || receiver.consumer().isClosed()) {
             request.endForRetry();
@@ -165,6 +172,18 @@ public final class RemoteMaster {
             consumer.review();
         }
         flush();
+    }
+
+    synchronized void forfeit(Receipt.Granted receipt) {
+        forfeited.add(receipt);
+    }
+
+    /** The master ignores a grant that has been consumed, or has come back before. */
+    synchronized void giveBackForfeited() {
+        if (!forfeited.isEmpty()) {
+            giveBack(List.copyOf(forfeited), ConsumerReport.Outcome.FAILED, "");
+            forfeited.clear();
+        }
     }
 
     /** For grants that a commit or a prepare has marked. */

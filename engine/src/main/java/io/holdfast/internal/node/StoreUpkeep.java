@@ -22,6 +22,7 @@ final class StoreUpkeep {
     private final StoreContext context;
     private final Limits limits;
     private final Supplier<NodeStatus> status;
+    private final Runnable giveBackForfeited;
     private final Runner runner;
     /** A database may end a connection that has been silent for a term. */
     private final long databasePollNanos;
@@ -30,10 +31,11 @@ final class StoreUpkeep {
     private boolean opened;
     private boolean failing;
 
-    StoreUpkeep(StoreContext context, Limits limits, Supplier<NodeStatus> status) {
+    StoreUpkeep(StoreContext context, Limits limits, Supplier<NodeStatus> status, Runnable giveBackForfeited) {
         this.context = context;
         this.limits = limits;
         this.status = status;
+        this.giveBackForfeited = giveBackForfeited;
         this.runner = context.scheduler().runner("upkeep");
         this.databasePollNanos = context.settings().millis(Setting.LEASE_MILLIS).toNanos() / 4;
     }
@@ -62,6 +64,7 @@ final class StoreUpkeep {
             opened = true;
             context.spillFolders().deleteOld();
         }
+        giveBackForfeited.run();
         try {
             long pause = Math.min(limits.measure(serving), upkeep(context.store()));
             failing = false;

@@ -100,6 +100,7 @@ public final class StoreWork {
 
     /** Without a grant, only the epoch that delivered a message can commit its receipt. */
     private CompletableFuture<Void> writeWithReceipts(Work work) {
+        refuseIfForfeited();
         LocalMaster master = null;
         for (Receipt receipt : receipts) {
             if (!(receipt instanceof Receipt.Local local)) {
@@ -111,6 +112,15 @@ public final class StoreWork {
             master = local.master();
         }
         return requireNonNull(master).epoch().send(work.forMaster());
+    }
+
+    private void refuseIfForfeited() {
+        for (Receipt receipt : receipts) {
+            if (receipt.attempt().isForfeited()) {
+                throw new StoreException(
+                        StoreException.Kind.NOT_MASTER, "An error, such as a full heap, has cut a delivery short");
+            }
+        }
     }
 
     static StoreException leaseChangedHands() {
@@ -145,6 +155,7 @@ public final class StoreWork {
 
     /** Writes the work in the application's transaction, once {@link #obtainGrants} has ended. {@link #endedWithin} must follow, after a failure too. */
     public void writeWithin(Object transaction) {
+        refuseIfForfeited();
         InboxChange change = committing(List.of()).forInbox(grants());
         Set<DestinationName> destinations =
                 sends.stream().map(Change.Add::destination).collect(Collectors.toSet());
@@ -180,7 +191,7 @@ public final class StoreWork {
 
     /** Puts back what was received. */
     public void undo() {
-        sends.forEach(add -> broker.bodies().abandon(add.envelope().body()));
         Receipt.putBackFailed(receipts);
+        sends.forEach(add -> broker.bodies().abandon(add.envelope().body()));
     }
 }

@@ -19,9 +19,20 @@ final class WaitingReceives {
 
     ReceiveRequest request(Receiver receiver) {
         ReceiveRequest request = new ReceiveRequest(receiver, broker);
+        try {
+            route(request);
+        } catch (Error e) {
+            request.forfeit();
+            throw e;
+        }
+        return request;
+    }
+
+    private void route(ReceiveRequest request) {
         LocalMaster master = broker.master().orElse(null);
         if (master != null) {
-            receiver.source()
+            request.receiver()
+                    .source()
                     .queueIn(master)
                     .ifPresentOrElse(queue -> request.sendTo(master, queue), () -> establish(request));
         } else if (park(request)) {
@@ -29,7 +40,6 @@ final class WaitingReceives {
         } else {
             broker.remote().receive(request);
         }
-        return request;
     }
 
     /** Returns false if there is a master to ask after all. */

@@ -175,23 +175,44 @@ public final class Transaction {
     /** Does nothing if the transaction has ended already. */
     public void rollback() {
         List<StoreWork> parts;
+        List<Receipt> received;
         synchronized (this) {
             if (ended) {
                 return;
             }
+            received = receipts;
             parts = takeParts();
             releaseBudget();
         }
-        parts.forEach(StoreWork::undo);
+        try {
+            parts.forEach(StoreWork::undo);
+        } catch (Error e) {
+            Receipt.forfeit(received);
+            throw e;
+        }
+    }
+
+    /** For an Error after which nobody may end the transaction. See {@link Receipt#forfeit}. */
+    synchronized void forfeit() {
+        Receipt.forfeit(receipts);
     }
 
     private CompletableFuture<Void> end(Function<List<StoreWork>, CompletableFuture<Void>> write) {
-        List<StoreWork> parts = takeParts();
+        List<StoreWork> parts;
+        List<Receipt> received;
+        synchronized (this) {
+            received = receipts;
+            parts = takeParts();
+        }
         try {
             CompletableFuture<Void> written = write.apply(parts);
             Background.whenDone(written, (none, failure) -> releaseBudget());
             return written;
-        } catch (RuntimeException | Error e) {
+        } catch (RuntimeException e) {
+            releaseBudget();
+            throw e;
+        } catch (Error e) {
+            Receipt.forfeit(received);
             releaseBudget();
             throw e;
         }
@@ -203,12 +224,17 @@ public final class Transaction {
             throw new IllegalStateException("The transaction has ended already");
         }
         ended = true;
-        List<StoreWork> parts = parts();
-        adds = new ArrayList<>();
-        receipts = new ArrayList<>();
-        deleted = new HashSet<>();
-        receivedBytes = 0;
-        return parts;
+        try {
+            List<StoreWork> parts = parts();
+            adds = new ArrayList<>();
+            deleted = new HashSet<>();
+            receipts = new ArrayList<>();
+            receivedBytes = 0;
+            return parts;
+        } catch (Error e) {
+            forfeit();
+            throw e;
+        }
     }
 
     private Broker homeOf(Change.Add add) {

@@ -15,8 +15,13 @@ public final class Transactions {
     }
 
     public static void commit(Node node, Transaction transaction) {
-        awaitReadyFor(node, transaction, Body.MAX_CARRIED_BYTES);
-        node.awaitWrite(transaction.commit());
+        try {
+            awaitReadyFor(node, transaction, Body.MAX_CARRIED_BYTES);
+            node.awaitWrite(transaction.commit());
+        } catch (Error e) {
+            transaction.forfeit();
+            throw e;
+        }
     }
 
     /** Rolls the work back if a Store cannot be reached. Work that has received needs its own epoch, and so does not wait. */

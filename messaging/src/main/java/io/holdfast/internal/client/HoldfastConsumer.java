@@ -50,7 +50,8 @@ final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyRece
 
     @Override
     public @Nullable Message receive(long timeoutMillis) throws JMSException {
-        return next(timeoutMillis, null);
+        Taken taken = next(timeoutMillis, null);
+        return taken == null ? null : taken.message();
     }
 
     @Override
@@ -60,8 +61,11 @@ final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyRece
 
     @Override
     public <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) throws JMSException {
-        Message message = next(timeoutMillis, type);
-        return message == null ? null : bodyOf(message, type);
+        Taken taken = next(timeoutMillis, type);
+        if (taken == null) {
+            return null;
+        }
+        return taken.body() == null ? bodyOf(taken.message(), type) : type.cast(taken.body());
     }
 
     private static <T> T bodyOf(Message message, Class<T> type) throws JMSException {
@@ -72,7 +76,7 @@ final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyRece
         return body;
     }
 
-    private @Nullable Message next(long timeoutMillis, @Nullable Class<?> bodyType) throws JMSException {
+    private @Nullable Taken next(long timeoutMillis, @Nullable Class<?> bodyType) throws JMSException {
         checkOpen();
         if (listening != null) {
             throw JmsErrors.illegalState("A consumer with a listener cannot also receive");
@@ -88,11 +92,17 @@ final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyRece
         try {
             while (awaitStart(deadline)) {
                 ReceiveRequest request = request();
-                Delivery delivery = node.awaitDelivery(request, deadline - System.nanoTime(), timeoutMillis >= 0)
-                        .orElse(null);
-                Message message = delivery == null ? null : accept(delivery, bodyType);
-                if (message != null || (request.foundEmpty() && !(looksAtInbox && node.drainInbox(request)))) {
-                    return message;
+                Taken taken;
+                try {
+                    Delivery delivery = node.awaitDelivery(request, deadline - System.nanoTime(), timeoutMillis >= 0)
+                            .orElse(null);
+                    taken = delivery == null ? null : accept(delivery, bodyType);
+                } catch (Error e) {
+                    request.forfeit();
+                    throw e;
+                }
+                if (taken != null || (request.foundEmpty() && !(looksAtInbox && node.drainInbox(request)))) {
+                    return taken;
                 }
                 looksAtInbox &= !request.foundEmpty();
             }
@@ -134,7 +144,7 @@ final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyRece
     }
 
     /** Returns null if the message turned out not to be for the application after all. */
-    private @Nullable Message accept(Delivery delivery, @Nullable Class<?> bodyType) throws JMSException {
+    private @Nullable Taken accept(Delivery delivery, @Nullable Class<?> bodyType) throws JMSException {
         session.deliveryLock().lock();
         try {
             Taken taken = take(delivery, bodyType).orElse(null);
@@ -152,14 +162,18 @@ final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyRece
                     }
                     default -> throw e;
                 }
+            } catch (Error e) {
+                // Here too the outcome is unknown.
+                delivery.receipt().forfeit();
             }
-            return taken.message();
+            return taken;
         } finally {
             session.deliveryLock().unlock();
         }
     }
 
-    record Taken(Message message, SessionMode mode) {}
+    /** @param body is read before an automatic acknowledgement, after which a failure to read it would lose it */
+    record Taken(Message message, @Nullable Object body, SessionMode mode) {}
 
     /** Decodes the delivery and gives it to the session's mode, or else puts it back. Needs the delivery lock. */
     Optional<Taken> take(Delivery delivery, @Nullable Class<?> bodyType) throws JMSException {
@@ -174,11 +188,10 @@ final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyRece
         try {
             SessionMode mode = session.mode();
             // With automatic acknowledgement, a body of the wrong type must stay in the queue as if never received.
-            if (bodyType != null && mode.isAutomatic()) {
-                bodyOf(message, bodyType);
-            }
+            Object body = bodyType != null && mode.isAutomatic() ? bodyOf(message, bodyType) : null;
+            Optional<Taken> taken = Optional.of(new Taken(message, body, mode));
             mode.receive(delivery);
-            return Optional.of(new Taken(message, mode));
+            return taken;
         } catch (JMSException | RuntimeException e) {
             delivery.putBackUnseen();
             throw e;

@@ -109,9 +109,14 @@ final class ListenerLoop {
             return Worker.IDLE;
         }
         request.set(null);
-        Optional<Delivery> delivery = current.result().join();
-        if (delivery.isPresent()) {
-            consumer.take(delivery.get(), null).ifPresent(this::deliver);
+        try {
+            Optional<Delivery> delivery = current.result().join();
+            if (delivery.isPresent()) {
+                consumer.take(delivery.get(), null).ifPresent(this::deliver);
+            }
+        } catch (Error e) {
+            current.forfeit();
+            throw e;
         }
         return Worker.AGAIN;
     }

@@ -21,9 +21,10 @@ import jakarta.resource.spi.work.WorkException;
 import jakarta.resource.spi.work.WorkManager;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -59,6 +60,9 @@ final class Activation {
     private final WorkManager workManager;
     private final Runner runner;
 
+    /** Belongs to the runner's thread. A field, so that an Error in the middle of a step drops no delivery. */
+    private final Queue<DeliveryWork> arrived;
+
     private int busy;
     private boolean stopped;
     private boolean failing;
@@ -77,6 +81,7 @@ final class Activation {
                 .map(one -> config.exclusive() ? one.exclusive() : one)
                 .map(Session::new)
                 .toList();
+        this.arrived = new ArrayDeque<>(sessions.size());
         this.bean = bean;
         this.workManager = workManager;
         this.runner = runner;
@@ -86,36 +91,38 @@ final class Activation {
     }
 
     long step() {
-        List<DeliveryWork> arrived = new ArrayList<>();
         long pause;
         synchronized (this) {
-            sessions.forEach(session -> collect(session).ifPresent(arrived::add));
+            sessions.forEach(this::collect);
             pause = ask();
         }
         // Outside the lock, since a full WorkManager may block until a delivery ends.
-        arrived.forEach(this::schedule);
+        while (!arrived.isEmpty()) {
+            schedule(arrived.remove());
+        }
         return pause;
     }
 
-    private Optional<DeliveryWork> collect(Session session) {
+    private void collect(Session session) {
         ReceiveRequest request = session.request;
         if (request == null || !request.result().isDone()) {
-            return Optional.empty();
+            return;
         }
-        session.request = null;
         try {
             Optional<Delivery> delivery = request.result().join();
+            // First what takes heap, so that after an Error the session still has its request.
+            delivery.ifPresent(one -> arrived.add(new DeliveryWork(session, one)));
+            session.request = null;
             session.delivering = delivery.isPresent();
             busy += session.delivering ? 1 : 0;
-            return delivery.map(arrived -> new DeliveryWork(session, arrived));
         } catch (CompletionException e) {
+            session.request = null;
             StoreException failure = StoreException.of(e);
             if (failure.kind() == StoreException.Kind.NOT_MASTER) {
                 awaitMaster(failure);
             } else {
                 pause(failure);
             }
-            return Optional.empty();
         }
     }
 
@@ -177,7 +184,10 @@ final class Activation {
             Throwable failure = null;
             try {
                 bean.deliver(delivery);
-            } catch (ResourceException | JMSException | RuntimeException | Error e) {
+            } catch (ResourceException | JMSException | RuntimeException e) {
+                failure = e;
+            } catch (Error e) {
+                delivery.receipt().forfeit();
                 failure = e;
             }
             finished(session, failure);
@@ -202,23 +212,27 @@ final class Activation {
 
         void refused(Throwable reason) {
             if (!taken.getAndSet(true)) {
-                delivery.putBackUnseen();
-                finished(session, reason);
+                try {
+                    delivery.putBackUnseen();
+                } finally {
+                    finished(session, reason);
+                }
             }
         }
     }
 
     private synchronized void finished(Session session, @Nullable Throwable failure) {
+        session.delivering = false;
+        busy--;
+        notifyAll();
+        runner.wake();
+        // Last, since the log may meet a full heap.
         if (failure == null) {
             failing = false;
             resumeAtNanos = node.scheduler().nanoTime();
         } else {
             pause(failure);
         }
-        session.delivering = false;
-        busy--;
-        notifyAll();
-        runner.wake();
     }
 
     /** A run of failures gets one log entry. A transaction that has failed is in the log already, with its message. */

@@ -124,6 +124,10 @@ final class BeanDelivery {
                 try {
                     receive();
                     succeeded = invoke((MessageListener) endpoint);
+                } catch (Error e) {
+                    // The transaction may not have been marked, and would then commit the receive.
+                    delivery.receipt().forfeit();
+                    throw e;
                 } finally {
                     complete(endpoint);
                 }

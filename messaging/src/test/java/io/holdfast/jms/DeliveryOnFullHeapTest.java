@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import jakarta.jms.JMSContext;
 import jakarta.jms.TransactionRolledBackRuntimeException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -52,7 +53,10 @@ class DeliveryOnFullHeapTest {
 
             listen((onStandby ? standby : master).factory.createContext());
 
-            await().untilAsserted(() -> assertThat(handled).startsWith("a#2").anyMatch(one -> one.startsWith("b")));
+            // The end of an epoch may flag a message that nobody has seen.
+            await().during(Duration.ofMillis(300))
+                    .untilAsserted(
+                            () -> assertThat(String.join(" ", handled)).matches(onStandby ? "a#2 b" : "a#2 b(#2)?"));
             assertThat(struck).isTrue();
         }
     }

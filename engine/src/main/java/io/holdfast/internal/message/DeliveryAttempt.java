@@ -10,6 +10,7 @@ public final class DeliveryAttempt {
     private @Nullable Runnable afterwards;
     private volatile boolean putBack;
     private volatile boolean forfeited;
+    private volatile @Nullable Runnable onForfeit;
 
     /** Ends a transaction, whose rollback may come before its exception. */
     public interface Completion<E extends Exception> {
@@ -37,10 +38,19 @@ public final class DeliveryAttempt {
         putBack = true;
     }
 
-    /** Returns false if the message is known to have gone back, or was forfeited before. */
-    public synchronized boolean forfeit() {
+    /** The action must take no heap. */
+    public void whenForfeited(Runnable action) {
+        onForfeit = action;
+    }
+
+    /** Returns false, and runs no action, if the message is known to have gone back, or was forfeited before. */
+    public boolean forfeit() {
         boolean first = !putBack && !forfeited;
         forfeited = true;
+        Runnable action = onForfeit;
+        if (first && action != null) {
+            action.run();
+        }
         return first;
     }
 

@@ -207,6 +207,9 @@ public final class RemoteMaster {
             throw StoreWork.leaseChangedHands();
         }
         long number = reports.nextOwnGrant();
+        Receipt.Granted granted = new Receipt.Granted(broker, 0, number, receipt.message(), receipt.attempt());
+        // Whoever meets an Error may know only the local receipt.
+        receipt.attempt().whenForfeited(() -> forfeit(granted));
         reports.held().add(number);
         hasBorrowed = true;
         receipt.queue().move(message, InFlight.Place.GRANTED);
@@ -215,7 +218,7 @@ public final class RemoteMaster {
                 .epoch()
                 .grants()
                 .lend(new Grant.Id(broker.instance(), number), terms, receipt.queue(), message));
-        return new Receipt.Granted(broker, 0, number, receipt.message(), receipt.attempt());
+        return granted;
     }
 
     /** Writes the rows that a standby's registrations have, for a master that is about to become a standby. */

@@ -124,6 +124,10 @@ public final class Transaction {
         return !receipts.isEmpty();
     }
 
+    public synchronized boolean hasForfeited() {
+        return receipts.stream().anyMatch(receipt -> receipt.attempt().isForfeited());
+    }
+
     /** Lists the stores that the transaction only sends to, and that this node is not master of. */
     public synchronized List<Broker> storesToPostTo() {
         return adds.isEmpty()

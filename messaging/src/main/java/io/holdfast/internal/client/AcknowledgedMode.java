@@ -65,6 +65,11 @@ final class AcknowledgedMode implements SessionMode {
 
     @Override
     public void receive(Delivery delivery) throws JMSException {
+        Transaction left = requireNonNull(unacknowledged.get());
+        if (isAutomatic() && left.hasReceived() && left.hasForfeited()) {
+            // What an Error has left behind would fail this message's acknowledgement.
+            recover();
+        }
         // Another thread may be acknowledging, in which case the delivery joins the next transaction.
         for (boolean taken = false; !taken; ) {
             Transaction run = requireNonNull(unacknowledged.get());

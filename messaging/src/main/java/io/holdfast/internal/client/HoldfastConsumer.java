@@ -65,7 +65,12 @@ final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyRece
         if (taken == null) {
             return null;
         }
-        return taken.body() == null ? bodyOf(taken.message(), type) : type.cast(taken.body());
+        try {
+            return taken.body() == null ? bodyOf(taken.message(), type) : type.cast(taken.body());
+        } catch (Error e) {
+            taken.delivery().receipt().forfeit();
+            throw e;
+        }
     }
 
     private static <T> T bodyOf(Message message, Class<T> type) throws JMSException {
@@ -173,7 +178,8 @@ final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyRece
     }
 
     /** @param body is read before an automatic acknowledgement, after which a failure to read it would lose it */
-    record Taken(Message message, @Nullable Object body, SessionMode mode) {}
+    record Taken(
+            Delivery delivery, Message message, @Nullable Object body, SessionMode mode) {}
 
     /** Decodes the delivery and gives it to the session's mode, or else puts it back. Needs the delivery lock. */
     Optional<Taken> take(Delivery delivery, @Nullable Class<?> bodyType) throws JMSException {
@@ -189,7 +195,7 @@ final class HoldfastConsumer implements QueueReceiver, TopicSubscriber, BodyRece
             SessionMode mode = session.mode();
             // With automatic acknowledgement, a body of the wrong type must stay in the queue as if never received.
             Object body = bodyType != null && mode.isAutomatic() ? bodyOf(message, bodyType) : null;
-            Optional<Taken> taken = Optional.of(new Taken(message, body, mode));
+            Optional<Taken> taken = Optional.of(new Taken(delivery, message, body, mode));
             mode.receive(delivery);
             return taken;
         } catch (JMSException | RuntimeException e) {

@@ -184,10 +184,7 @@ final class Activation {
             Throwable failure = null;
             try {
                 bean.deliver(delivery);
-            } catch (ResourceException | JMSException | RuntimeException e) {
-                failure = e;
-            } catch (Error e) {
-                delivery.receipt().forfeit();
+            } catch (ResourceException | JMSException | RuntimeException | Error e) {
                 failure = e;
             }
             finished(session, failure);

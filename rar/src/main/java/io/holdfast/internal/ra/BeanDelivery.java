@@ -66,11 +66,17 @@ final class BeanDelivery {
 
     /** Throws if the server could not run the delivery. A bean that fails is an outcome, not an error here. */
     void deliver(Delivery delivery) throws ResourceException, JMSException {
-        Message message = client.open(delivery, () -> {}).orElse(null);
-        if (message == null) {
-            return;
+        Attempt attempt;
+        try {
+            Message message = client.open(delivery, () -> {}).orElse(null);
+            if (message == null) {
+                return;
+            }
+            attempt = new Attempt(delivery, message);
+        } catch (Error e) {
+            delivery.receipt().forfeit();
+            throw e;
         }
-        Attempt attempt = new Attempt(delivery, message);
         try {
             attempt.run();
         } finally {

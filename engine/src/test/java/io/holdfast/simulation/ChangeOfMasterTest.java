@@ -16,6 +16,7 @@ import io.holdfast.internal.node.Broker;
 import io.holdfast.internal.node.ConsumerRegistry;
 import io.holdfast.internal.node.Delivery;
 import io.holdfast.internal.node.NodeInternals;
+import io.holdfast.internal.node.Receipt;
 import io.holdfast.internal.node.ReceiveRequest;
 import io.holdfast.internal.node.Receiver;
 import io.holdfast.internal.request.AdminRequest;
@@ -92,6 +93,18 @@ class ChangeOfMasterTest {
         cluster.await(former.begin(open).commit());
 
         assertThat(cluster.await(noWait.result())).map(ChangeOfMasterTest::idOf).contains("ID:2");
+    }
+
+    @Test
+    void aMastersOwnGrantComesBackWhenTheReceiptFromBeforeItIsForfeited() {
+        former.send(numbers(1));
+        Delivery lost = cluster.receive(former.receiver());
+        Receipt before = lost.receipt();
+        cluster.await(lost.obtainGrant());
+
+        before.forfeit();
+
+        assertThat(idOf(cluster.receive(client.receiver()))).isEqualTo("ID:1");
     }
 
     @Test

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.TransactionRolledBackRuntimeException;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -15,11 +17,12 @@ import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A listener fails, and the heap is then too full to log that, which cuts the rest of the delivery short. */
+/** A full heap cuts a delivery short, as when a listener fails and the heap is then too full to log that. */
 @Timeout(120)
 class DeliveryOnFullHeapTest {
     private final Logger log = Logger.getLogger("io.holdfast");
@@ -28,7 +31,8 @@ class DeliveryOnFullHeapTest {
     private final List<String> handled = new CopyOnWriteArrayList<>();
 
     @AutoClose
-    private final TestNode master = new TestNode(store, "leaseMillis", "2000").awaitRole("MASTER");
+    private final TestNode master =
+            new TestNode(store, "leaseMillis", "2000", "trustedPackages", "io.holdfast.jms").awaitRole("MASTER");
 
     @BeforeEach
     void fillTheHeapAtTheFirstFailure() {
@@ -79,6 +83,33 @@ class DeliveryOnFullHeapTest {
                             .createConsumer(TestNode.QUEUE)
                             .receiveBody(String.class, TestNode.TIMEOUT_MILLIS))
                     .isEqualTo("a");
+        }
+    }
+
+    @Test
+    void aBodyThatTheHeapCouldNotHoldComesAgainAndItsTransactionCannotCommit() {
+        master.factory.createContext().createProducer().send(TestNode.QUEUE, new Large());
+        JMSContext context = master.factory.createContext(JMSContext.SESSION_TRANSACTED);
+        JMSConsumer consumer = context.createConsumer(TestNode.QUEUE);
+        Large.HEAP_IS_FULL.set(true);
+
+        assertThatThrownBy(() -> consumer.receiveBody(Large.class, TestNode.TIMEOUT_MILLIS))
+                .isInstanceOf(OutOfMemoryError.class);
+        Large.HEAP_IS_FULL.set(false);
+
+        assertThatThrownBy(context::commit).isInstanceOf(TransactionRolledBackRuntimeException.class);
+        assertThat(consumer.receiveBody(Large.class, TestNode.TIMEOUT_MILLIS)).isInstanceOf(Large.class);
+    }
+
+    private static final class Large implements Serializable {
+        private static final long serialVersionUID = 1;
+        static final AtomicBoolean HEAP_IS_FULL = new AtomicBoolean();
+
+        private Object readResolve() {
+            if (HEAP_IS_FULL.get()) {
+                throw new OutOfMemoryError("scripted");
+            }
+            return this;
         }
     }
 

@@ -100,7 +100,7 @@ final class DrainedRows {
         return Query.of("writer_id = ? AND post_no > ?", run.writer(), run.last());
     }
 
-    /** As {@link #ofInbox}, for the SEND table. */
+    /** As {@link #ofInbox}, for the SEND table. This only tells whether to read: an id that is used again would lose its turn. */
     List<Query> ofSendTable(Query query) {
         List<Query> ranges = new ArrayList<>();
         Run previous = null;
@@ -119,21 +119,11 @@ final class DrainedRows {
 
     /** Returns the query for the first rows of the INBOX table that this one finds. */
     Query firstOfInbox(int limit, Sql sql, Object... values) {
-        return first(limit, ofInbox(limited(limit, sql, values)), "writer_id, post_no");
-    }
-
-    Query firstOfSendTable(int limit, Sql sql, Object... values) {
-        return first(limit, ofSendTable(limited(limit, sql, values)), "id");
-    }
-
-    private Query limited(int limit, Sql sql, Object... values) {
-        return Query.of(catalog.dialect().firstRows(catalog.text(sql), limit), values);
-    }
-
-    private Query first(int limit, List<Query> parts, String key) {
+        List<Query> parts = ofInbox(Query.of(catalog.dialect().firstRows(catalog.text(sql), limit), values));
         return parts.size() == 1
                 ? parts.get(0)
-                : Query.union(parts).map(text -> catalog.dialect().firstRows(text + " ORDER BY " + key, limit));
+                : Query.union(parts)
+                        .map(text -> catalog.dialect().firstRows(text + " ORDER BY writer_id, post_no", limit));
     }
 
     private static List<Run> skipped(KeyRuns runs) {

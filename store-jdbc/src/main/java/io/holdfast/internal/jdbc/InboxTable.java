@@ -210,7 +210,7 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
 
     @Override
     public List<SendRow> sendRows(long afterId) {
-        return database.shared().read(connection -> SendTable.page(connection, database.drained(), afterId));
+        return database.shared().read(connection -> SendTable.page(connection, database.catalog(), afterId));
     }
 
     @Override

@@ -23,10 +23,10 @@ final class SendTable {
     private SendTable() {}
 
     /** Lists the rows first, so that a page of large bodies is never in memory. */
-    static List<SendRow> page(StoreConnection connection, DrainedRows drained, long afterId) throws SQLException {
+    static List<SendRow> page(StoreConnection connection, SqlCatalog catalog, long afterId) throws SQLException {
         List<Long> ids = new ArrayList<>();
         long length = 0;
-        for (Listed listed : list(connection, drained, afterId)) {
+        for (Listed listed : list(connection, catalog, afterId)) {
             length += listed.length();
             if (length > PAGE_LENGTH && !ids.isEmpty()) {
                 break;
@@ -44,13 +44,12 @@ final class SendTable {
     }
 
     /** MySQL reads a body to measure it, so the list grows in steps, and only while its rows are small. */
-    private static List<Listed> list(StoreConnection connection, DrainedRows drained, long afterId)
-            throws SQLException {
+    private static List<Listed> list(StoreConnection connection, SqlCatalog catalog, long afterId) throws SQLException {
         for (int limit = PAGE_ROWS / 100; ; limit *= 10) {
             FirstRows<Listed> listed = FirstRows.of(
                     connection,
                     limit,
-                    drained.firstOfSendTable(limit, Sql.PAGE_SENDS, afterId),
+                    Query.of(catalog.dialect().firstRows(catalog.text(Sql.PAGE_SENDS), limit), afterId),
                     row -> new Listed(row.getLong(1), row.getLong(2) + row.getLong(3)),
                     row -> new Inbox.End(SendRow.WRITER, row.id()));
             if (!listed.more()

@@ -146,11 +146,22 @@ class DrainedRowsTest {
 
         store.upkeep();
 
+        assertThat(store.inbox().read().sqlRows()).isTrue();
         assertThat(sendIds()).containsExactly(7L);
     }
 
     @Test
-    void besideAnOldSnapshotNoReadWalksTheDeletedRows() throws SQLException {
+    void idsThatAreUsedAgainKeepTheirTurn() {
+        pass(SendRow.WRITER, 1, RUN);
+
+        insertSends(RUN - 1, RUN + 1);
+
+        assertThat(store.inbox().read().sqlRows()).isTrue();
+        assertThat(sendIds()).containsExactly(RUN - 1L, (long) RUN, RUN + 1L);
+    }
+
+    @Test
+    void besideAnOldSnapshotNoPollWalksTheDeletedRows() throws SQLException {
         try (Connection bystander = connect();
                 Statement sql = bystander.createStatement()) {
             sql.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");
@@ -161,7 +172,6 @@ class DrainedRowsTest {
                 assertThat(store.inbox().ends()).isEmpty();
                 assertThat(keys(store.inbox().read(new Inbox.End("b", RUN + 1))))
                         .isEmpty();
-                assertThat(sendIds()).isEmpty();
                 assertThat(store.leaseRow().read().liveHolder()).isPresent();
             }
             closeStore();

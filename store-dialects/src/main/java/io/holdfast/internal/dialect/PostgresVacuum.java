@@ -28,7 +28,7 @@ final class PostgresVacuum implements Vacuum {
     @Override
     public String dueQuery(List<String> tables) {
         return """
-                SELECT format('VACUUM (TRUNCATE %%s, INDEX_CLEANUP on) %%s', CAST(pg_table_size(oid) > %s AS text), CAST(oid AS regclass))
+                SELECT format('VACUUM (TRUNCATE %%s, INDEX_CLEANUP on, SKIP_LOCKED) %%s', CAST(pg_table_size(oid) > %s AS text), CAST(oid AS regclass))
                 FROM %s AND pg_stat_get_dead_tuples(oid) > 200 + pg_stat_get_live_tuples(oid) / 5""".formatted(SMALL_TABLE_BYTES, owned(tables));
     }
 

@@ -18,6 +18,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -117,6 +118,23 @@ class PostgresAgeingTest {
         await().until(() -> !reclaimer.reclaim());
 
         assertThat(ofMessages("pg_total_relation_size(relid)")).isLessThan(1_000_000);
+    }
+
+    @Test
+    void aTableThatAnotherSessionMaintainsHoldsUpNoVacuum() throws SQLException {
+        addAndDelete(5000);
+        try (Connection administrator = connect();
+                Statement sql = administrator.createStatement()) {
+            sql.execute("BEGIN; LOCK TABLE hf_message IN SHARE UPDATE EXCLUSIVE MODE");
+
+            assertThat(CompletableFuture.supplyAsync(reclaimer::reclaim))
+                    .succeedsWithin(Duration.ofSeconds(30))
+                    .isEqualTo(true);
+        }
+
+        // The next vacuum waits for the horizon to move, as each renewal of the lease makes it do.
+        await().until(() -> number("SELECT txid_current()") > 0 && !reclaimer.reclaim());
+        assertThat(ofMessages("vacuum_count")).isOne();
     }
 
     @Test

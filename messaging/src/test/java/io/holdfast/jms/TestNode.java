@@ -175,6 +175,10 @@ final class TestNode implements AutoCloseable {
     }
 
     void update(String sql) throws SQLException {
+        update(settings, sql);
+    }
+
+    static void update(Map<String, String> settings, String sql) throws SQLException {
         try (java.sql.Connection connection = jdbc(settings);
                 Statement statement = connection.createStatement()) {
             statement.execute(sql);

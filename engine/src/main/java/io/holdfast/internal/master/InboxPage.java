@@ -40,6 +40,9 @@ final class InboxPage {
     private Way way = Way.WITH_ITS_PAGE;
     private String refusal = "";
 
+    /** Halved at each refusal, until the row at fault has been found. */
+    private int mostAtOnce = Integer.MAX_VALUE;
+
     /** The Change that is being tried. The Change drains the first rows, and may put the rest of a row back. */
     private Change tried = Change.NONE;
 
@@ -109,6 +112,7 @@ final class InboxPage {
     private Change asManyAsFit() {
         List<Change> together = rows.stream()
                 .takeWhile(row -> !locked.contains(row) && !(row.entry() instanceof InboxEntry.Unreadable))
+                .limit(mostAtOnce)
                 .map(Change::draining)
                 .toList();
         for (int count = together.size(); count > 1; count /= 2) {
@@ -156,8 +160,10 @@ final class InboxPage {
         tried.inbox().drained().forEach(locked::remove);
         rows.subList(0, tried.inbox().drained().size()).clear();
         rows.addAll(0, tried.inbox().deferred());
-        // After a refusal, the rows go singly until the row at fault has been found.
-        way = way == Way.ALONE ? Way.ALONE : Way.WITH_ITS_PAGE;
+        if (way == Way.AS_DEAD_LETTERS || way == Way.AS_BYTES) {
+            way = Way.WITH_ITS_PAGE;
+            mostAtOnce = Integer.MAX_VALUE;
+        }
     }
 
     private void refused(StoreException failure) {
@@ -167,7 +173,11 @@ final class InboxPage {
             throw failure;
         }
         refusal = failure.getMessage();
-        if (tried.inbox().drained().size() > 1) {
+        int count = tried.inbox().drained().size();
+        if (count > 1 && !failure.isRowLocked()) {
+            mostAtOnce = count / 2;
+        } else if (count > 1) {
+            // Halving would wait for the lock at each step.
             way = Way.ALONE;
         } else if (failure.isRowLocked()) {
             InboxRow row = rows.remove(0);

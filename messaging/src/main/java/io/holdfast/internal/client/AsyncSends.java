@@ -195,7 +195,8 @@ final class AsyncSends {
             // Whatever the failure, each send needs an outcome, or closing would wait for ever.
             StoreException failure = StoreException.of(e);
             if (failure.kind() == StoreException.Kind.REJECTED && sends.size() > 1) {
-                sends.forEach(send -> write(List.of(send), failures));
+                write(sends.subList(0, sends.size() / 2), failures);
+                write(sends.subList(sends.size() / 2, sends.size()), failures);
             } else {
                 sends.forEach(send -> failures.put(send, failure));
             }

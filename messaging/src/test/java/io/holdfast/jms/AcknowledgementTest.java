@@ -14,6 +14,7 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -45,6 +46,20 @@ class AcknowledgementTest extends OnNode {
         session.close();
 
         assertThat(node.count("HF_MESSAGE")).isOne();
+    }
+
+    @Test
+    void atMost64ReceivesMayBeRepeated() throws Exception {
+        node.send(Collections.nCopies(65, "a").toArray(String[]::new));
+        // Each write now waits for a full batch, which does not come.
+        reconfigure("batchMessages", "1000", "batchMillis", "1000");
+        MessageConsumer consumer = node.session(Session.DUPS_OK_ACKNOWLEDGE).createConsumer(QUEUE);
+
+        for (int taken = 0; taken < 65; taken++) {
+            assertThat(next(consumer)).isEqualTo("a");
+        }
+
+        assertThat(node.count("HF_MESSAGE")).isLessThanOrEqualTo(64);
     }
 
     @Test

@@ -107,7 +107,7 @@ final class AcknowledgedMode implements SessionMode {
                 Background.report("Acknowledging a message", e);
                 if (e.kind() == StoreException.Kind.OUTCOME_UNKNOWN) {
                     // The store is not answering, and the rest would each take as long.
-                    unconfirmed.clear();
+                    return;
                 }
             }
         }

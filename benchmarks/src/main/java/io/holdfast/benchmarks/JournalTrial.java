@@ -114,8 +114,15 @@ final class JournalTrial {
         receive(QUEUE, 0, size);
         double seconds = secondsSince(start);
         try (JMSConsumer consumer = context.createConsumer(new HoldfastQueue("other"))) {
-            for (int number = 1; consumer.receiveNoWait() != null; number++) {
-                if (number % AT_ONCE == 0) {
+            int expected = 0;
+            for (byte[] body; (body = consumer.receiveBodyNoWait(byte[].class)) != null; ) {
+                // Each restart has sent a series that begins at 0.
+                int number = ByteBuffer.wrap(body).getInt();
+                if (number != 0 && number != expected) {
+                    throw new IllegalStateException("Message " + expected + " of the other queue is not in its place");
+                }
+                expected = number + 1;
+                if (expected % AT_ONCE == 0) {
                     context.commit();
                 }
             }

@@ -24,11 +24,18 @@ final class PostgresVacuum implements Vacuum {
                 WHERE held IS NOT NULL ORDER BY age(held) DESC LIMIT 1""";
     }
 
-    /** Each vacuum reads the whole of each index, so a deep backlog waits for more deleted rows. */
+    /**
+     * Each vacuum reads the whole of each index, so a deep backlog waits for more deleted rows. The lock comes first, to pass a
+     * table that another session maintains. SKIP_LOCKED would also give way to autovacuum, which is far slower, and which ends
+     * once it has been waited for during deadlock_timeout.
+     */
     @Override
     public String dueQuery(List<String> tables) {
         return """
-                SELECT format('VACUUM (TRUNCATE %%s, INDEX_CLEANUP on, SKIP_LOCKED) %%s', CAST(pg_table_size(oid) > %s AS text), CAST(oid AS regclass))
+                SELECT ARRAY[
+                  format('DO %%L', format('BEGIN SET LOCAL lock_timeout = %%s; LOCK TABLE %%s IN SHARE UPDATE EXCLUSIVE MODE; END',
+                    CAST(1000 + 1000 * EXTRACT(epoch FROM CAST(current_setting('deadlock_timeout') AS interval)) AS bigint), CAST(oid AS regclass))),
+                  format('VACUUM (TRUNCATE %%s, INDEX_CLEANUP on) %%s', CAST(pg_table_size(oid) > %s AS text), CAST(oid AS regclass))]
                 FROM %s AND pg_stat_get_dead_tuples(oid) > 200 + pg_stat_get_live_tuples(oid) / 5""".formatted(SMALL_TABLE_BYTES, owned(tables));
     }
 
@@ -39,7 +46,7 @@ final class PostgresVacuum implements Vacuum {
     @Override
     public String rebuildQuery(List<String> tables) {
         return """
-                SELECT format('DO %%L', format('BEGIN SET LOCAL lock_timeout = 100; REINDEX TABLE %%s; END', CAST(oid AS regclass)))
+                SELECT ARRAY[format('DO %%L', format('BEGIN SET LOCAL lock_timeout = 100; REINDEX TABLE %%s; END', CAST(oid AS regclass)))]
                 FROM %s AND pg_stat_get_live_tuples(oid) < 50000 AND pg_relation_size(oid) <= %s
                   AND pg_indexes_size(oid) + COALESCE(pg_indexes_size(reltoastrelid), 0) > %s + pg_table_size(oid) / 2""".formatted(owned(tables), MOST_REBUILT_BYTES, SMALL_INDEXES_BYTES);
     }

@@ -7,9 +7,9 @@ public interface Vacuum {
     /** Returns a query for what keeps deleted rows from being removed. While its answer stays the same, a vacuum would be in vain. */
     String horizonQuery();
 
-    /** Returns a query for the statements that are due on those tables. */
+    /** Returns a query for the statements that are due, as an array for each table. A lock's time-out skips the rest of its array. */
     String dueQuery(List<String> tables);
 
-    /** Returns a query for the statements that are due once those of {@link #dueQuery} have run. */
+    /** As {@link #dueQuery}, for the statements that are due once those have run. */
     String rebuildQuery(List<String> tables);
 }

@@ -34,7 +34,8 @@ final class TableVacuum implements Reclaimer {
     @Override
     public synchronized boolean reclaim() {
         try {
-            List<String> horizon = ask(vacuum.horizonQuery());
+            List<String> horizon = database.shared()
+                    .read(connection -> connection.rows(vacuum.horizonQuery(), row -> row.getString(1)));
             if (horizon.equals(lastHorizon)) {
                 return !ask(vacuum.dueQuery(tables)).isEmpty();
             }
@@ -51,21 +52,23 @@ final class TableVacuum implements Reclaimer {
         }
     }
 
-    private List<String> ask(String query) {
-        return database.shared().read(connection -> connection.rows(query, row -> row.getString(1)));
+    private List<List<String>> ask(String query) {
+        return database.shared()
+                .read(connection -> connection.rows(
+                        query, row -> List.of((String[]) row.getArray(1).getArray())));
     }
 
     /** Returns whether there was anything to run. */
-    private boolean run(List<String> statements) {
-        if (statements.isEmpty()) {
+    private boolean run(List<List<String>> statementsByTable) {
+        if (statementsByTable.isEmpty()) {
             return false;
         }
         StoreConnection own = database.open(false);
         try (Statement statement = own.jdbc().createStatement()) {
             own.jdbc().setNetworkTimeout(Runnable::run, Math.toIntExact(LONGEST.toMillis()));
             running = statement;
-            for (Iterator<String> each = statements.iterator(); each.hasNext() && !closed; ) {
-                statement.execute(each.next());
+            for (List<String> statements : statementsByTable) {
+                runUnlessLocked(statement, statements);
             }
             return true;
         } catch (SQLException e) {
@@ -73,6 +76,19 @@ final class TableVacuum implements Reclaimer {
         } finally {
             running = null;
             own.close();
+        }
+    }
+
+    private void runUnlessLocked(Statement statement, List<String> statements) throws SQLException {
+        try {
+            for (Iterator<String> each = statements.iterator(); each.hasNext() && !closed; ) {
+                statement.execute(each.next());
+            }
+        } catch (SQLException e) {
+            if (!database.dialect().isLockTimeout(e)) {
+                throw e;
+            }
+            Database.LOG.log(Level.DEBUG, "A table is locked, and is left for the next vacuum", e);
         }
     }
 

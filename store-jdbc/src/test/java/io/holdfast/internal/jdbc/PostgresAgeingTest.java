@@ -122,6 +122,11 @@ class PostgresAgeingTest {
 
     @Test
     void aTableThatAnotherSessionMaintainsHoldsUpNoVacuum() throws SQLException {
+        server.execute(
+                settings.get("storeUrl"),
+                "INSERT INTO hf_send (destination) SELECT 'orders' FROM generate_series(1, 5000)",
+                "DELETE FROM hf_send");
+        await().until(() -> number("SELECT n_dead_tup FROM pg_stat_user_tables WHERE relname = 'hf_send'") > 0);
         addAndDelete(5000);
         try (Connection administrator = connect();
                 Statement sql = administrator.createStatement()) {
@@ -130,11 +135,39 @@ class PostgresAgeingTest {
             assertThat(CompletableFuture.supplyAsync(reclaimer::reclaim))
                     .succeedsWithin(Duration.ofSeconds(30))
                     .isEqualTo(true);
+            assertThat(number("SELECT vacuum_count FROM pg_stat_user_tables WHERE relname = 'hf_send'"))
+                    .isOne();
         }
 
         // The next vacuum waits for the horizon to move, as each renewal of the lease makes it do.
         await().until(() -> number("SELECT txid_current()") > 0 && !reclaimer.reclaim());
         assertThat(ofMessages("vacuum_count")).isOne();
+    }
+
+    @Test
+    void aSlowAutovacuumGivesWay() throws SQLException {
+        addAndDelete(50_000);
+        server.execute(
+                settings.get("storeUrl"),
+                "ALTER TABLE hf_message SET (autovacuum_vacuum_cost_delay = 100, autovacuum_vacuum_cost_limit = 1)",
+                "ALTER SYSTEM SET autovacuum_naptime = 1");
+        switchAutovacuum("on");
+        try {
+            await().until(() -> number(
+                            "SELECT COUNT(*) FROM pg_stat_progress_vacuum WHERE datname = current_database() AND relid = CAST('hf_message' AS regclass)")
+                    > 0);
+        } finally {
+            switchAutovacuum("off");
+        }
+
+        assertThat(reclaimer.reclaim()).isTrue();
+
+        assertThat(ofMessages("vacuum_count")).isOne();
+        assertThat(ofMessages("autovacuum_count")).isZero();
+    }
+
+    private void switchAutovacuum(String state) {
+        server.execute(settings.get("storeUrl"), "ALTER SYSTEM SET autovacuum = " + state, "SELECT pg_reload_conf()");
     }
 
     @Test

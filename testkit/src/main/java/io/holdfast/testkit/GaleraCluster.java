@@ -22,8 +22,7 @@ public final class GaleraCluster implements AutoCloseable {
     private int databases;
 
     private GaleraCluster(Path server, Path provider) {
-        List<Integer> groupPorts =
-                Stream.generate(ServerFolder::freePort).limit(3).toList();
+        List<Integer> groupPorts = Stream.generate(ServerPorts::claim).limit(3).toList();
         this.members = groupPorts.stream()
                 .map(port -> new GaleraMember(server, provider, login, port, groupPorts))
                 .toList();

@@ -30,8 +30,8 @@ public final class GaleraMember {
 
     private final ServerFolder place = new ServerFolder("galera");
     private final Path data = place.folder().resolve("data");
-    private final int snapshotPort = ServerFolder.freePort();
-    private final int incrementPort = ServerFolder.freePort();
+    private final int snapshotPort = ServerPorts.claim();
+    private final int incrementPort = ServerPorts.claim();
     private final Path server;
     private final Path provider;
     private final Login login;

@@ -47,7 +47,7 @@ public final class PatroniCluster implements AutoCloseable {
 
     private void startEtcd(Path program) {
         String clients = "http://127.0.0.1:" + place.port();
-        String peers = "http://127.0.0.1:" + ServerFolder.freePort();
+        String peers = "http://127.0.0.1:" + ServerPorts.claim();
         Process started = place.launch(List.of(
                 program.toString(),
                 "--name=only",

@@ -54,7 +54,7 @@ public final class PatroniMember {
             """;
 
     private final ServerFolder place = new ServerFolder("patroni");
-    private final int restPort = ServerFolder.freePort();
+    private final int restPort = ServerPorts.claim();
     private final List<String> command =
             new ArrayList<>(ServerFolder.ROOT ? List.of("runuser", "-u", ACCOUNT, "--") : List.of());
     private final Login login;

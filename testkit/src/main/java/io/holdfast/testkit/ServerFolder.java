@@ -5,8 +5,6 @@ import static org.awaitility.Awaitility.await;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,9 +15,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -32,30 +28,15 @@ import org.junit.jupiter.api.Assumptions;
 final class ServerFolder {
     static final boolean ROOT = "root".equals(System.getProperty("user.name"));
     static final Duration TIMEOUT = Duration.ofMinutes(2);
-    private static final Set<Integer> PORTS_GIVEN = ConcurrentHashMap.newKeySet();
 
     private final Path folder;
-    private final int port;
+    private final int port = ServerPorts.claim();
 
     ServerFolder(String name) {
         try {
             this.folder = Files.createTempDirectory("holdfast-" + name + "-");
-            this.port = freePort();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        }
-    }
-
-    /** Gives no port twice, since a cluster picks all of its ports before it binds any. */
-    static int freePort() {
-        while (true) {
-            try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-                if (PORTS_GIVEN.add(probe.getLocalPort())) {
-                    return probe.getLocalPort();
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
         }
     }
 

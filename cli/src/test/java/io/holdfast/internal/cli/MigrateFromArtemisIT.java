@@ -11,6 +11,7 @@ import io.holdfast.internal.migrate.Source;
 import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.jms.HoldfastQueue;
 import io.holdfast.testkit.FullSuite;
+import io.holdfast.testkit.ServerPorts;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Destination;
@@ -22,8 +23,6 @@ import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
 import jakarta.jms.Topic;
 import jakarta.jms.XAConnectionFactory;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -53,9 +52,7 @@ class MigrateFromArtemisIT extends MigrateContract {
 
     @BeforeEach
     void startBroker() throws Exception {
-        try (ServerSocket free = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-            url = "tcp://127.0.0.1:" + free.getLocalPort();
-        }
+        url = "tcp://127.0.0.1:" + ServerPorts.claim();
         Configuration config = new ConfigurationImpl()
                 .setSecurityEnabled(false)
                 .setJMXManagementEnabled(false)

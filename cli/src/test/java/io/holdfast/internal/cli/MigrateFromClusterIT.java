@@ -5,9 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.testkit.FullSuite;
+import io.holdfast.testkit.ServerPorts;
 import jakarta.jms.JMSContext;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,10 +40,7 @@ class MigrateFromClusterIT {
 
     @BeforeEach
     void start() throws Exception {
-        try (ServerSocket one = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
-                ServerSocket other = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-            Stream.of(one, other).forEach(free -> urls.add("tcp://127.0.0.1:" + free.getLocalPort()));
-        }
+        Stream.generate(ServerPorts::claim).limit(2).forEach(port -> urls.add("tcp://127.0.0.1:" + port));
         for (int i = 0; i < 2; i++) {
             Configuration config = new ConfigurationImpl()
                     .setSecurityEnabled(false)

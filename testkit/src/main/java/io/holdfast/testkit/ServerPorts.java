@@ -10,13 +10,13 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Loopback ports that stay free while their server is not yet started, or is down. */
 public final class ServerPorts {
-    /** Linux gives the ports from 32768 up to here to any socket that names none, and WildFly's tests use those below. */
+    /** Linux gives ports 32768 to 60999 to client sockets, and the WildFly tests use ports below 32768. */
     private static final int FIRST = 61_000;
 
     private static final int END = 65_536;
     private static final int TRIES = 1_000;
 
-    /** A UDP socket of the same number keeps other builds and forks off a port, and leaves its TCP side free. */
+    /** A bound UDP port tells other test JVMs that its number is taken, and leaves the TCP port to the server. */
     private static final List<DatagramSocket> CLAIMS = new ArrayList<>();
 
     private ServerPorts() {}

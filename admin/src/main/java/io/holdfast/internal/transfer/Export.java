@@ -84,7 +84,7 @@ public final class Export {
                 Export export = new Export(store, out);
                 export.writeAll(info);
                 export.writeSendRows(
-                        new SendRowMessages(settings, () -> UUID.randomUUID().toString(), System::currentTimeMillis));
+                        new SendRowMessages(settings, UUID.randomUUID().toString(), System::currentTimeMillis));
                 checkUnchanged.run();
                 Totals totals = out.end();
                 bytes.getFD().sync();

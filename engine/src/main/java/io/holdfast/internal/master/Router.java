@@ -20,6 +20,7 @@ import io.holdfast.internal.model.Subscription;
 import io.holdfast.internal.topics.DurableSubscriptions;
 import io.holdfast.internal.topics.FanOut;
 import io.holdfast.internal.topics.SubscriptionRegistry;
+import io.holdfast.internal.work.OrderedIds;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -50,6 +51,7 @@ final class Router {
     private final Grants grants;
     private final EpochState epoch;
     private final Predicate<DestinationName> isElsewhere;
+    private final OrderedIds bodyIds;
 
     private final List<Body> unusedBodies = new ArrayList<>();
     private boolean overflowing;
@@ -73,6 +75,8 @@ final class Router {
         this.memory = memory;
         this.preloader = preloader;
         this.queues = queues;
+        this.bodyIds =
+                new OrderedIds(Body.Shared.ID_PREFIX + context.scheduler().uniqueId());
     }
 
     boolean fits(Change change) {
@@ -243,7 +247,7 @@ final class Router {
         return body instanceof Body.Inline inline
                         && (inline.length() > Body.MAX_INLINE_BYTES
                                 || (copies > 1 && inline.length() >= LEAST_SHARED_BYTES))
-                ? new Body.Shared(Body.Shared.ID_PREFIX + context.scheduler().uniqueId(), inline.bytes())
+                ? new Body.Shared(bodyIds.get(), inline.bytes())
                 : body;
     }
 

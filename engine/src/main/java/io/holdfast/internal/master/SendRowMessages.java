@@ -14,6 +14,7 @@ import io.holdfast.internal.model.Envelope;
 import io.holdfast.internal.model.SendRow;
 import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
+import io.holdfast.internal.work.OrderedIds;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -22,7 +23,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a text message of a row that was inserted with SQL, or a dead letter if the row cannot be one. */
@@ -34,9 +34,9 @@ public final class SendRowMessages {
     /** A dead letter must keep the body, however large. */
     private final MessageEncoder ofDeadLetters;
 
-    public SendRowMessages(Settings settings, Supplier<String> uniqueIds, LongSupplier clock) {
+    public SendRowMessages(Settings settings, String uniqueId, LongSupplier clock) {
         int maxBytes = Math.toIntExact(settings.bytes(Setting.MAX_MESSAGE_BYTES));
-        Supplier<String> ids = () -> "ID:" + uniqueIds.get();
+        OrderedIds ids = new OrderedIds("ID:" + uniqueId);
         encoder = new MessageEncoder(
                 new Messages(List.of(), Envelope.MAX_HEADER_BYTES, maxBytes, stored -> stored), ids, clock);
         ofDeadLetters = new MessageEncoder(new Messages(List.of()), ids, clock);

@@ -31,7 +31,7 @@ final class SendRows {
         this.store = context.store();
         this.isHome = isHome;
         this.messages = new SendRowMessages(
-                context.settings(), context.scheduler()::uniqueId, context.scheduler()::currentTimeMillis);
+                context.settings(), context.scheduler().uniqueId(), context.scheduler()::currentTimeMillis);
     }
 
     /** Always begins at the lowest id, since a row with a low id may commit late. */

@@ -9,6 +9,7 @@ import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.settings.Settings;
 import io.holdfast.internal.work.Background;
 import io.holdfast.internal.work.Futures;
+import io.holdfast.internal.work.OrderedIds;
 import io.holdfast.internal.work.Scheduler;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -20,7 +21,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
 /** The blocking face of a node's Brokers. Each wait is bounded by {@code callTimeoutMillis}. */
@@ -34,15 +34,14 @@ public final class Node {
     private final Waits waits;
     private final TransactionBudget transactionBudget =
             new TransactionBudget(Runtime.getRuntime().maxMemory());
-    private final String idPrefix;
-    private final AtomicLong ids = new AtomicLong();
+    private final OrderedIds messageIds;
     private final AtomicBoolean stopping = new AtomicBoolean();
 
     public Node(Settings settings, Scheduler scheduler, Brokers brokers) {
         this.settings = settings;
         this.scheduler = scheduler;
         this.waits = new Waits(settings.millis(Setting.CALL_TIMEOUT_MILLIS));
-        this.idPrefix = "ID:" + scheduler.uniqueId() + "-";
+        this.messageIds = new OrderedIds("ID:" + scheduler.uniqueId());
         this.brokers = brokers;
     }
 
@@ -82,7 +81,7 @@ public final class Node {
     }
 
     public String newMessageId() {
-        return idPrefix + ids.incrementAndGet();
+        return messageIds.get();
     }
 
     /** Waits until the Store is open, or one of several. */

@@ -7,7 +7,6 @@ import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.Bytes;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
-import io.holdfast.internal.model.MessageRef;
 import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.work.Background;
@@ -37,9 +36,6 @@ public final class DispatchQueue {
 
     private static final int MAX_LEAVING = 1000;
 
-    /** The rows that a read has found, the messages among them that were waiting, and the states of the rest. */
-    public record Found(DispatchQueue queue, List<StoredMessage> rows, List<StoredMessage> waiting, List<Place> busy) {}
-
     /** A message with the count of the attempt that has failed, and what is known of that failure. */
     public record RolledBack(
             StoredMessage message, @Nullable DeliveryFailure failure) {}
@@ -52,6 +48,7 @@ public final class DispatchQueue {
     private final InFlight inFlight;
     private final QueueConsumers consumers;
     private final Redeliveries redeliveries;
+    private final QueueClaims claims;
     private final Deque<Runnable> updates = new ArrayDeque<>();
     private final Set<PendingReceive> waiting = new LinkedHashSet<>();
     private final Set<PendingReceive> beingServed = new HashSet<>();
@@ -72,10 +69,15 @@ public final class DispatchQueue {
         this.inFlight = pager.inFlight();
         this.consumers = new QueueConsumers(inFlight);
         this.redeliveries = new Redeliveries(this, context, pager);
+        this.claims = new QueueClaims(this, context, pager);
     }
 
     public DestinationName name() {
         return name;
+    }
+
+    public QueueClaims claims() {
+        return claims;
     }
 
     /** Looks the policy up on first use, since a subscription's topic is known only once the subscriptions have been read. */
@@ -116,7 +118,7 @@ public final class DispatchQueue {
         }
     }
 
-    private <T> void updateWhenDone(CompletableFuture<T> work, BiConsumer<T, Throwable> change) {
+    <T> void updateWhenDone(CompletableFuture<T> work, BiConsumer<T, Throwable> change) {
         epoch.whenDone(work, (result, failure) -> update(() -> change.accept(result, failure)));
     }
 
@@ -155,11 +157,6 @@ public final class DispatchQueue {
             consumers.delivering(consumer);
             pager.deliver(message, consumer, Place.GRANTED);
         });
-    }
-
-    /** For a message that another node has claimed in an earlier epoch. */
-    public void inheritClaim(StoredMessage message) {
-        update(() -> pager.take(message, Place.CLAIMED));
     }
 
     /** Changes the Place of a message that is in flight. */
@@ -392,62 +389,6 @@ public final class DispatchQueue {
         } else {
             request.fail(failure);
         }
-    }
-
-    /** Reads rows of this queue. With {@code claim}, takes the messages that are waiting, to be changed or deleted. */
-    public CompletableFuture<Found> find(Supplier<CompletableFuture<List<StoredMessage>>> read, boolean claim) {
-        markUsed();
-        InFlight.Reading reading;
-        synchronized (this) {
-            reading = inFlight.beginReading();
-        }
-        CompletableFuture<Found> result = new CompletableFuture<>();
-        updateWhenDone(read.get(), (rows, failure) -> {
-            try (reading) {
-                if (failure != null) {
-                    result.completeExceptionally(failure);
-                    return;
-                }
-                if (claim && dropped && !rows.isEmpty()) {
-                    // The rows belong to the DispatchQueue that has replaced this object.
-                    result.completeExceptionally(
-                            StoreException.unavailable("The " + name + " was being reopened. Try again."));
-                    return;
-                }
-                Found found = sort(rows, reading);
-                if (claim) {
-                    found.waiting().forEach(message -> pager.take(message, Place.CLAIMED));
-                }
-                result.complete(found);
-            }
-        });
-        return result;
-    }
-
-    private Found sort(List<StoredMessage> rows, InFlight.Reading reading) {
-        List<StoredMessage> free = new ArrayList<>();
-        List<Place> busy = new ArrayList<>();
-        for (StoredMessage row : rows) {
-            reading.waiting(row).ifPresent(free::add);
-            inFlight.find(row.sequence()).ifPresent(out -> busy.add(out.place()));
-        }
-        return new Found(this, rows, free, busy);
-    }
-
-    /** Writes a Change that removes claimed messages. The messages go back if the write fails, as on a locked row. */
-    public CompletableFuture<Void> replace(List<StoredMessage> claimed, Change change) {
-        return Futures.onFailure(context.writer().writeUnlessLocked(change), () -> claimed.forEach(this::returnUnseen));
-    }
-
-    /** Deletes messages that have been claimed. See {@link #replace}. */
-    public CompletableFuture<Void> delete(List<StoredMessage> claimed) {
-        List<MessageRef> refs = claimed.stream().map(StoredMessage::ref).toList();
-        return refs.isEmpty() ? Futures.done() : replace(claimed, Change.of(List.of(), refs));
-    }
-
-    /** For a message that was claimed. */
-    public void returnUnseen(StoredMessage message) {
-        update(() -> pager.putBack(message));
     }
 
     /** For a Delivery that the application has not seen. */

@@ -190,7 +190,7 @@ public final class GrantRecall {
             if (grants.remove(granted)) {
                 granted.inQueue((queue, message) -> {
                     switch (recall.why().outcome()) {
-                        case UNSEEN -> queue.returnUnseen(message);
+                        case UNSEEN -> queue.claims().putBack(message);
                         case UNREADABLE -> queue.setAside(message, recall.why().reason());
                         case FAILED ->
                             failed.computeIfAbsent(queue, unused -> new ArrayList<>())

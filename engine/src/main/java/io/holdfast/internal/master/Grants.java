@@ -106,7 +106,9 @@ public final class Grants {
                 onEnd);
         add(granted);
         granted.inQueue(
-                terms.isClaim() ? DispatchQueue::inheritClaim : (queue, stored) -> queue.inherit(stored, consumer));
+                terms.isClaim()
+                        ? (queue, stored) -> queue.claims().inherit(stored)
+                        : (queue, stored) -> queue.inherit(stored, consumer));
     }
 
     private synchronized void add(GrantedMessage granted) {

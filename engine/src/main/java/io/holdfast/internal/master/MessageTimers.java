@@ -161,7 +161,7 @@ final class MessageTimers {
     }
 
     private CompletableFuture<Void> fire(DispatchQueue queue, List<Position> positions, long now) {
-        return queue.find(() -> reader.readRows(positions), true).thenCompose(found -> {
+        return queue.claims().find(() -> reader.readRows(positions), true).thenCompose(found -> {
             if (!found.busy().isEmpty()) {
                 lookAt(now + RETRY_MILLIS);
             }
@@ -169,7 +169,7 @@ final class MessageTimers {
             return Futures.all(found.waiting().stream().map(message -> {
                 Change change =
                         message.envelope().hasExpired(now) ? queue.policy().expire(message) : letIn(message);
-                return queue.replace(List.of(message), change);
+                return queue.claims().replace(List.of(message), change);
             }));
         });
     }

@@ -1,8 +1,8 @@
 package io.holdfast.internal.master;
 
-import io.holdfast.internal.dispatch.DispatchQueue.Found;
 import io.holdfast.internal.dispatch.EpochState;
 import io.holdfast.internal.dispatch.PageReader;
+import io.holdfast.internal.dispatch.QueueClaims.Found;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.Envelope;
 import io.holdfast.internal.model.Position;
@@ -123,6 +123,7 @@ public final class QueueScan {
         Supplier<List<StoredMessage>> chosen =
                 () -> rows.get().stream().filter(filter).toList();
         return queues.get(name)
+                .claims()
                 .find(() -> reader.submit(chosen), claims)
                 .thenCompose(found -> action.apply(found).thenApply(done -> true));
     }

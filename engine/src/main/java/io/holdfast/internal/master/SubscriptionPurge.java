@@ -100,7 +100,7 @@ final class SubscriptionPurge {
         return scans.apply(ended.queue())
                 .claim(found -> {
                     left.addAndGet(found.busy().size());
-                    return found.queue().delete(found.waiting());
+                    return found.queue().claims().delete(found.waiting());
                 })
                 .thenCompose(deleted -> left.get() > 0
                         ? Futures.done()

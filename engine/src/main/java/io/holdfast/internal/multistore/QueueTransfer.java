@@ -40,7 +40,7 @@ final class QueueTransfer {
                 .readHorizon(queue)
                 .thenCompose(horizon -> source.epoch().scan(queue).claim(found -> {
                     if (!found.busy().isEmpty()) {
-                        found.waiting().forEach(found.queue()::returnUnseen);
+                        found.waiting().forEach(found.queue().claims()::putBack);
                         throw new StoreException(
                                 StoreException.Kind.CONFLICT,
                                 "A message of %s cannot be moved now: %s"

@@ -1,7 +1,7 @@
 package io.holdfast.internal.node;
 
 import io.holdfast.internal.dispatch.DeadLetters;
-import io.holdfast.internal.dispatch.DispatchQueue;
+import io.holdfast.internal.dispatch.QueueClaims;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.Envelope;
@@ -30,7 +30,7 @@ final class AdminMove {
     }
 
     /** Completes with the number of messages that moved. */
-    CompletableFuture<Integer> move(DispatchQueue.Found claimed) {
+    CompletableFuture<Integer> move(QueueClaims.Found claimed) {
         homes.clear();
         return MessageMover.move(master, claimed, this::copyOf, brokers::commit);
     }

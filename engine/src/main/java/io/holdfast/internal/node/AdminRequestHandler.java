@@ -1,6 +1,7 @@
 package io.holdfast.internal.node;
 
 import io.holdfast.internal.dispatch.DispatchQueue;
+import io.holdfast.internal.dispatch.QueueClaims;
 import io.holdfast.internal.master.MasterEpoch;
 import io.holdfast.internal.master.QueueScan;
 import io.holdfast.internal.master.StoreContext;
@@ -165,8 +166,7 @@ final class AdminRequestHandler {
         }
 
         /** With no action the scan only counts. What other nodes sent before the request counts as being in the queue. */
-        private CompletableFuture<Void> scan(
-                @Nullable Function<DispatchQueue.Found, CompletableFuture<Integer>> action) {
+        private CompletableFuture<Void> scan(@Nullable Function<QueueClaims.Found, CompletableFuture<Integer>> action) {
             return epoch.drain().drainedAnew(false).thenCompose(drained -> {
                 through = Math.min(task.through(), epoch.state().lastSequence());
                 QueueScan scan = epoch.scan(task.queue()).only(selector(), task.messageId(), task.sequence(), through);
@@ -184,7 +184,7 @@ final class AdminRequestHandler {
             }
         }
 
-        private synchronized void progress(DispatchQueue.Found page, int taken) {
+        private synchronized void progress(QueueClaims.Found page, int taken) {
             done += taken;
             left += page.busy().size() + page.waiting().size() - taken;
             if (context.scheduler().nanoTime() - answeredAtNanos > PROGRESS_NANOS) {
@@ -192,8 +192,9 @@ final class AdminRequestHandler {
             }
         }
 
-        private CompletableFuture<Integer> delete(DispatchQueue.Found claimed) {
+        private CompletableFuture<Integer> delete(QueueClaims.Found claimed) {
             return claimed.queue()
+                    .claims()
                     .delete(claimed.waiting())
                     .thenApply(deleted -> claimed.waiting().size());
         }

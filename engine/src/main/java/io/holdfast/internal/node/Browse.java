@@ -55,6 +55,7 @@ public final class Browse {
         PageReader reader = master.reader();
         return master.epoch()
                 .queue(queue)
+                .claims()
                 .find(
                         () -> reader.readPage(queue, from.lane(), from.after(), Long.MAX_VALUE, PageReader.PAGE, true),
                         false)

@@ -133,7 +133,8 @@ public final class LocalMaster {
      */
     public CompletableFuture<Optional<Delivery>> claim(Position position) {
         DispatchQueue queue = epoch.queue(position.destination());
-        return queue.find(() -> epoch.reader().readRows(List.of(position)), true)
+        return queue.claims()
+                .find(() -> epoch.reader().readRows(List.of(position)), true)
                 .thenApply(found -> {
                     if (!found.busy().isEmpty()) {
                         throw new StoreException(

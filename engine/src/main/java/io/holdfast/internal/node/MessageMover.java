@@ -1,6 +1,6 @@
 package io.holdfast.internal.node;
 
-import io.holdfast.internal.dispatch.DispatchQueue;
+import io.holdfast.internal.dispatch.QueueClaims;
 import io.holdfast.internal.model.Body;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.Envelope;
@@ -27,14 +27,16 @@ public final class MessageMover {
      */
     public static CompletableFuture<Integer> move(
             LocalMaster source,
-            DispatchQueue.Found claimed,
+            QueueClaims.Found claimed,
             Function<StoredMessage, CompletableFuture<Optional<Copy>>> copier,
             Function<List<StoreWork>, CompletableFuture<Void>> commit) {
         List<StoredMessage> rows = claimed.waiting();
         List<CompletableFuture<Optional<Copy>>> copies = rows.stream()
                 .map(row -> CompletableFuture.completedFuture(row).thenCompose(copier))
                 .toList();
-        return Futures.onFailure(Futures.all(copies.stream()), () -> rows.forEach(claimed.queue()::returnUnseen))
+        return Futures.onFailure(
+                        Futures.all(copies.stream()),
+                        () -> rows.forEach(claimed.queue().claims()::putBack))
                 .thenCompose(copied -> {
                     Map<Broker, StoreWork> parts = new LinkedHashMap<>();
                     List<Copy> going = copies.stream()
@@ -47,7 +49,7 @@ public final class MessageMover {
                             parts.computeIfAbsent(source.broker(), StoreWork::new)
                                     .receive(new Receipt.Local(source, claimed.queue(), rows.get(i)));
                         } else {
-                            claimed.queue().returnUnseen(rows.get(i));
+                            claimed.queue().claims().putBack(rows.get(i));
                         }
                     }
                     return going.isEmpty()

@@ -26,7 +26,7 @@ class ClaimsTest {
         orders.send("a", "b");
         orders.receive();
 
-        DispatchQueue.Found found = orders.find(false, 1, 2).join();
+        QueueClaims.Found found = orders.find(false, 1, 2).join();
 
         assertThat(found.rows()).hasSize(2);
         assertThat(found.busy()).containsExactly(InFlight.Place.DELIVERED);
@@ -45,7 +45,7 @@ class ClaimsTest {
         assertThat(orders.drain()).containsExactly("b");
         assertThat(orders.queue.isQuiet()).isFalse();
 
-        orders.queue.returnUnseen(claimed);
+        orders.queue.claims().putBack(claimed);
         assertThat(orders.drain()).containsExactly("a");
     }
 
@@ -53,7 +53,7 @@ class ClaimsTest {
     void aClaimDoesNotTakeWhatWasConsumedDuringItsRead() {
         orders.send("a");
         orders.stall(Call.READ_ROWS);
-        CompletableFuture<DispatchQueue.Found> found = orders.find(true, 1);
+        CompletableFuture<QueueClaims.Found> found = orders.find(true, 1);
         assertThat(orders.drain()).containsExactly("a");
         assertThat(orders.queue.isIdle()).isFalse();
 
@@ -68,16 +68,16 @@ class ClaimsTest {
         orders.send("a", "b");
         orders.fail(Call.WRITE_UNLESS_LOCKED, StoreException.ofLockedRow("Locked", null));
         CompletableFuture<Void> refused =
-                orders.queue.delete(orders.find(true, 1).join().waiting());
+                orders.queue.claims().delete(orders.find(true, 1).join().waiting());
         orders.settle();
         orders.mend(Call.WRITE_UNLESS_LOCKED);
         CompletableFuture<Void> deleted =
-                orders.queue.delete(orders.find(true, 2).join().waiting());
+                orders.queue.claims().delete(orders.find(true, 2).join().waiting());
         orders.settle();
 
         assertThat(refused).isCompletedExceptionally();
         assertThat(deleted).isCompleted();
-        assertThat(orders.queue.delete(List.of())).isCompleted();
+        assertThat(orders.queue.claims().delete(List.of())).isCompleted();
         assertThat(orders.drain()).containsExactly("a");
     }
 
@@ -117,7 +117,7 @@ class ClaimsTest {
         assertThat(orders.queue.isQuiet()).isFalse();
 
         orders.acknowledge(delivery);
-        orders.queue.returnUnseen(claimed);
+        orders.queue.claims().putBack(claimed);
 
         assertThat(orders.queue.isQuiet()).isTrue();
     }

@@ -211,7 +211,7 @@ class PagingTest {
     void aMessageThatIsReturnedFromBeyondTheWindowDoesNotJumpTheQueue() {
         orders.send(numbers(600).stream().map(number -> text(number).nonPersistent()));
         orders.receive();
-        orders.queue.returnUnseen(orders.find(true, 600).join().waiting().get(0));
+        orders.queue.claims().putBack(orders.find(true, 600).join().waiting().get(0));
         orders.stall(Call.READ_PAGE);
 
         assertThat(orders.drain()).endsWith("256", WAITING);

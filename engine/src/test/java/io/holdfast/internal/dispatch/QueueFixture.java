@@ -232,11 +232,11 @@ final class QueueFixture implements PageReader, ChangeWriter, Clock {
         return outcomes;
     }
 
-    CompletableFuture<DispatchQueue.Found> find(boolean claim, long... sequences) {
+    CompletableFuture<QueueClaims.Found> find(boolean claim, long... sequences) {
         List<Position> positions = LongStream.of(sequences)
                 .mapToObj(sequence -> new Position(name, 4, sequence))
                 .toList();
-        CompletableFuture<DispatchQueue.Found> found = queue.find(() -> readRows(positions), claim);
+        CompletableFuture<QueueClaims.Found> found = queue.claims().find(() -> readRows(positions), claim);
         settle();
         return found;
     }

@@ -112,7 +112,7 @@ class RemoteDispatchTest {
         orders.send("1", "2");
         orders.prefetch(remote);
 
-        orders.queue.returnUnseen(orders.rows.get(1L));
+        orders.queue.claims().putBack(orders.rows.get(1L));
 
         assertThat(orders.drain()).containsExactly("1", "2");
     }

@@ -261,12 +261,15 @@ public final class MasterClient implements AutoCloseable {
 
     @Override
     public void close() {
-        stop();
         try {
+            inboxWriter
+                    .stop()
+                    .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
             if (posted) {
                 store.nodeList().leave(self);
             }
-        } catch (StoreException e) {
+        } catch (StoreException | CompletionException e) {
             System.getLogger("io.holdfast").log(Level.DEBUG, "An inbox writer's counter stays behind", e);
         }
     }

@@ -8,9 +8,11 @@ import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.internal.store.Holder;
 import io.holdfast.internal.store.Store;
+import io.holdfast.internal.work.Futures;
 import io.holdfast.internal.work.Scheduler;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -38,6 +40,9 @@ public final class InboxWriter {
     private final AtomicBoolean fenced = new AtomicBoolean();
     private @Nullable GroupCommit<InboxChange> writer;
     private volatile int generation;
+
+    /** A writer that has been replaced lives on until it has learnt the outcome of its last Batch. */
+    private final List<GroupCommit<InboxChange>> running = new ArrayList<>();
 
     private boolean stopped;
 
@@ -115,22 +120,23 @@ public final class InboxWriter {
         Sink sink = new Sink(writerId(next));
         GroupCommit<InboxChange> commits = new GroupCommit<>(sink, 0, 0, timeout, window, scheduler, sink);
         commits.start();
+        running.removeIf(earlier -> earlier.ended().isDone());
+        running.add(commits);
         return commits;
     }
 
-    /** The result completes when the last GroupCommit no longer uses the Store. */
+    /**
+     * The result completes when no writer uses the Store. Only then may the node leave the node list, which drops the
+     * counters: a writer that found no counter would take a committed Batch for unwritten.
+     */
     public CompletableFuture<Void> stop() {
-        GroupCommit<InboxChange> last;
+        List<GroupCommit<InboxChange>> all;
         synchronized (this) {
             stopped = true;
-            last = writer;
-            writer = null;
+            all = List.copyOf(running);
         }
-        if (last == null) {
-            return CompletableFuture.completedFuture(null);
-        }
-        last.stop("The node is stopping");
-        return last.ended();
+        all.forEach(commits -> commits.stop("The node is stopping"));
+        return Futures.all(all.stream().map(GroupCommit::ended));
     }
 
     private final class Sink implements BatchSink<InboxChange>, GroupCommit.Listener<InboxChange> {

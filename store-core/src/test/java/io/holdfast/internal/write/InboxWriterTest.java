@@ -32,6 +32,7 @@ class InboxWriterTest {
     private final List<String> places = new ArrayList<>();
     private Consumer<String> beforePost = writer -> {};
     private Runnable afterPost = () -> {};
+    private Runnable beforeInquiry = () -> {};
 
     InboxWriterTest() {
         store.inbox = new Inbox() {
@@ -50,6 +51,7 @@ class InboxWriterTest {
 
             @Override
             public boolean wasPosted(String writer, long batchNumber) {
+                beforeInquiry.run();
                 return rows.contains(writer + " " + batchNumber);
             }
 
@@ -151,6 +153,39 @@ class InboxWriterTest {
 
         assertThat(post()).isCompletedExceptionally();
         assertThat(tries).containsExactly(FIRST);
+    }
+
+    @Test
+    void keepsTheCountersUntilAReplacedWriterHasLearntItsOutcome() {
+        afterPost = () -> fail(Kind.OUTCOME_UNKNOWN);
+        beforeInquiry = () -> fail(Kind.UNAVAILABLE);
+        CompletableFuture<Void> inDoubt = post();
+        scheduler.advance(TIMEOUT.plusSeconds(1));
+        afterPost = () -> {};
+        beforeInquiry = () -> {};
+        assertThat(post()).isCompleted();
+        assertThat(rows).containsExactly(FIRST + " 1", SECOND + " 1");
+        assertThat(inDoubt).isNotDone();
+
+        // A node that leaves the node list drops its writers' counters.
+        CompletableFuture<Void> left = inboxWriter.stop().thenRun(rows::clear);
+        scheduler.advance(Duration.ofSeconds(1));
+
+        assertThat(inDoubt).isCompleted();
+        assertThat(left).isCompleted();
+    }
+
+    @Test
+    void aSecondStopWaitsAsTheFirstDoes() {
+        afterPost = () -> fail(Kind.OUTCOME_UNKNOWN);
+        CompletableFuture<Void> inDoubt = post();
+        CompletableFuture<Void> first = inboxWriter.stop();
+
+        CompletableFuture<Void> left = inboxWriter.stop().thenRun(rows::clear);
+        scheduler.advance(Duration.ofSeconds(1));
+
+        assertThat(List.of(inDoubt, first, left))
+                .allSatisfy(result -> assertThat(result).isCompleted());
     }
 
     @Test

@@ -84,7 +84,7 @@ public final class QueueClaims {
         return refs.isEmpty() ? Futures.done() : replace(claimed, Change.of(List.of(), refs));
     }
 
-    /** Lets a claimed message wait again, in its old place and with its old count. */
+    /** Lets a message that was claimed, or granted and never seen, wait again in its old place and with its old count. */
     public void putBack(StoredMessage message) {
         queue.update(() -> pager.putBack(message));
     }

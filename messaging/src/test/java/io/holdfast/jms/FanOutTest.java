@@ -116,8 +116,10 @@ class FanOutTest extends OnRiggedStore {
                                             Subscription.State.ACTIVE))))
                                     .toList()));
         }
-        start();
+        start().awaitRole("MASTER");
         await().atMost(Duration.ofMinutes(1)).until(() -> query("SELECT COUNT(*) FROM HF_INBOX") == 0);
+        // The master's memory follows its commits. After one more write, it has all 600 subscriptions.
+        node.send("first");
         JMSProducer producer = node.factory.createContext().createProducer().setProperty("p", "x".repeat(240_000));
 
         JMSContext transaction = node.factory.createContext(JMSContext.SESSION_TRANSACTED);
@@ -136,7 +138,7 @@ class FanOutTest extends OnRiggedStore {
 
         assertThat(OnContexts.next(node.factory.createContext().createConsumer(new HoldfastQueue("DLQ"))))
                 .isEqualTo("posted");
-        assertThat(node.drain()).containsExactly("beside it");
+        assertThat(node.drain()).containsExactly("first", "beside it");
     }
 
     @ParameterizedTest(name = "on a standby: {0}")

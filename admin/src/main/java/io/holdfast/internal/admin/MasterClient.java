@@ -40,6 +40,9 @@ public final class MasterClient implements AutoCloseable {
     /** A master that has seen a request in time may take this long to say so. */
     private static final Duration GRACE = Duration.ofSeconds(1);
 
+    /** Short, because a node that stops closes its client on the thread that reads the store. */
+    private static final Duration CLOSE_WAIT = Duration.ofSeconds(1);
+
     private static final int MAX_MASTERS = 3;
 
     /** An AdminReply, and the epoch in which it was given. */
@@ -264,7 +267,7 @@ public final class MasterClient implements AutoCloseable {
         try {
             inboxWriter
                     .stop()
-                    .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
+                    .orTimeout(CLOSE_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                     .join();
             if (posted) {
                 store.nodeList().leave(self);

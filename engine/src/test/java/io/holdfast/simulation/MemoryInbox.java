@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Predicate;
 
 /** The inbox of the in-memory Store. */
@@ -46,9 +47,11 @@ record MemoryInbox(Connection connection) implements Inbox {
     }
 
     @Override
-    public boolean wasPosted(String writer, long batchNumber) {
-        return connection.database.defect != Defect.NO_LOST_REPLY_CHECK
-                && connection.read("wasPosted", tables -> tables.writers.getOrDefault(writer, 0L) >= batchNumber);
+    public OptionalLong lastPosted(String writer) {
+        return OptionalLong.of(
+                connection.database.defect == Defect.NO_LOST_REPLY_CHECK
+                        ? 0
+                        : connection.read("lastPosted", tables -> tables.writers.getOrDefault(writer, 0L)));
     }
 
     @Override

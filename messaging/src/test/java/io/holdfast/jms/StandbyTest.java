@@ -158,6 +158,27 @@ class StandbyTest extends OnPostgres {
         assertThat(take(master, 3)).containsExactly("a", "b", "c");
     }
 
+    @ParameterizedTest(name = "after {0} posts")
+    @ValueSource(ints = {0, 1})
+    void aPostWhoseCounterIsDroppedBeforeItsOutcomeIsKnownIsNotRepeated(int earlier) throws Exception {
+        TestNode master = start().awaitRole("MASTER");
+        TestNode standby = start("storeUrl", proxiedUrl(), "leaseMillis", "3600000", "callTimeoutMillis", "1000")
+                .awaitRole("STANDBY");
+        List<String> expected = new ArrayList<>(numbered(earlier));
+        expected.forEach(standby::send);
+        // As if another node cleared up, just as this one came back from a day's silence.
+        master.update("""
+                CREATE FUNCTION clear_up() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN DELETE FROM HF_WRITER WHERE inquiries > 0; RETURN NULL; END';
+                CREATE TRIGGER dropped AFTER UPDATE ON HF_WRITER FOR EACH ROW EXECUTE FUNCTION clear_up()""");
+        proxy.cutAfterRequest(OutageTest.commitAfter("INSERT INTO HF_INBOX"));
+
+        assertThatThrownBy(() -> standby.send("in doubt")).hasMessageContaining("may or may not");
+        standby.send("last");
+
+        expected.addAll(List.of("in doubt", "last"));
+        assertThat(take(master, expected.size())).isEqualTo(expected);
+    }
+
     @Test
     void aWriterWhoseCounterIsHeldOrLostIsReplacedInOrder() throws Exception {
         TestNode node = standbyWithNoMaster("callTimeoutMillis", "1000");

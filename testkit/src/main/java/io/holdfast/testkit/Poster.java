@@ -16,6 +16,9 @@ public final class Poster {
 
     public void post(Store store, InboxChange change) {
         InboxBatch batch = new InboxBatch(lastBatch + 1, lastRow, change);
+        if (lastBatch == 0) {
+            store.inbox().register(writer);
+        }
         store.inbox().post(writer, batch);
         lastBatch = batch.number();
         lastRow += change.newRows();

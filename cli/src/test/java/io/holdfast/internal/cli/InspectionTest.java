@@ -12,7 +12,6 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import io.holdfast.internal.model.InboxBatch;
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.request.AdminReply;
 import io.holdfast.internal.request.AdminRequest;
@@ -25,6 +24,7 @@ import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.jms.HoldfastQueue;
 import io.holdfast.testkit.FullSuite;
 import io.holdfast.testkit.MySqlServer;
+import io.holdfast.testkit.Poster;
 import io.holdfast.testkit.PostgresServer;
 import io.holdfast.testkit.Samples;
 import jakarta.jms.JMSException;
@@ -330,16 +330,12 @@ class InspectionTest {
             send(node, ORDERS, "kept");
             store.open();
             AdminTask purge = new AdminTask(AdminTask.Verb.DELETE, Samples.ORDERS, "", "", 0, Long.MAX_VALUE, "");
-            store.inbox()
+            new Poster("0")
                     .post(
-                            "0",
-                            new InboxBatch(
-                                    1,
-                                    0,
-                                    InboxChange.merge(List.of(
-                                            InboxChange.of(new AdminRequest("late", 1, 1, purge).toEntry()),
-                                            InboxChange.of(
-                                                    new AdminRequest("other", 7, Long.MAX_VALUE, purge).toEntry())))));
+                            store,
+                            InboxChange.merge(List.of(
+                                    InboxChange.of(new AdminRequest("late", 1, 1, purge).toEntry()),
+                                    InboxChange.of(new AdminRequest("other", 7, Long.MAX_VALUE, purge).toEntry()))));
 
             assertThat(cli.attempt("purge", "orders").err()).contains("This deletes 1 message ");
 

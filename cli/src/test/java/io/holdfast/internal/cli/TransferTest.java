@@ -14,7 +14,6 @@ import static org.awaitility.Awaitility.await;
 import io.holdfast.internal.admin.Administration;
 import io.holdfast.internal.admin.Refusal;
 import io.holdfast.internal.model.Change;
-import io.holdfast.internal.model.InboxBatch;
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.settings.Settings;
@@ -25,6 +24,7 @@ import io.holdfast.jms.HoldfastConnectionFactory;
 import io.holdfast.testkit.DatabaseServer;
 import io.holdfast.testkit.FullSuite;
 import io.holdfast.testkit.MySqlServer;
+import io.holdfast.testkit.Poster;
 import io.holdfast.testkit.PostgresServer;
 import io.holdfast.testkit.Samples;
 import jakarta.jms.JMSConsumer;
@@ -218,16 +218,13 @@ class TransferTest {
         Cli from = Cli.onDerby();
         try (Store store = StoreProvider.storeFor(Settings.of(from.settings()))) {
             store.open();
-            store.inbox()
+            new Poster("writer")
                     .post(
-                            "writer",
-                            new InboxBatch(
-                                    1,
-                                    0,
-                                    InboxChange.merge(IntStream.range(0, 600)
-                                            .mapToObj(n -> InboxChange.of(new InboxEntry.Send(
-                                                    Samples.adds(Samples.ORDERS, Samples.message("" + n)))))
-                                            .toList())));
+                            store,
+                            InboxChange.merge(IntStream.range(0, 600)
+                                    .mapToObj(n -> InboxChange.of(
+                                            new InboxEntry.Send(Samples.adds(Samples.ORDERS, Samples.message("" + n)))))
+                                    .toList()));
         }
         Cli to = Cli.onDerby();
 
@@ -337,7 +334,7 @@ class TransferTest {
                     store.dedupKeys("", 1).get(0).key(),
                     0,
                     0);
-            store.inbox().post("writer", new InboxBatch(1, 0, InboxChange.of(new InboxEntry.Send(List.of(again)))));
+            new Poster("writer").post(store, InboxChange.of(new InboxEntry.Send(List.of(again))));
         }
         Cli to = Cli.onJournal(folder.resolve("journal"));
 

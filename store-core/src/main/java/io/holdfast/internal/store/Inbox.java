@@ -7,9 +7,16 @@ import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.InboxRow;
 import io.holdfast.internal.model.SendRow;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** How a node writes without the lease. The node never touches the queues: the master drains the inbox with a {@link Change}. */
 public interface Inbox {
+
+    /**
+     * Comes before a writer's first post, and may be repeated. A database commits the counter here, so that there is a
+     * row to wait on if the reply to that post is lost.
+     */
+    default void register(String writer) {}
 
     /**
      * Applies the batch durably and whole. Like the lease row, the
@@ -28,8 +35,16 @@ public interface Inbox {
      */
     void postWithin(Object transaction, String writer, long previousRow, InboxChange change);
 
-    /** Says for good whether a Batch of unknown outcome was committed. */
-    boolean wasPosted(String writer, long batchNumber);
+    /**
+     * Waits out a post under way, and gives the number of the writer's last Batch, or 0. A database gives nothing if it
+     * has no counter: any node may drop the counters of one that has been silent for a day.
+     */
+    OptionalLong lastPosted(String writer);
+
+    /** Only for a writer whose counter nobody drops. */
+    default boolean wasPosted(String writer, long batchNumber) {
+        return lastPosted(writer).orElse(0) >= batchNumber;
+    }
 
     /**
      * The first rows by writer and number, and whether others may follow them.

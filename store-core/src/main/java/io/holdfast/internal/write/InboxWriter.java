@@ -24,9 +24,6 @@ import org.jspecify.annotations.Nullable;
 public final class InboxWriter {
     private static final System.Logger LOG = System.getLogger("io.holdfast");
 
-    /** Half of the time for which a Store keeps the counters of a node that is silent. */
-    private static final Duration COUNTER_TRUSTED = Duration.ofHours(12);
-
     private final Store store;
     private final Duration timeout;
     private final BatchWindow window;
@@ -127,7 +124,7 @@ public final class InboxWriter {
 
     /**
      * The result completes when no writer uses the Store. Only then may the node leave the node list, which drops the
-     * counters: a writer that found no counter would take a committed Batch for unwritten.
+     * counters: a writer needs its counter to learn the outcome of its last Batch.
      */
     public CompletableFuture<Void> stop() {
         List<GroupCommit<InboxChange>> all;
@@ -141,7 +138,7 @@ public final class InboxWriter {
 
     private final class Sink implements BatchSink<InboxChange>, GroupCommit.Listener<InboxChange> {
         private final String writerId;
-        private long postedAtMillis;
+        private boolean registered;
 
         Sink(String writerId) {
             this.writerId = writerId;
@@ -154,20 +151,24 @@ public final class InboxWriter {
 
         @Override
         public boolean write(long batchNumber, long previousRow, InboxChange change) {
-            // If the clock fails, nothing has been sent, and the time of an earlier post must not raise a doubt.
-            postedAtMillis = Long.MAX_VALUE;
-            postedAtMillis = scheduler.currentTimeMillis();
+            if (!registered) {
+                store.inbox().register(writerId);
+                registered = true;
+            }
             store.inbox().post(writerId, new InboxBatch(batchNumber, lastRow.getAndAdd(change.newRows()), change));
             return true;
         }
 
         @Override
         public boolean wasWritten(long batchNumber) {
-            boolean posted = store.inbox().wasPosted(writerId, batchNumber);
-            if (!posted && scheduler.currentTimeMillis() - postedAtMillis > COUNTER_TRUSTED.toMillis()) {
-                throw new StoreException(Kind.OUTCOME_UNKNOWN, "The commit is too long ago to be on record");
+            if (!registered) {
+                return false;
             }
-            return posted;
+            long last = store.inbox()
+                    .lastPosted(writerId)
+                    .orElseThrow(() -> new StoreException(
+                            Kind.OUTCOME_UNKNOWN, "The store has dropped its record of this node's commits."));
+            return last >= batchNumber;
         }
 
         @Override

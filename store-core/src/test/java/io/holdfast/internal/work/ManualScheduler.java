@@ -15,10 +15,7 @@ public final class ManualScheduler implements Scheduler {
     private long now = Long.MAX_VALUE - Duration.ofSeconds(3).toNanos();
     private long ids;
 
-    /** If set, the next reading of the wall clock throws it. */
-    public Error wallClockFailure;
-
-    /** The same, for the other clock. */
+    /** If set, the next reading of {@link #nanoTime} throws it. */
     public Error nanoClockFailure;
 
     /** Runs all that is due now. */
@@ -66,11 +63,6 @@ public final class ManualScheduler implements Scheduler {
 
     @Override
     public long currentTimeMillis() {
-        Error failure = wallClockFailure;
-        wallClockFailure = null;
-        if (failure != null) {
-            throw failure;
-        }
         return now / 1_000_000;
     }
 

@@ -14,7 +14,10 @@ import io.holdfast.internal.store.ScriptedStore;
 import io.holdfast.internal.work.ManualScheduler;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -30,6 +33,8 @@ class InboxWriterTest {
             new InboxWriter(store, new Holder("a", "process", "node"), TIMEOUT, BatchWindow.NONE, scheduler);
     private final List<String> rows = new ArrayList<>();
     private final List<String> places = new ArrayList<>();
+    private final Map<String, Long> counters = new HashMap<>();
+    private Runnable beforeRegistration = () -> {};
     private Consumer<String> beforePost = writer -> {};
     private Runnable afterPost = () -> {};
     private Runnable beforeInquiry = () -> {};
@@ -37,8 +42,15 @@ class InboxWriterTest {
     InboxWriterTest() {
         store.inbox = new Inbox() {
             @Override
+            public void register(String writer) {
+                beforeRegistration.run();
+                counters.putIfAbsent(writer, 0L);
+            }
+
+            @Override
             public void post(String writer, InboxBatch batch) {
                 beforePost.accept(writer);
+                counters.put(writer, batch.number());
                 rows.add(writer + " " + batch.number());
                 places.add(writer + " " + (batch.previousRow() + 1));
                 afterPost.run();
@@ -50,9 +62,9 @@ class InboxWriterTest {
             }
 
             @Override
-            public boolean wasPosted(String writer, long batchNumber) {
+            public OptionalLong lastPosted(String writer) {
                 beforeInquiry.run();
-                return rows.contains(writer + " " + batchNumber);
+                return counters.containsKey(writer) ? OptionalLong.of(counters.get(writer)) : OptionalLong.empty();
             }
 
             @Override
@@ -134,7 +146,10 @@ class InboxWriterTest {
 
     @Test
     void aPostThatAnErrorHasStoppedBeforeItWasSentIsNotInDoubt() {
-        scheduler.wallClockFailure = new OutOfMemoryError("scripted");
+        beforeRegistration = () -> {
+            beforeRegistration = () -> {};
+            throw new OutOfMemoryError("scripted");
+        };
 
         CompletableFuture<Void> result = post();
         scheduler.advance(Duration.ofSeconds(1));
@@ -168,7 +183,7 @@ class InboxWriterTest {
         assertThat(inDoubt).isNotDone();
 
         // A node that leaves the node list drops its writers' counters.
-        CompletableFuture<Void> left = inboxWriter.stop().thenRun(rows::clear);
+        CompletableFuture<Void> left = inboxWriter.stop().thenRun(counters::clear);
         scheduler.advance(Duration.ofSeconds(1));
 
         assertThat(inDoubt).isCompleted();
@@ -181,7 +196,7 @@ class InboxWriterTest {
         CompletableFuture<Void> inDoubt = post();
         CompletableFuture<Void> first = inboxWriter.stop();
 
-        CompletableFuture<Void> left = inboxWriter.stop().thenRun(rows::clear);
+        CompletableFuture<Void> left = inboxWriter.stop().thenRun(counters::clear);
         scheduler.advance(Duration.ofSeconds(1));
 
         assertThat(List.of(inDoubt, first, left))

@@ -25,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -42,9 +43,6 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
     @Override
     public void post(String writer, InboxBatch batch) {
         InboxChange change = batch.change();
-        if (batch.number() == 1) {
-            registerWriter(writer);
-        }
         List<Stored> rows = rowsOf(writer, batch.previousRow(), change);
         List<InboxEntry.Decision> decisions = new ArrayList<>();
         for (InboxEntry entry : change.entries()) {
@@ -122,8 +120,8 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
         return rows;
     }
 
-    /** Commits before the first Batch, so that there is a row to wait on if that Batch's reply is lost. */
-    private void registerWriter(String writer) {
+    @Override
+    public void register(String writer) {
         database.inbox().idempotent(connection -> {
             if (connection.queryOne(Sql.READ_WRITER, row -> true, writer).isEmpty()) {
                 connection.update(Sql.INSERT_WRITER, writer);
@@ -165,13 +163,13 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
     }
 
     @Override
-    public boolean wasPosted(String writer, long batchNumber) {
+    public OptionalLong lastPosted(String writer) {
         return database.inbox().withLockWait(database.catalog().lockWait()).idempotent(connection -> {
             // Changing the row waits out the Batch's transaction.
             connection.update(Sql.INQUIRE_WRITER, writer);
             return connection
-                    .queryOne(Sql.READ_WRITER, row -> row.getLong(1) >= batchNumber, writer)
-                    .orElse(false);
+                    .queryOne(Sql.READ_WRITER, row -> OptionalLong.of(row.getLong(1)), writer)
+                    .orElse(OptionalLong.empty());
         });
     }
 

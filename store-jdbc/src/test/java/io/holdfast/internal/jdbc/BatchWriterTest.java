@@ -11,12 +11,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.Change;
-import io.holdfast.internal.model.InboxBatch;
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.StoredMessage;
 import io.holdfast.internal.store.Depth;
 import io.holdfast.testkit.Master;
+import io.holdfast.testkit.Poster;
 import io.holdfast.testkit.StoreFixture;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -49,7 +49,7 @@ class BatchWriterTest extends OnH2 {
     @CsvSource({"true, ID:out", "false, ID:held"})
     void carriesOutADecisionOnSuchABranch(boolean commit, String left) throws SQLException {
         InboxEntry decision = new InboxEntry.Decision(preparedWithOneOfItsMessagesGone(), commit, false);
-        store.inbox().post("standby", new InboxBatch(1, 0, InboxChange.of(decision)));
+        new Poster("standby").post(store, InboxChange.of(decision));
 
         master.write(Change.draining(store.inbox().read().rows().get(0)));
 

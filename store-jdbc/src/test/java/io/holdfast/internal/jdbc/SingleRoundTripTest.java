@@ -13,7 +13,6 @@ import io.holdfast.internal.model.Branch;
 import io.holdfast.internal.model.Change;
 import io.holdfast.internal.model.DestinationName;
 import io.holdfast.internal.model.Envelope;
-import io.holdfast.internal.model.InboxBatch;
 import io.holdfast.internal.model.InboxChange;
 import io.holdfast.internal.model.InboxEntry;
 import io.holdfast.internal.model.InboxRow;
@@ -26,6 +25,7 @@ import io.holdfast.internal.store.Store;
 import io.holdfast.testkit.FaultProxy;
 import io.holdfast.testkit.FullSuite;
 import io.holdfast.testkit.Master;
+import io.holdfast.testkit.Poster;
 import io.holdfast.testkit.PostgresServer;
 import io.holdfast.testkit.Samples;
 import java.sql.Connection;
@@ -237,11 +237,7 @@ class SingleRoundTripTest {
     void drainsTheInboxAndKeepsABranchThatNeedsChunks() {
         Store store = busy("");
         Master master = warmedUp(store);
-        store.inbox()
-                .post(
-                        "w",
-                        new InboxBatch(
-                                1, 0, InboxChange.of(new InboxEntry.Send(Samples.adds(ORDERS, message("posted"))))));
+        new Poster("w").post(store, InboxChange.of(new InboxEntry.Send(Samples.adds(ORDERS, message("posted")))));
         Envelope[] many = IntStream.range(0, 40)
                 .mapToObj(i -> message("m" + i, new Body.Inline(Samples.randomBytes(16_000))))
                 .toArray(Envelope[]::new);

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 
 /** The inbox of the process that has the journal: for an operator's decisions, and for a node between two epochs. */
@@ -72,8 +73,8 @@ record JournalInbox(Supplier<Journal> journal) implements Inbox {
 
     /** Asks in a commit, and so waits for any commit under way. */
     @Override
-    public boolean wasPosted(String writer, long batchNumber) {
-        return journal.get().commit(draft -> Table.numberIn(draft.note(Table.WRITER.key(writer))) >= batchNumber);
+    public OptionalLong lastPosted(String writer) {
+        return journal.get().commit(draft -> OptionalLong.of(Table.numberIn(draft.note(Table.WRITER.key(writer)))));
     }
 
     @Override

@@ -94,12 +94,12 @@ abstract class InboxContract extends StoreCase {
     void areCountedSoThatARetryAddsNothing() {
         InboxBatch first = new InboxBatch(1, 0, sending(message("1")));
         assertThat(store.inbox().wasPosted("w1", 1)).isFalse();
-        store.inbox().register("w1");
+        store.inbox().addCounter("w1");
         assertThat(store.inbox().lastPosted("w1")).hasValue(0);
         store.inbox().post("w1", first);
         drain();
 
-        store.inbox().register("w1");
+        store.inbox().addCounter("w1");
         assertFails(NOT_MASTER, () -> store.inbox().post("w1", first));
         assertThat(store.inbox().wasPosted("w1", 1)).isTrue();
         assertThat(store.inbox().wasPosted("w1", 2)).isFalse();

@@ -17,7 +17,7 @@ public final class Poster {
     public void post(Store store, InboxChange change) {
         InboxBatch batch = new InboxBatch(lastBatch + 1, lastRow, change);
         if (lastBatch == 0) {
-            store.inbox().register(writer);
+            store.inbox().addCounter(writer);
         }
         store.inbox().post(writer, batch);
         lastBatch = batch.number();

@@ -232,7 +232,7 @@ public final class Import {
                 // Each part has its own range of row numbers, so a later run need not know how many an earlier run
                 // used.
                 long rangeStart = (part - 1) * 2 * Entry.MOST_IN_A_PART;
-                store.inbox().register(writer);
+                store.inbox().addCounter(writer);
                 store.inbox().post(writer, new InboxBatch(part, rangeStart, InboxChange.merge(changes)));
                 if (part % PARTS_IN_THE_INBOX == 0) {
                     target.master().awaitInbox();

@@ -175,7 +175,7 @@ record DatabaseChecks(Store store, Store rival) {
         require(rival.nodeList().live().size() == 1, "a live node was not in the node list once");
         InboxBatch entry = new InboxBatch(
                 1, 0, InboxChange.of(new InboxEntry.Send(List.of(new Change.Add(queue, small("posted"))))));
-        store.inbox().register(standby.instance());
+        store.inbox().addCounter(standby.instance());
         store.inbox().post(standby.instance(), entry);
         require(
                 store.inbox().wasPosted(standby.instance(), 1)
@@ -214,7 +214,7 @@ record DatabaseChecks(Store store, Store rival) {
         Grant.Id consumed = grants.get(0).id();
         Grant.Id takenBack = grants.get(1).id();
         String writer = node + "00000001";
-        rival.inbox().register(writer);
+        rival.inbox().addCounter(writer);
         rival.inbox().post(writer, consuming(1, consumed));
         require(
                 store.grants()

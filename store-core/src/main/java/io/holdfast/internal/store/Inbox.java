@@ -16,7 +16,7 @@ public interface Inbox {
      * Comes before a writer's first post, and may be repeated. A database commits the counter here, so that there is a
      * row to wait on if the reply to that post is lost.
      */
-    default void register(String writer) {}
+    default void addCounter(String writer) {}
 
     /**
      * Applies the batch durably and whole. Like the lease row, the

@@ -138,7 +138,7 @@ public final class InboxWriter {
 
     private final class Sink implements BatchSink<InboxChange>, GroupCommit.Listener<InboxChange> {
         private final String writerId;
-        private boolean registered;
+        private boolean hasCounter;
 
         Sink(String writerId) {
             this.writerId = writerId;
@@ -151,9 +151,9 @@ public final class InboxWriter {
 
         @Override
         public boolean write(long batchNumber, long previousRow, InboxChange change) {
-            if (!registered) {
-                store.inbox().register(writerId);
-                registered = true;
+            if (!hasCounter) {
+                store.inbox().addCounter(writerId);
+                hasCounter = true;
             }
             store.inbox().post(writerId, new InboxBatch(batchNumber, lastRow.getAndAdd(change.newRows()), change));
             return true;
@@ -161,7 +161,7 @@ public final class InboxWriter {
 
         @Override
         public boolean wasWritten(long batchNumber) {
-            if (!registered) {
+            if (!hasCounter) {
                 return false;
             }
             long last = store.inbox()

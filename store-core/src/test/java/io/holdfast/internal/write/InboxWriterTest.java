@@ -34,7 +34,7 @@ class InboxWriterTest {
     private final List<String> rows = new ArrayList<>();
     private final List<String> places = new ArrayList<>();
     private final Map<String, Long> counters = new HashMap<>();
-    private Runnable beforeRegistration = () -> {};
+    private Runnable beforeCounter = () -> {};
     private Consumer<String> beforePost = writer -> {};
     private Runnable afterPost = () -> {};
     private Runnable beforeInquiry = () -> {};
@@ -42,8 +42,8 @@ class InboxWriterTest {
     InboxWriterTest() {
         store.inbox = new Inbox() {
             @Override
-            public void register(String writer) {
-                beforeRegistration.run();
+            public void addCounter(String writer) {
+                beforeCounter.run();
                 counters.putIfAbsent(writer, 0L);
             }
 
@@ -146,8 +146,8 @@ class InboxWriterTest {
 
     @Test
     void aPostThatAnErrorHasStoppedBeforeItWasSentIsNotInDoubt() {
-        beforeRegistration = () -> {
-            beforeRegistration = () -> {};
+        beforeCounter = () -> {
+            beforeCounter = () -> {};
             throw new OutOfMemoryError("scripted");
         };
 

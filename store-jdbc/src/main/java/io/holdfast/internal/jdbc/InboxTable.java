@@ -121,7 +121,7 @@ record InboxTable(Database database, UUID storeId, Optional<DatabaseDoorbell> do
     }
 
     @Override
-    public void register(String writer) {
+    public void addCounter(String writer) {
         database.inbox().idempotent(connection -> {
             if (connection.queryOne(Sql.READ_WRITER, row -> true, writer).isEmpty()) {
                 connection.update(Sql.INSERT_WRITER, writer);

@@ -7,6 +7,8 @@ import io.holdfast.internal.model.StoreException;
 import jakarta.jms.JMSConsumer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -40,6 +42,32 @@ class LeavingNodeTest extends OnRiggedStore {
             assertThat(OnCluster.take(OnCluster.transacted(node).createConsumer(TestNode.QUEUE), texts.size()))
                     .containsExactlyInAnyOrderElementsOf(expected);
             assertThat(log.everything()).doesNotContain("gone silent");
+        }
+    }
+
+    @Test
+    void itLeavesNoThreadThoughItNeverLearnsWhetherItsLastReportArrived() {
+        try (TestNode master = new TestNode(store.derby).awaitRole("MASTER")) {
+            master.send("a");
+            Set<Thread> others = Thread.getAllStackTraces().keySet();
+            start("callTimeoutMillis", "1000").awaitRole("STANDBY");
+            AtomicBoolean asked = new AtomicBoolean();
+            store.fail("inbox.post", StoreException.Kind.OUTCOME_UNKNOWN);
+            store.rig("inbox.lastPosted", (call, arguments) -> {
+                asked.set(true);
+                throw StoreException.unavailable("rigged");
+            });
+            node.factory.createContext().createConsumer(TestNode.QUEUE).setMessageListener(message -> {});
+            await().untilTrue(asked);
+            List<Thread> writers = Thread.getAllStackTraces().keySet().stream()
+                    .filter(thread ->
+                            !others.contains(thread) && thread.getName().equals("holdfast-writer"))
+                    .toList();
+            assertThat(writers).isNotEmpty();
+
+            node.close();
+
+            await().until(() -> writers.stream().noneMatch(Thread::isAlive));
         }
     }
 }

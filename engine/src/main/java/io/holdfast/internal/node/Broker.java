@@ -315,7 +315,8 @@ public final class Broker {
 
     /** Releases the lease and closes the Store. */
     public CompletableFuture<Void> stopLease() {
-        // If a write to the inbox hung, the reader has not been stopped yet.
+        // If a write to the inbox hung, neither its writer nor the reader has been stopped yet.
+        Background.run("Stopping the inbox writer", context.inboxWriter().stop());
         Background.run("Stopping the reader", context.reader().stop());
         return keeper.stop();
     }

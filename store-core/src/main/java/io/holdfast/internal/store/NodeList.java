@@ -40,6 +40,6 @@ public interface NodeList {
     /** Clears the node's generation if it is still that one. The node then tells the master of its consumers anew. */
     default void detach(String instance, long generation) {}
 
-    /** Also drops the counters of the node's inbox writers, which must have ended. They go anyway a day after a node was last seen. */
+    /** Also drops the counters of the node's inbox writers, which must have ended. A listed node's go anyway after a day's silence. */
     void leave(Holder node);
 }

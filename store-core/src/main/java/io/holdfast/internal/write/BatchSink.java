@@ -25,6 +25,6 @@ public interface BatchSink<C extends Batchable> {
      */
     boolean write(long batchNumber, long previousRow, C change);
 
-    /** Says for good whether a batch of unknown outcome was committed. */
+    /** Says for good whether a batch of unknown outcome was committed. {@code NOT_MASTER} stops the writer. */
     boolean wasWritten(long batchNumber);
 }

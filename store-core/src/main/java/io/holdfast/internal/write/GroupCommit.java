@@ -282,6 +282,9 @@ public final class GroupCommit<C extends Batchable> {
             written = sink.wasWritten(attempt.number());
         } catch (StoreException e) {
             backOff(e);
+            if (e.kind() == Kind.NOT_MASTER && !hasStopped()) {
+                fence(List.of(), e);
+            }
             // While the epoch lasts, what is in memory depends on the answer, so the question stays open.
             if (hasStopped()
                     && attempt.members().stream().allMatch(member -> queue.isOverdue(member, scheduler.nanoTime()))) {
@@ -366,14 +369,21 @@ public final class GroupCommit<C extends Batchable> {
 
     private void failOverdue() {
         for (Pending<C> overdue : queue.takeOverdue(scheduler.nanoTime())) {
-            StoreException cause = overdue.lock == null ? outage : overdue.lock;
-            String message = "Nothing was written within callTimeoutMillis (" + timeout.toMillis() + " ms). "
-                    + (cause == null ? "The store is too slow." : cause.getMessage());
-            overdue.result.completeExceptionally(new StoreException(Kind.UNAVAILABLE, message, cause));
+            overdue.result.completeExceptionally(timedOut(overdue.lock == null ? outage : overdue.lock));
         }
     }
 
+    private StoreException timedOut(@Nullable StoreException cause) {
+        String message = "Nothing was written within callTimeoutMillis (" + timeout.toMillis() + " ms). "
+                + (cause == null ? "The store is too slow." : cause.getMessage());
+        return new StoreException(Kind.UNAVAILABLE, message, cause);
+    }
+
     private void fail(List<Pending<C>> members, StoreException failure) {
-        members.forEach(member -> member.result.completeExceptionally(failure));
+        for (Pending<C> member : members) {
+            // NOT_MASTER sends a Change to another writer. An overdue one could land there behind its caller's next.
+            boolean tooLate = failure.kind() == Kind.NOT_MASTER && queue.isOverdue(member, scheduler.nanoTime());
+            member.result.completeExceptionally(tooLate ? timedOut(failure) : failure);
+        }
     }
 }

@@ -167,7 +167,7 @@ public final class InboxWriter {
             long last = store.inbox()
                     .lastPosted(writerId)
                     .orElseThrow(() -> new StoreException(
-                            Kind.OUTCOME_UNKNOWN, "The store has dropped its record of this node's commits."));
+                            Kind.NOT_MASTER, "The store has dropped its record of this node's commits."));
             return last >= batchNumber;
         }
 

@@ -502,6 +502,23 @@ class GroupCommitTest {
         assertThat(failureOf(result)).isEqualTo(Kind.NOT_MASTER);
     }
 
+    /** A node takes a change that fails with NOT_MASTER to the inbox, where its caller's later sends may be already. */
+    @ParameterizedTest
+    @EnumSource(names = {"NOT_MASTER", "UNAVAILABLE", "OUTCOME_UNKNOWN"})
+    void aChangeThatComesBackUnwrittenAfterItsTimeoutIsNotForAnotherWriter(Kind kind) {
+        store.beforeWrite = batch -> {
+            scheduler.spend(TIMEOUT);
+            writer.stop("deposed");
+            fail(kind);
+        };
+        CompletableFuture<Void> result = send("a");
+
+        scheduler.advance(TIMEOUT.multipliedBy(2));
+
+        assertThat(failureOf(result)).isEqualTo(Kind.UNAVAILABLE);
+        assertThat(store.written).isEmpty();
+    }
+
     @Test
     void anIdleWriterEndsWhenItIsStopped() {
         scheduler.run();

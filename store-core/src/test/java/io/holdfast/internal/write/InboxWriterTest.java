@@ -1,6 +1,7 @@
 package io.holdfast.internal.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.holdfast.internal.model.InboxBatch;
 import io.holdfast.internal.model.InboxChange;
@@ -188,6 +189,40 @@ class InboxWriterTest {
 
         assertThat(inDoubt).isCompleted();
         assertThat(left).isCompleted();
+    }
+
+    @Test
+    void aPostWhoseCounterIsGoneIsAnsweredThoughNothingElseIsPosted() {
+        afterPost = () -> {
+            counters.clear();
+            fail(Kind.OUTCOME_UNKNOWN);
+        };
+        CompletableFuture<Void> inDoubt = post();
+        afterPost = () -> {};
+
+        scheduler.advance(TIMEOUT.plusSeconds(1));
+
+        assertThat(inDoubt).isCompletedExceptionally();
+        assertThat(StoreException.of(catchThrowable(inDoubt::join)).kind()).isEqualTo(Kind.OUTCOME_UNKNOWN);
+        assertThat(inboxWriter.takeDoubt()).isTrue();
+        assertThat(post()).isCompleted();
+        assertThat(rows).containsExactly(FIRST + " 1", SECOND + " 1");
+    }
+
+    @Test
+    void aPostWhoseCallerHasGivenUpIsNotRepeatedBehindLaterOnes() {
+        beforePost = writer -> fail(Kind.OUTCOME_UNKNOWN);
+        beforeInquiry = () -> fail(Kind.UNAVAILABLE);
+        CompletableFuture<Void> abandoned = post();
+        scheduler.advance(TIMEOUT.plusSeconds(1));
+        beforePost = writer -> {};
+        beforeInquiry = () -> {};
+
+        assertThat(post()).isCompleted();
+        scheduler.advance(Duration.ofSeconds(1));
+
+        assertThat(rows).containsExactly(SECOND + " 1");
+        assertThat(abandoned).isCompletedExceptionally();
     }
 
     @Test

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.model.StoreException.Kind;
 import io.holdfast.testkit.FullSuite;
 import jakarta.jms.JMSContext;
@@ -65,6 +66,39 @@ class UnknownOutcomeTest extends OnRiggedStore {
 
         store.mend();
         await().until(node::drain, List.of("a")::equals);
+    }
+
+    @Test
+    void aSendThatOutlivesTheLeaseKeepsItsDeadlineAndNeverArrives() {
+        start("callTimeoutMillis", "4000", "leaseMillis", "2000").awaitRole("MASTER");
+        node.send("before");
+        List.of("write", "inbox.post", "lease.extend", "lease.claim")
+                .forEach(call -> store.fail(call, Kind.UNAVAILABLE));
+
+        assertThatThrownBy(() -> node.send("abandoned")).hasMessageContaining("Nothing was written");
+
+        store.mend();
+        node.awaitRole("MASTER").send("after");
+        assertThat(node.drain()).containsExactly("before", "after");
+    }
+
+    @Test
+    void aStandbyThatOnlyConsumesGoesOnThoughItNeverLearnsWhetherAReportArrived() throws JMSException {
+        node.close();
+        try (TestNode master = new TestNode(store.derby).awaitRole("MASTER")) {
+            start("callTimeoutMillis", "1000").awaitRole("STANDBY");
+            // As if a session that was cut off held the first writer's counter.
+            store.fail("inbox.lastPosted", Kind.UNAVAILABLE);
+            store.rig("inbox.post", (call, arguments) -> {
+                store.unrig("inbox.post");
+                throw new StoreException(Kind.OUTCOME_UNKNOWN, "rigged");
+            });
+            master.send("a");
+
+            MessageConsumer consumer = node.session(Session.SESSION_TRANSACTED).createConsumer(QUEUE);
+
+            assertThat(TestNode.next(consumer)).isEqualTo("a");
+        }
     }
 
     @Test

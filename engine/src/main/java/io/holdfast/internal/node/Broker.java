@@ -184,10 +184,15 @@ public final class Broker {
     }
 
     CompletableFuture<Void> post(InboxChange change) {
+        return post(change, clock().nanoTime());
+    }
+
+    private CompletableFuture<Void> post(InboxChange change, long calledNanos) {
         return refusalOfStandby()
                 .map(CompletableFuture::<Void>failedFuture)
-                .orElseGet(
-                        () -> context.inboxWriter().submit(change).thenCompose(posted -> placementCheck.afterPost()));
+                .orElseGet(() -> context.inboxWriter()
+                        .submit(change, calledNanos)
+                        .thenCompose(posted -> placementCheck.afterPost()));
     }
 
     /** Returns why this node cannot send, if it is a standby on a Store that serves no standbys. */
@@ -260,8 +265,9 @@ public final class Broker {
 
     /** Takes the direct way if this node is master, and otherwise the inbox. The work must have received nothing. */
     CompletableFuture<Void> write(Work work) {
-        return master().map(
-                        current -> unlessDeposed(current.epoch().send(work.forMaster()), () -> post(work.forInbox())))
+        long called = clock().nanoTime();
+        return master().map(current ->
+                        unlessDeposed(current.epoch().send(work.forMaster()), () -> post(work.forInbox(), called)))
                 .orElseGet(() -> post(work.forInbox()));
     }
 

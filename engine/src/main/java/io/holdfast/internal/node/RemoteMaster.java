@@ -330,6 +330,7 @@ public final class RemoteMaster {
             // In case an Error has cut a review short.
             List.copyOf(consumers.values()).forEach(RemoteConsumer::review);
             calls.failOverdue();
+            reports.failOverdue();
             flush();
         }
         boolean awaits = calls.awaitsAnswers() || consumers.values().stream().anyMatch(RemoteConsumer::awaitsGrants);

@@ -1,13 +1,16 @@
 package io.holdfast.internal.node;
 
 import io.holdfast.internal.model.InboxChange;
+import io.holdfast.internal.model.StoreException;
 import io.holdfast.internal.request.ConsumerReport;
 import io.holdfast.internal.request.ConsumerReport.Demand;
 import io.holdfast.internal.request.ConsumerReport.Item;
 import io.holdfast.internal.request.ConsumerReport.Return;
 import io.holdfast.internal.request.ConsumerReport.Withdrawal;
 import io.holdfast.internal.request.ReportCodec;
+import io.holdfast.internal.settings.Setting;
 import io.holdfast.internal.work.Background;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -46,6 +49,11 @@ final class ReportWriter {
     private long seen;
     private boolean attached;
     private CompletableFuture<Void> posting = CompletableFuture.completedFuture(null);
+
+    /** The store's answer to the last report. {@link #posting} completes after it. */
+    private CompletableFuture<Void> answer = CompletableFuture.completedFuture(null);
+
+    private long postedAtNanos;
 
     ReportWriter(Broker broker) {
         this.broker = broker;
@@ -183,9 +191,19 @@ final class ReportWriter {
         while (givenBack.size() > MAX_REPEATED) {
             givenBack.remove();
         }
-        CompletableFuture<Void> posted = post(report);
+        postedAtNanos = broker.clock().nanoTime();
+        answer = post(report);
         posting = new CompletableFuture<>();
-        Background.whenDone(posted, (done, failure) -> onEnd.accept(report, failure));
+        Background.whenDone(answer, (done, failure) -> onEnd.accept(report, failure));
+    }
+
+    /** An inbox writer that is stuck is replaced only at the next post, and this node may have none but its reports. */
+    void failOverdue() {
+        Duration limit = broker.settings().millis(Setting.CALL_TIMEOUT_MILLIS).multipliedBy(2);
+        if (!answer.isDone() && broker.clock().nanoTime() - postedAtNanos > limit.toNanos()) {
+            answer.completeExceptionally(
+                    new StoreException(StoreException.Kind.OUTCOME_UNKNOWN, "The store has not answered a report"));
+        }
     }
 
     private CompletableFuture<Void> post(ConsumerReport report) {

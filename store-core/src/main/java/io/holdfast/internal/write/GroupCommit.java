@@ -99,7 +99,12 @@ public final class GroupCommit<C extends Batchable> {
      * {@code OUTCOME_UNKNOWN}, which comes only after this writer has stopped.
      */
     public CompletableFuture<Void> submit(C change) {
-        return submit(new Pending<>(change, scheduler.caller(), scheduler.nanoTime(), true));
+        return submit(change, scheduler.nanoTime());
+    }
+
+    /** The timeout counts from {@code calledNanos}, so that a Change from another writer does not outlive its caller's wait. */
+    CompletableFuture<Void> submit(C change, long calledNanos) {
+        return submit(new Pending<>(change, scheduler.caller(), calledNanos, true));
     }
 
     /** For a caller with other work to do: if a row is locked, the result fails at once, and says so. */
@@ -369,21 +374,14 @@ public final class GroupCommit<C extends Batchable> {
 
     private void failOverdue() {
         for (Pending<C> overdue : queue.takeOverdue(scheduler.nanoTime())) {
-            overdue.result.completeExceptionally(timedOut(overdue.lock == null ? outage : overdue.lock));
+            StoreException cause = overdue.lock == null ? outage : overdue.lock;
+            String message = "Nothing was written within callTimeoutMillis (" + timeout.toMillis() + " ms). "
+                    + (cause == null ? "The store is too slow." : cause.getMessage());
+            overdue.result.completeExceptionally(new StoreException(Kind.UNAVAILABLE, message, cause));
         }
-    }
-
-    private StoreException timedOut(@Nullable StoreException cause) {
-        String message = "Nothing was written within callTimeoutMillis (" + timeout.toMillis() + " ms). "
-                + (cause == null ? "The store is too slow." : cause.getMessage());
-        return new StoreException(Kind.UNAVAILABLE, message, cause);
     }
 
     private void fail(List<Pending<C>> members, StoreException failure) {
-        for (Pending<C> member : members) {
-            // NOT_MASTER sends a Change to another writer. An overdue one could land there behind its caller's next.
-            boolean tooLate = failure.kind() == Kind.NOT_MASTER && queue.isOverdue(member, scheduler.nanoTime());
-            member.result.completeExceptionally(tooLate ? timedOut(failure) : failure);
-        }
+        members.forEach(member -> member.result.completeExceptionally(failure));
     }
 }

@@ -81,13 +81,18 @@ public final class InboxWriter {
 
     /** The result is as for {@link GroupCommit#submit}. */
     public CompletableFuture<Void> submit(InboxChange change) {
-        return submitOnce(change)
+        return submit(change, scheduler.nanoTime());
+    }
+
+    /** For a change whose timeout began at {@code calledNanos}. A later try could land behind its caller's next change. */
+    public CompletableFuture<Void> submit(InboxChange change, long calledNanos) {
+        return submitOnce(change, calledNanos)
                 .exceptionallyCompose(failure -> StoreException.of(failure).kind() == Kind.NOT_MASTER
-                        ? submitOnce(change)
+                        ? submitOnce(change, calledNanos)
                         : CompletableFuture.failedFuture(failure));
     }
 
-    private CompletableFuture<Void> submitOnce(InboxChange change) {
+    private CompletableFuture<Void> submitOnce(InboxChange change, long calledNanos) {
         GroupCommit<InboxChange> replaced;
         GroupCommit<InboxChange> current;
         synchronized (this) {
@@ -102,7 +107,7 @@ public final class InboxWriter {
         if (replaced != null && !replaced.equals(current)) {
             replaced.stop("The inbox could not be written for callTimeoutMillis");
         }
-        return current.submit(change);
+        return current.submit(change, calledNanos);
     }
 
     /** Says whether a writer has been fenced since the last call. The database may then have lost posts that it confirmed. */

@@ -246,14 +246,14 @@ final class WriteQueue<C extends Batchable> {
 
     synchronized List<Pending<C>> takeOverdue(long nowNanos) {
         List<Pending<C>> overdue = new ArrayList<>();
-        while (!waiting.isEmpty() && isOverdue(waiting.element(), nowNanos)) {
-            overdue.add(waiting.remove());
-        }
-        for (Iterator<Pending<C>> each = blocked.iterator(); each.hasNext(); ) {
-            Pending<C> pending = each.next();
-            if (isOverdue(pending, nowNanos)) {
-                overdue.add(pending);
-                each.remove();
+        // Not only the first: a Change from another writer is older than those before it.
+        for (Deque<Pending<C>> changes : List.of(waiting, blocked)) {
+            for (Iterator<Pending<C>> each = changes.iterator(); each.hasNext(); ) {
+                Pending<C> pending = each.next();
+                if (isOverdue(pending, nowNanos)) {
+                    overdue.add(pending);
+                    each.remove();
+                }
             }
         }
         return overdue;

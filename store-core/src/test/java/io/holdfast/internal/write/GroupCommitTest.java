@@ -502,21 +502,17 @@ class GroupCommitTest {
         assertThat(failureOf(result)).isEqualTo(Kind.NOT_MASTER);
     }
 
-    /** A node takes a change that fails with NOT_MASTER to the inbox, where its caller's later sends may be already. */
-    @ParameterizedTest
-    @EnumSource(names = {"NOT_MASTER", "UNAVAILABLE", "OUTCOME_UNKNOWN"})
-    void aChangeThatComesBackUnwrittenAfterItsTimeoutIsNotForAnotherWriter(Kind kind) {
-        store.beforeWrite = batch -> {
-            scheduler.spend(TIMEOUT);
-            writer.stop("deposed");
-            fail(kind);
-        };
-        CompletableFuture<Void> result = send("a");
+    @Test
+    void aChangeFromAnotherWriterKeepsItsDeadlineBehindYoungerOnes() {
+        long called = scheduler.nanoTime();
+        scheduler.advance(TIMEOUT);
+        CompletableFuture<Void> young = send("young");
+        CompletableFuture<Void> old = writer.submit(Change.FENCE_ONLY, called);
 
-        scheduler.advance(TIMEOUT.multipliedBy(2));
+        scheduler.run();
 
-        assertThat(failureOf(result)).isEqualTo(Kind.UNAVAILABLE);
-        assertThat(store.written).isEmpty();
+        assertThat(young).isCompleted();
+        assertThat(failureOf(old)).isEqualTo(Kind.UNAVAILABLE);
     }
 
     @Test

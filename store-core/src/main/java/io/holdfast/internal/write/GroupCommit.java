@@ -99,12 +99,15 @@ public final class GroupCommit<C extends Batchable> {
      * {@code OUTCOME_UNKNOWN}, which comes only after this writer has stopped.
      */
     public CompletableFuture<Void> submit(C change) {
-        return submit(change, scheduler.nanoTime());
+        return submit(new Pending<>(change, scheduler.caller(), scheduler.nanoTime(), true));
     }
 
     /** The timeout counts from {@code calledNanos}, so that a Change from another writer does not outlive its caller's wait. */
     CompletableFuture<Void> submit(C change, long calledNanos) {
-        return submit(new Pending<>(change, scheduler.caller(), calledNanos, true));
+        Pending<C> pending = new Pending<>(change, scheduler.caller(), calledNanos, true);
+        return queue.isOverdue(pending, scheduler.nanoTime())
+                ? CompletableFuture.failedFuture(timedOut(null))
+                : submit(pending);
     }
 
     /** For a caller with other work to do: if a row is locked, the result fails at once, and says so. */
@@ -374,11 +377,14 @@ public final class GroupCommit<C extends Batchable> {
 
     private void failOverdue() {
         for (Pending<C> overdue : queue.takeOverdue(scheduler.nanoTime())) {
-            StoreException cause = overdue.lock == null ? outage : overdue.lock;
-            String message = "Nothing was written within callTimeoutMillis (" + timeout.toMillis() + " ms). "
-                    + (cause == null ? "The store is too slow." : cause.getMessage());
-            overdue.result.completeExceptionally(new StoreException(Kind.UNAVAILABLE, message, cause));
+            overdue.result.completeExceptionally(timedOut(overdue.lock == null ? outage : overdue.lock));
         }
+    }
+
+    private StoreException timedOut(@Nullable StoreException cause) {
+        String message = "Nothing was written within callTimeoutMillis (" + timeout.toMillis() + " ms). "
+                + (cause == null ? "The store is too slow." : cause.getMessage());
+        return new StoreException(Kind.UNAVAILABLE, message, cause);
     }
 
     private void fail(List<Pending<C>> members, StoreException failure) {

@@ -505,14 +505,28 @@ class GroupCommitTest {
     @Test
     void aChangeFromAnotherWriterKeepsItsDeadlineBehindYoungerOnes() {
         long called = scheduler.nanoTime();
-        scheduler.advance(TIMEOUT);
+        scheduler.advance(TIMEOUT.minusSeconds(1));
         CompletableFuture<Void> young = send("young");
         CompletableFuture<Void> old = writer.submit(Change.FENCE_ONLY, called);
+        scheduler.spend(Duration.ofSeconds(1));
 
         scheduler.run();
 
         assertThat(young).isCompleted();
         assertThat(failureOf(old)).isEqualTo(Kind.UNAVAILABLE);
+    }
+
+    @Test
+    void aChangeThatIsOverdueOnArrivalIsRefusedThoughTheWriterHasJustLookedForSuch() {
+        long called = scheduler.nanoTime();
+        CompletableFuture<Void> late =
+                send("first").exceptionallyCompose(overdue -> writer.submit(Change.FENCE_ONLY, called));
+        scheduler.spend(TIMEOUT);
+
+        scheduler.run();
+
+        assertThat(failureOf(late)).isEqualTo(Kind.UNAVAILABLE);
+        assertThat(store.written).isEmpty();
     }
 
     @Test
